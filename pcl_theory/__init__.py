@@ -1,0 +1,8 @@
+"""The particle-competition model of Silva and Zhao (2012), and its exact laws.
+
+The public names are listed in ``__init__.pyi`` and imported on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

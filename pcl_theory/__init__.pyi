@@ -1,0 +1,13 @@
+from . import chain as chain
+from . import statements as statements
+from . import strategies as strategies
+from .answers.distribution import Distribution as Distribution
+from .answers.state import State as State
+from .chain.budget import BudgetExceeded as BudgetExceeded
+from .meanfield import long_run as long_run
+from .problem.model import Model as Model
+from .problem.rules import Rules as Rules
+from .solver.api import estimate as estimate
+from .solver.api import solve as solve
+from .solver.solution import Solution as Solution
+from .statements import verify as verify

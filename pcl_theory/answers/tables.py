@@ -1,0 +1,85 @@
+"""A distribution as a table, for a terminal and for a notebook."""
+
+import html
+import itertools
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pcl_theory.answers.distribution import Distribution
+
+_MOST_ROWS = 40
+_LONGEST_FRACTION_BITS = 200
+
+
+def describe(law: "Distribution") -> str:
+    """Say in a few words how a law was obtained."""
+    return {
+        "exact": "exact",
+        "symbolic": "exact, as polynomials in λ",
+        "float": f"float, relative error below {law.rounding:.1e}",
+        "bounded": f"bounded, missing {float(law.missing):.3g}",
+        "estimated": f"estimated, {len(law.repeats) or 1} repeat{'s' * (len(law.repeats) > 1)}",
+        "simulated": f"simulated, {law.runs:,} runs",
+    }[law.kind]
+
+
+def value_text(value: Any) -> str:
+    """Write a value as people do: 1/2, (1/2, 1/2), undecided."""
+    if isinstance(value, tuple):
+        return f"({', '.join(map(value_text, value))})"
+    return "undecided" if value is None else str(value)
+
+
+def cells(law: "Distribution", most: int | None = _MOST_ROWS) -> list[list[str]]:
+    """Return a header and a row for each of the first `most` values."""
+    header = {
+        "exact": ["probability", "exactly"],
+        "bounded": ["at least", "at most"],
+        "estimated": ["estimate", "std. error"],
+        "simulated": ["frequency", "std. error"],
+    }.get(law.kind, ["probability"])
+    rows = [[value_text(value), *_probability_cells(law, value)] for value in itertools.islice(law, most)]
+    if len(rows) < len(law):
+        rows.append([f"… {len(law) - len(rows):,} more", *[""] * len(header)])
+    return [["value", *header], *rows]
+
+
+def as_text(law: "Distribution") -> str:
+    """Return the table in aligned columns."""
+    rows = cells(law)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join([f"Distribution ({describe(law)})", *lines])
+
+
+def as_html(law: "Distribution") -> str:
+    """Return the table as HTML, with users' text escaped."""
+    body = "".join(
+        "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row) + "</tr>"
+        for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), cells(law), strict=False)
+    )
+    return f'<table class="tex2jax_ignore mathjax_ignore"><caption>{describe(law)}</caption>{body}</table>'
+
+
+def _probability_cells(law: "Distribution", value: Any) -> list[str]:
+    probability = law[value]
+    match law.kind:
+        case "exact":
+            return [f"{float(probability):.6g}", _fraction_text(probability)]
+        case "symbolic":
+            return [str(probability.as_expr())]
+        case "bounded":
+            return [f"{float(end):.6g}" for end in law.prob_bounds(value)]
+        case "float":
+            return [f"{probability:.6g}"]
+    return [f"{probability:.6g}", f"{law.prob_error(value):.2g}"]
+
+
+def _fraction_text(probability: Fraction) -> str:
+    bits = probability.denominator.bit_length()
+    return (
+        str(probability)
+        if bits <= _LONGEST_FRACTION_BITS
+        else f"(a fraction of about {bits * 3 // 10} digits)"
+    )

@@ -1,0 +1,270 @@
+"""The problem: a graph, its labelled vertices, and the parameters of the walk (section II)."""
+
+import reprlib
+from collections.abc import Hashable, Iterable, Mapping
+from fractions import Fraction
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, NoReturn
+
+import numpy as np
+from scipy import sparse
+
+from pcl_theory.problem.graph import Arcs, as_arcs
+from pcl_theory.problem.numbers import as_count, as_fraction
+from pcl_theory.problem.rules import Rules
+
+
+class Model:
+    """An immutable particle-competition problem, for the theory and the simulator alike.
+
+    Parameters
+    ----------
+    graph : networkx graph, SciPy sparse matrix or NumPy array
+        Entry [i, j] is the weight of the arc i→j. The model keeps its own copy.
+    labels : mapping from vertex to class
+        One particle per entry, numbered in this order; the vertex is its home.
+    lam : number, string or sympy.Symbol, default 3/5
+        λ in [0, 1], the share of preferential movement (eq. 1).
+    delta : number or string, default 7/100
+        Δ > 0, the energy gained or lost in a step (eq. 6).
+    energy_range : pair of numbers, default (0, 1)
+        (ωmin, ωmax).
+    starts : sequence of vertices, optional
+        Where each particle starts; by default at home.
+    rules : Rules, optional
+    weight : edge attribute, default "weight"
+        ``None`` ignores weights.
+
+    Attributes
+    ----------
+    vertices : tuple
+        The names, in the graph's order.
+    adjacency : scipy.sparse.csr_array
+        Float weights. A vertex with no way out has a loop of weight 1 here.
+    homes, starts : tuple of int
+        Per particle, an index into `vertices`.
+    classes : tuple
+        In order of first appearance in the labels.
+    teams, columns : tuple of int
+        Per particle, its index into `classes` and its column of the count matrix N.
+
+    Examples
+    --------
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"}, delta=0.25)
+    >>> model.homes, model.classes, model.delta
+    ((0, 2), ('red', 'blue'), Fraction(1, 4))
+    """
+
+    arcs: Arcs
+    vertices: tuple[Hashable, ...]
+    adjacency: sparse.csr_array
+    homes: tuple[int, ...]
+    starts: tuple[int, ...]
+    classes: tuple[Hashable, ...]
+    teams: tuple[int, ...]
+    columns: tuple[int, ...]
+    lam: Fraction
+    delta: Fraction
+    energy_range: tuple[Fraction, Fraction]
+    rules: Rules
+    _rows: dict[int, dict[int, Fraction]]
+
+    def __init__(
+        self,
+        graph: Any,
+        labels: Mapping[Any, Hashable],
+        *,
+        lam: Any = Fraction(3, 5),
+        delta: Any = Fraction(7, 100),
+        energy_range: tuple[Any, Any] = (0, 1),
+        starts: Iterable[Hashable] | None = None,
+        rules: Rules | None = None,
+        weight: Hashable | None = "weight",
+    ) -> None:
+        rules = Rules() if rules is None else rules
+        if not isinstance(rules, Rules):
+            raise TypeError(f"rules must be a Rules, such as Rules(ties='first'), not {rules!r}")
+        fields = vars(self)
+        fields.update(
+            lam=_checked_lam(lam), delta=_checked_delta(delta), energy_range=_checked_range(energy_range)
+        )
+        arcs = as_arcs(graph, weight)
+        fields.update(arcs=arcs, vertices=arcs.vertices, adjacency=arcs.float_matrix(), rules=rules, _rows={})
+        particle_classes = _checked_classes(labels)
+        team_of = {label: team for team, label in enumerate(dict.fromkeys(particle_classes))}
+        teams = tuple(team_of[label] for label in particle_classes)
+        homes = tuple(self.index(vertex) for vertex in labels)
+        fields.update(
+            homes=homes,
+            starts=homes if starts is None else tuple(self.index(vertex) for vertex in starts),
+            classes=tuple(team_of),
+            teams=teams,
+            columns=teams if rules.teams == "shared" else tuple(range(len(homes))),
+        )
+        if len(self.starts) != len(homes):
+            raise ValueError(f"starts needs one vertex per particle: {len(homes)}, not {len(self.starts)}")
+
+    @property
+    def n_vertices(self) -> int:
+        """V."""
+        return len(self.vertices)
+
+    @property
+    def n_particles(self) -> int:
+        """K."""
+        return len(self.homes)
+
+    @property
+    def n_columns(self) -> int:
+        """The width of N: K, or the number of classes under ``teams="shared"``."""
+        return len(self.classes) if self.rules.teams == "shared" else len(self.homes)
+
+    @property
+    def labels(self) -> dict[Hashable, Hashable]:
+        """The class of each labelled vertex, in the order of the particles."""
+        return {self.vertices[i]: self.classes[team] for i, team in zip(self.homes, self.teams, strict=True)}
+
+    @property
+    def symbolic(self) -> bool:
+        """Whether λ is a sympy symbol."""
+        return not isinstance(self.lam, Fraction)
+
+    @cached_property
+    def home_columns(self) -> Mapping[int, int]:
+        """For the index of each labelled vertex, the column that holds it for ever."""
+        return MappingProxyType(dict(zip(self.homes, self.columns, strict=True)))
+
+    @cached_property
+    def column_teams(self) -> tuple[int, ...]:
+        """Per column of N, its index into `classes`."""
+        return tuple(range(len(self.classes))) if self.rules.teams == "shared" else self.teams
+
+    @cached_property
+    def unlabelled(self) -> tuple[Hashable, ...]:
+        """The names of the unlabelled vertices, in the graph's order."""
+        return tuple(name for i, name in enumerate(self.vertices) if i not in self.home_columns)
+
+    def index(self, vertex: Hashable) -> int:
+        """Return the place of a vertex in `vertices`."""
+        try:
+            return self._indices[vertex]
+        except (KeyError, TypeError):
+            known = reprlib.repr(list(self.vertices[:7]))
+            raise ValueError(f"unknown vertex {vertex!r}; the graph's vertices are {known}") from None
+
+    def check_particle(self, particle: int) -> int:
+        """Return `particle` if it numbers one of this model's particles."""
+        if as_count(particle, "particle") >= self.n_particles:
+            raise ValueError(f"unknown particle {particle}; they are numbered 0 to {self.n_particles - 1}")
+        return int(particle)
+
+    def team(self, label: Hashable) -> int:
+        """Return the place of a class in `classes`."""
+        if label not in self.classes:
+            raise ValueError(f"unknown class {label!r}; the classes are {reprlib.repr(list(self.classes))}")
+        return self.classes.index(label)
+
+    def exact_weights(self, index: int) -> Mapping[int, Fraction]:
+        """Return one row of `adjacency` in exact numbers, as {index of the head: a_ij}."""
+        if index not in self._rows:
+            self._rows[index] = self.arcs.exact_row(index)
+        return MappingProxyType(self._rows[index])
+
+    def replace(self, **changes: Any) -> "Model":
+        """Return this model with other arguments. New `labels` start at home unless `starts` is given."""
+        arguments = self._arguments()
+        if "labels" in changes:
+            arguments["starts"] = None
+        return Model(**{**arguments, **changes})
+
+    def _arguments(self) -> dict[str, Any]:
+        return {
+            "graph": self.arcs,
+            "labels": self.labels,
+            "starts": [self.vertices[i] for i in self.starts],
+            **{name: getattr(self, name) for name in ("lam", "delta", "energy_range", "rules")},
+        }
+
+    @cached_property
+    def _indices(self) -> dict[Hashable, int]:
+        return {vertex: i for i, vertex in enumerate(self.vertices)}
+
+    @property
+    def _parameters(self) -> tuple[Any, ...]:
+        particles = (self.homes, self.starts, self.classes, self.teams)
+        return (*particles, self.lam, self.delta, self.energy_range, self.rules)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Model):
+            return NotImplemented
+        if self._parameters != other._parameters or self.vertices != other.vertices:
+            return False
+        mine, theirs = self.arcs, other.arcs
+        if mine.weights.dtype == theirs.weights.dtype != object and all(
+            np.array_equal(getattr(mine, part), getattr(theirs, part))
+            for part in ("indptr", "heads", "weights")
+        ):
+            return True
+        return all(mine.exact_row(i) == theirs.exact_row(i) for i in range(self.n_vertices))
+
+    def __hash__(self) -> int:
+        return hash((self.n_vertices, self._parameters))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._arguments()
+
+    def __setstate__(self, arguments: dict[str, Any]) -> None:
+        Model.__init__(self, **arguments)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"a Model is immutable; use model.replace({name}=...)")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a Model is immutable")
+
+    def __repr__(self) -> str:
+        return (
+            f"<Model: {self.n_vertices} vertices, labels {reprlib.repr(self.labels)}, "
+            f"lam={self.lam}, delta={self.delta}, {self.rules}>"
+        )
+
+
+def _checked_lam(lam: Any) -> Any:
+    if getattr(lam, "is_Symbol", False):
+        return lam
+    exact = as_fraction(lam, "lam (λ)")
+    if not 0 <= exact <= 1:
+        raise ValueError(f"lam (λ) must lie in [0, 1], not {lam}")
+    return exact
+
+
+def _checked_delta(delta: Any) -> Fraction:
+    exact = as_fraction(delta, "delta (Δ)")
+    if exact <= 0:
+        raise ValueError(f"delta (Δ) must be greater than 0, not {delta}")
+    return exact
+
+
+def _checked_range(energy_range: Any) -> tuple[Fraction, Fraction]:
+    if np.shape(energy_range) != (2,):
+        raise ValueError(f"energy_range must be a pair (ωmin, ωmax), not {energy_range!r}")
+    low, high = (as_fraction(end, "energy_range") for end in energy_range)
+    if low >= high:
+        raise ValueError(f"energy_range needs ωmin < ωmax, not ({low}, {high})")
+    return low, high
+
+
+def _checked_classes(labels: Any) -> list[Hashable]:
+    if not isinstance(labels, Mapping):
+        raise TypeError(
+            f"labels must map vertices to classes, such as {{0: 'red'}}, not {reprlib.repr(labels)}"
+        )
+    if not labels:
+        raise ValueError("no labels: give at least one labelled vertex, such as {0: 'red'}")
+    for vertex, label in labels.items():
+        if not isinstance(label, Hashable):
+            raise TypeError(f"the class of vertex {vertex!r} must be hashable, not {label!r}")
+        if label is None or (isinstance(label, float | np.floating) and np.isnan(label)):
+            raise ValueError(f"{label} is not a class; leave vertex {vertex!r} out of the labels instead")
+    return list(labels.values())

@@ -1,0 +1,1 @@
+"""The laws of the chain at a step: exact, in floats, bounded, estimated or symbolic."""
