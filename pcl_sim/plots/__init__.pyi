@@ -1,0 +1,1 @@
+from .saving import save_figure as save_figure

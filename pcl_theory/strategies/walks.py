@@ -1,0 +1,47 @@
+"""States and trajectories that the chain reaches with positive probability."""
+
+from hypothesis import strategies as st
+
+from pcl_theory.answers.state import State
+from pcl_theory.chain import advance, initial_state, move_law
+from pcl_theory.problem.model import Model
+from pcl_theory.strategies.problems import models, sizes_between
+
+Models = Model | st.SearchStrategy[Model] | None
+
+
+def trajectories(
+    model: Models = None, *, min_steps: int = 0, max_steps: int = 12
+) -> st.SearchStrategy[tuple[State, ...]]:
+    """Generate the states X(0), ..., X(t) of one run; each knows its `model`.
+
+    Every possible move is as likely as any other, so unlikely runs are common here.
+
+    Parameters
+    ----------
+    model : Model or a strategy, optional
+        By default `models()`.
+    min_steps, max_steps : int
+        Bounds on t.
+    """
+    if not isinstance(model, Model | st.SearchStrategy | None):
+        raise TypeError(f"model must be a Model or a strategy that generates them, not {model!r}")
+    source = st.just(model) if isinstance(model, Model) else models() if model is None else model
+    return _trajectories(source, sizes_between(min_steps, max_steps, "steps", minimum=0))
+
+
+def states(model: Models = None, *, min_steps: int = 0, max_steps: int = 12) -> st.SearchStrategy[State]:
+    """Generate reachable states: the ends of `trajectories`, which has the same arguments."""
+    return trajectories(model, min_steps=min_steps, max_steps=max_steps).map(lambda run: run[-1])
+
+
+@st.composite
+def _trajectories(
+    draw: st.DrawFn, source: st.SearchStrategy[Model], lengths: st.SearchStrategy[int]
+) -> tuple[State, ...]:
+    model = draw(source)
+    run = [initial_state(model)]
+    for _ in range(draw(lengths)):
+        moves = [sorted(move_law(run[-1], particle)) for particle in range(model.n_particles)]
+        run.append(advance(run[-1], [draw(st.sampled_from(heads)) for heads in moves]))
+    return tuple(run)
