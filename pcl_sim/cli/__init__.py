@@ -1,0 +1,1 @@
+"""The `pcl` command: a thin layer over the two packages."""

@@ -1,0 +1,121 @@
+"""The entry point: finds the commands, and turns every failure into one line and an exit status."""
+
+import importlib
+import io
+import os
+import pkgutil
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from pcl_sim.cli import commands
+from pcl_sim.cli.groups import with_groups
+from pcl_sim.cli.output import note
+from pcl_sim.files.faults import on_command_line
+
+BAD_INPUT = 2
+INTERRUPTED = 130  # 128 + SIGINT and 128 + SIGPIPE, as shells report them
+PIPE_CLOSED = 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run ``pcl`` and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    digits = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)  # exact fractions are printed whole
+    spelling = on_command_line.set(True)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            return _run(list(sys.argv[1:] if arguments is None else arguments) or ["--help"])
+    except KeyboardInterrupt:
+        note("pcl: interrupted")
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too
+        return PIPE_CLOSED
+    except Exception as error:
+        message = _explain(error)
+        if message is None:
+            raise
+        note(f"pcl: error: {_one_line(message)}")
+        return BAD_INPUT
+    finally:
+        on_command_line.reset(spelling)
+        sys.set_int_max_str_digits(digits)
+
+
+def _run(arguments: list[str]) -> int:
+    modules = {found.name.replace("_", "-"): found.name for found in pkgutil.iter_modules(commands.__path__)}
+    app = typer.Typer(add_completion=False, rich_markup_mode="markdown")
+    app.callback(context_settings={"help_option_names": ["--help", "-h"]})(_pcl)
+    for name in [arguments[0]] if arguments[0] in modules else modules:
+        module = importlib.import_module(f"{commands.__name__}.{modules[name]}")
+        app.command(name)(with_groups(module.command))
+    group = typer.main.get_command(app)
+    try:
+        with group.make_context("pcl", arguments) as context:
+            group.invoke(context)
+    except typer.Exit as stop:
+        return stop.exit_code
+    finally:
+        sys.stdout.flush()
+    return 0
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"pcl {version('particle-competition')}")
+        raise typer.Exit
+
+
+def _pcl(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Particle competition (Silva and Zhao, 2012): exact laws, simulation and classification.
+
+    Start with `pcl compare`, which runs a built-in example. `pcl COMMAND --help` lists a command's options.
+    """
+
+
+def _explain(error: Exception) -> str | None:
+    """The message for a failure that the user can mend; None for a bug, which keeps its traceback."""
+    from pcl_theory import BudgetExceeded
+
+    match error:
+        case typer.TyperException():
+            context = getattr(error, "ctx", None)
+            hint = f" See '{context.command_path} --help'." if context else ""
+            return error.format_message().rstrip(".").removesuffix("?") + "." + hint
+        case BudgetExceeded():
+            limit = re.sub(r"max_(\w+) = (.*)", r"\2 (--max-\1)", error.limit)
+            return (
+                f"reached t = {error.reached} of {error.wanted}: the next step needs more than {limit}. "
+                "Try fewer --steps, a larger budget, 'pcl exact --keep N' for rigorous bounds, "
+                "'pcl estimate' or 'pcl simulate'"
+            )
+        case OSError() if error.filename:
+            return f"{error.filename}: {error.strerror}"
+        case MemoryError():
+            return f"out of memory; try a smaller problem. {error}"
+        case ModuleNotFoundError() | OSError() | OverflowError() | TypeError() | ValueError():
+            return str(error)
+    return None
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    note(f"pcl: warning: {_one_line(str(message))}")
+
+
+def _one_line(message: str) -> str:
+    return re.sub(r"\s*\n\s*", " ", message.strip())

@@ -1,0 +1,192 @@
+"""The options that make a `Model`, defined once for every command."""
+
+import dataclasses
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+import typer
+
+from pcl_sim.cli.reading import ReadingOptions
+
+if TYPE_CHECKING:
+    from pcl_theory import Model
+    from pcl_theory.problem.graph import Arcs
+
+_GRAPH_HELP = (
+    "A file (edge list, CSV, GML, GraphML, Pajek, Matrix Market), or a built-in graph with labels of its "
+    "own: path, cycle, two-triangles, karate, fig1-stand-in, clustered. Give a size as in path:7."
+)
+
+
+def _option(*names: str, panel: str = "Model", **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel=panel, **details)
+
+
+def _rule(name: str, default: str, help: str) -> Any:
+    return _option(name, panel="Rules", show_default=default, help=help)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphOptions:
+    """A graph and its labels."""
+
+    graph: Annotated[str, typer.Argument(metavar="GRAPH", show_default=False, help=_GRAPH_HELP)]
+    label: Annotated[
+        list[str] | None,
+        _option("--label", "-l", metavar="VERTEX=CLASS", help="A labelled vertex; repeat for each particle."),
+    ] = None
+    labels: Annotated[Path | None, _option(metavar="FILE", help="A file of vertices and classes.")] = None
+    directed: Annotated[
+        bool | None,
+        _option(
+            "--directed/--undirected",
+            show_default=False,
+            help="Whether edges go one way. By default as the file says; edge lists are undirected.",
+        ),
+    ] = None
+    unweighted: Annotated[bool, _option("--unweighted", help="Give every edge the weight 1.")] = False
+    reading: ReadingOptions
+
+    def load(self) -> tuple["Arcs", dict[Hashable, Hashable]]:
+        """Return the graph, and the class of each labelled vertex."""
+        arcs, defaults = self._graph()
+        labels = self._labels(arcs.vertices) if self.label or self.labels else defaults
+        if not labels:
+            raise ValueError("no labels: give --label VERTEX=CLASS for each particle, or --labels FILE")
+        return arcs, labels
+
+    def _graph(self) -> tuple["Arcs", dict[Any, Any]]:
+        if Path(self.graph).exists() and not Path(self.graph).is_dir():
+            from pcl_sim.files.graph_files import read_arcs
+
+            reading = self.reading
+            return read_arcs(
+                self.graph,
+                graph_format=reading.graph_format,
+                directed=self.directed,
+                unweighted=self.unweighted,
+                edge_columns=None if reading.edge_columns is None else reading.edge_columns.split(","),
+                repeated_edges=reading.repeated_edges,
+                decimal=reading.decimal,
+                **reading.layout(),
+            ), {}
+        from pcl_sim import graphs
+        from pcl_theory.problem.graph import as_arcs
+
+        if self.graph.partition(":")[0] not in graphs.BUILTIN_NAMES:
+            names = ", ".join(graphs.BUILTIN_NAMES)
+            raise ValueError(f"{self.graph}: no such file, and not a built-in graph ({names})")
+        if self.directed:
+            raise ValueError(f"--directed is for files; the built-in graph {self.graph} is undirected")
+        graph, labels = graphs.builtin(self.graph)
+        return as_arcs(graph, "weight"), labels
+
+    def _labels(self, vertices: Sequence[Hashable]) -> dict[Hashable, Hashable]:
+        labels: dict[Hashable, Hashable] = {}
+        if self.labels:
+            from pcl_sim.files.labels import read_labels
+
+            labels |= read_labels(
+                self.labels,
+                vertices,
+                vertex_column=self.reading.vertex_column,
+                label_column=self.reading.label_column,
+                unlabelled=self.reading.unlabelled,
+                **self.reading.layout(),
+            )
+        for text in self.label or ():
+            name, _, label = (part.strip() for part in text.rpartition("="))
+            if not (name and label):
+                raise ValueError(f"--label needs VERTEX=CLASS, such as 0=red, not {text!r}")
+            [vertex] = named_vertices(vertices, [name])
+            if labels.setdefault(vertex, label) != label:
+                raise ValueError(f"vertex {name} is labelled both {labels[vertex]!r} and {label!r}")
+        return labels
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions(GraphOptions):
+    """A whole `Model`. A parameter that was not given is None, and takes the model's default."""
+
+    lam: Annotated[
+        str | None,
+        _option(
+            "--lam",
+            "--lambda",
+            metavar="NUMBER",
+            show_default="3/5",
+            help="λ, the share of preferential movement, from 0 to 1.",
+        ),
+    ] = None
+    delta: Annotated[
+        str | None, _option(metavar="NUMBER", show_default="7/100", help="Δ, the energy at stake in a step.")
+    ] = None
+    energy_range: Annotated[
+        tuple[str, str] | None, _option(metavar="LOW HIGH", show_default="0 1", help="ωmin and ωmax.")
+    ] = None
+    start: Annotated[
+        list[str] | None,
+        _option(metavar="VERTEX", show_default="at home", help="Where a particle starts; repeat for each."),
+    ] = None
+    ties: Annotated[
+        Literal["nobody", "first"] | None, _rule("--ties", "nobody", "Who owns a tied vertex.")
+    ] = None
+    energy: Annotated[
+        Literal["after", "before"] | None,
+        _rule("--energy", "after", "Judge ownership after or before the arrivals count."),
+    ] = None
+    reanimation: Annotated[
+        Literal["territory", "home"] | None,
+        _rule("--reanimation", "territory", "Where an exhausted particle jumps."),
+    ] = None
+    teams: Annotated[
+        Literal["rivals", "shared"] | None,
+        _rule("--teams", "rivals", "Whether team-mates compete or share their counts."),
+    ] = None
+
+    def build(self) -> "Model":
+        """Return the model."""
+        from pcl_theory import Model, Rules
+
+        arcs, labels = self.load()
+        return Model(
+            arcs,
+            labels,
+            starts=named_vertices(arcs.vertices, self.start) if self.start else None,
+            rules=Rules(**self._given("ties", "energy", "reanimation", "teams")),
+            **self._given("lam", "delta", "energy_range"),
+        )
+
+    def _given(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class OptionalModelOptions(ModelOptions):
+    """The same, for a command that runs an example when GRAPH is left out; `graph` is then empty."""
+
+    graph: Annotated[
+        str,
+        typer.Argument(metavar="[GRAPH]", show_default=False, help=f"{_GRAPH_HELP} By default, an example."),
+    ] = ""
+
+    def or_example(self, graph: str, **defaults: Any) -> Self:
+        """If GRAPH was left out, return the options of a built-in example; what the user gave still holds."""
+        if self.graph:
+            return self
+        return dataclasses.replace(self, graph=graph, **{**defaults, **self._given(*defaults)})
+
+
+def named_vertices(vertices: Sequence[Hashable], names: Sequence[str]) -> list[Hashable]:
+    """Return the vertices whose names the user typed."""
+    from pcl_sim.files.names import VertexFinder
+
+    finder = VertexFinder(vertices)
+    return [finder.find(name) for name in names]
+
+
+def chosen_vertices(model: "Model", names: Sequence[str] | None) -> list[Hashable]:
+    """Return the vertices of ``--vertex``, each once; by default all the unlabelled ones."""
+    return list(dict.fromkeys(named_vertices(model.vertices, names)) if names else model.unlabelled)

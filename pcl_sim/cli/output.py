@@ -1,0 +1,168 @@
+"""Results go to stdout, as plain tables or JSON; progress and notes go to stderr.
+
+Tables are never wrapped or cut, and users' text is never taken for markup.
+"""
+
+import dataclasses
+import json
+import math
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pcl_theory import Distribution, Model
+    from pcl_theory.answers.result import Progress
+
+_QUIET_SECONDS = 0.5
+_SECONDS_BETWEEN_LINES = 10.0
+_MOST_LABELS = 8
+
+
+def note(message: str) -> None:
+    """Print a line to stderr."""
+    print(message, file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator["Progress"]:
+    """Yield a progress callback. Quick work shows nothing; a log gets a plain line now and then."""
+    if not sys.stderr.isatty():
+        yield _progress_lines(description)
+        return
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    task, started = bar.add_task(description, total=None), time.monotonic()
+    with ExitStack() as shown:
+
+        def report(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            if not bar.live.is_started and time.monotonic() - started > _QUIET_SECONDS:
+                shown.enter_context(bar)
+
+        yield report
+
+
+def _progress_lines(description: str) -> "Progress":
+    last = time.monotonic()
+
+    def report(done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+            note(f"{description}: {done:,} of {total:,}")
+            last = time.monotonic()
+
+    return report
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str | None = None) -> None:
+    """Print a blank line and aligned columns; floats get six significant digits."""
+    lines = [list(header), *([_cell(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    print(f"\n{title}" if title else "")
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _cell(cell: Any) -> str:
+    from pcl_theory.answers.tables import value_text
+
+    return f"{cell:.6g}" if isinstance(cell, float) else value_text(cell)
+
+
+def print_law(law: "Distribution", title: str) -> None:
+    """Print every row of a law under a title that names its kind; exact fractions are whole."""
+    from pcl_theory.answers import tables
+
+    header, *rows = tables.cells(law, most=None)
+    if law.kind == "exact":
+        rows = [[*row[:-1], str(probability)] for row, probability in zip(rows, law.values(), strict=True)]
+    print_table(header, rows, f"{title} ({tables.describe(law)})")
+
+
+def print_model(model: "Model") -> None:
+    """Print what is about to be solved or simulated, in three lines."""
+    labels = [f"{vertex}={label}" for vertex, label in model.labels.items()]
+    if len(labels) > _MOST_LABELS:
+        labels[_MOST_LABELS:] = [f"and {len(labels) - _MOST_LABELS:,} more"]
+    low, high = model.energy_range
+    moved = "" if model.starts == model.homes else "; not all start at home"
+    print(f"{model.n_vertices:,} vertices; labels {', '.join(labels)}{moved}")
+    print(f"λ = {model.lam}, Δ = {model.delta}, energy from {low} to {high}")
+    print("rules:", ", ".join(f"{rule}={value}" for rule, value in vars(model.rules).items()))
+
+
+def print_json(data: Any) -> None:
+    """Print strict JSON. Fractions become strings such as "3/5"; laws and models become objects."""
+    print(json.dumps(_plain(data), indent=2, allow_nan=False))
+
+
+def _plain(data: Any) -> Any:
+    from pcl_theory import Distribution, Model
+
+    def convert(item: Any) -> Any:
+        match item:
+            case None | str() | int():
+                return item
+            case float():
+                return item if math.isfinite(item) else None
+            case Fraction():
+                return str(item)
+            case Distribution():
+                return convert(_law_fields(item))
+            case Model():
+                return convert(_model_fields(item))
+            case Mapping():
+                return {str(key): convert(value) for key, value in item.items()}
+            case list() | tuple() | range():
+                return [convert(part) for part in item]
+        if hasattr(item, "tolist"):
+            return convert(item.tolist())
+        if dataclasses.is_dataclass(item):
+            return {field.name: convert(getattr(item, field.name)) for field in dataclasses.fields(item)}
+        return str(item.as_expr() if hasattr(item, "as_expr") else item)
+
+    return convert(data)
+
+
+def _model_fields(model: "Model") -> dict[str, Any]:
+    particles = zip(model.labels.items(), model.starts, strict=True)
+    return {
+        "n_vertices": model.n_vertices,
+        "particles": [
+            {"home": home, "class": label, "start": model.vertices[start]}
+            for (home, label), start in particles
+        ],
+        **{name: getattr(model, name) for name in ("lam", "delta", "energy_range", "rules")},
+    }
+
+
+def _law_fields(law: "Distribution") -> dict[str, Any]:
+    fields: dict[str, Any] = {"kind": law.kind}
+    rows = [{"value": value, "probability": probability} for value, probability in law.items()]
+    if law and law.numeric:
+        fields["mean"] = law.mean()
+    if law.kind in ("float", "bounded"):
+        fields |= {"missing": law.missing, "rounding": law.rounding}
+        if "mean" in fields and (law.span or not law.missing):
+            fields["mean_bounds"] = law.mean_bounds()
+        rows = [{**row, "bounds": law.prob_bounds(row["value"])} for row in rows]
+    elif law.kind in ("estimated", "simulated"):
+        fields |= {"runs": law.runs} if law.runs else {"repeats": len(law.repeats)}
+        if "mean" in fields:
+            fields["mean_error"] = law.mean_error()
+        rows = [{**row, "error": law.prob_error(row["value"])} for row in rows]
+    return {**fields, "values": rows}

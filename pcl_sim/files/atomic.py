@@ -1,0 +1,43 @@
+"""Writing a file whole or not at all."""
+
+import errno
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+PathLike = str | os.PathLike[str]
+
+
+def check_writable(path: PathLike) -> None:
+    """Raise the OSError that writing `path` would, so that long work is not done in vain."""
+    target = Path(path)
+    if target.is_dir():
+        raise IsADirectoryError(errno.EISDIR, "this is a folder; give a file name", str(path))
+    if not target.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, f"the folder {target.parent} does not exist", str(path))
+    if not os.access(target if target.exists() else target.parent, os.W_OK):
+        raise PermissionError(errno.EACCES, "no permission to write here", str(path))
+
+
+@contextmanager
+def atomic_path(path: PathLike) -> Iterator[Path]:
+    """Yield a temporary path with the same file name, which replaces `path` if the block succeeds.
+
+    On any failure `path` is left as it was, and nothing else remains.
+    """
+    check_writable(path)
+    if Path(path).exists() and not Path(path).is_file():
+        yield Path(path)  # a pipe or a device must be written to, not replaced
+        return
+    target = Path(path).resolve()
+    with tempfile.TemporaryDirectory(prefix=".pcl-", dir=target.parent) as folder:
+        temporary = Path(folder, Path(path).name)
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
