@@ -1,0 +1,118 @@
+"""Many independent runs on the compiled kernel: kept whole, summarised, or seen at several times."""
+
+import numbers
+from collections.abc import Hashable, Iterable
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from pcl_sim.engine.arguments import as_epsilon, as_seed, check_model
+from pcl_sim.engine.parallel import run_blocks
+from pcl_sim.engine.plan import Plan
+from pcl_sim.engine.records import Records
+from pcl_sim.engine.sample import Sample
+from pcl_sim.engine.summary import Summary, Tally
+from pcl_theory.answers.result import Progress
+from pcl_theory.problem.model import Model
+from pcl_theory.problem.numbers import as_count
+
+DEFAULT_RUNS = 1000
+
+
+def simulate(
+    model: Model,
+    t: int,
+    *,
+    runs: int = DEFAULT_RUNS,
+    seed: int | None = None,
+    n_jobs: int | None = None,
+    epsilon: Any = None,
+    progress: Progress | None = None,
+) -> Sample:
+    """Run the model `runs` times for `t` steps, and keep every final state.
+
+    Parameters
+    ----------
+    model : Model
+    t : int
+        The number of steps; with `epsilon`, the most that a run may take.
+    runs : int, default 1000
+    seed : int, optional
+        Run r depends only on the seed and r: not on `runs`, `n_jobs` or the backend. Without one, a
+        fresh seed is drawn and kept as ``sample.seed``.
+    n_jobs : int, optional
+        Threads; -1 is one per core. The default is 1, or what ``joblib.parallel_config`` says.
+    epsilon : number, optional
+        Stop a run at the first step that moves no vertex's levels by ε or more in sum (Algorithm 1).
+    progress : callable, optional
+        Called with (steps done, runs × t), one call at a time, but perhaps from a worker thread.
+
+    Examples
+    --------
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> dict(simulate(model, 1, runs=100, seed=0).domination(1, particle=0))
+    {Fraction(1, 2): 1.0}
+    """
+    check_model(model)
+    t, runs, seed, epsilon = as_count(t, "t"), as_count(runs, "runs", 1), as_seed(seed), as_epsilon(epsilon)
+    blocks = run_blocks(Plan(model, [t], seed, epsilon), runs, n_jobs, progress)
+    return Sample(model, t, Records.joined(list(blocks)), seed, epsilon)
+
+
+def summarize(
+    model: Model,
+    t: int,
+    *,
+    runs: int = DEFAULT_RUNS,
+    seed: int | None = None,
+    n_jobs: int | None = None,
+    epsilon: Any = None,
+    bins: int | None = None,
+    vertices: Iterable[Hashable] | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """Make the runs of `simulate`, and keep only statistics, whose memory does not grow with `runs`.
+
+    `bins` asks for histograms of the teams' levels. `vertices` restricts the summary to those.
+
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> summarize(model, 1, runs=100, seed=0).mean.tolist()
+    [[1.0, 0.0], [0.5, 0.5], [0.0, 1.0]]
+    """
+    check_model(model)
+    t, runs, seed, epsilon = as_count(t, "t"), as_count(runs, "runs", 1), as_seed(seed), as_epsilon(epsilon)
+    tally = Tally(model, bins, vertices)
+    with closing(run_blocks(Plan(model, [t], seed, epsilon), runs, n_jobs, progress)) as blocks:
+        for records in blocks:
+            tally.add(records)
+    return tally.summary(t, seed, epsilon)
+
+
+def snapshots(
+    model: Model,
+    times: Iterable[int],
+    *,
+    runs: int = 1,
+    seed: int | None = None,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> dict[int, Sample]:
+    """Return the same runs at each of `times`, in increasing order, from one pass of the kernel.
+
+    The sample at time s is the one that ``simulate(model, s)`` gives for these `runs` and this `seed`.
+
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> [sample.state().positions for sample in snapshots(model, [0, 1], seed=0).values()]
+    [(0, 2), (1, 1)]
+    """
+    check_model(model)
+    if isinstance(times, numbers.Number):
+        raise TypeError(f"times must be several steps, such as range({times} + 1), not one number")
+    steps = sorted({as_count(time, "a time") for time in times})
+    if not steps:
+        raise ValueError("times is empty; give at least one step, such as [0, 10, 100]")
+    runs, seed = as_count(runs, "runs", 1), as_seed(seed)
+    records = Records.joined(list(run_blocks(Plan(model, steps, seed, None), runs, n_jobs, progress)))
+    firsts = np.arange(runs) * len(steps)
+    return {step: Sample(model, step, records.take(firsts + at), seed) for at, step in enumerate(steps)}

@@ -1,0 +1,122 @@
+"""Everything that is fixed before the first run, and the loop that drives the kernel through a block of runs."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from pcl_sim.engine import kernel
+from pcl_sim.engine.energy import MOST_STEPS
+from pcl_sim.engine.records import Records
+from pcl_sim.engine.tables import graph_of, law_of
+from pcl_theory.problem.model import Model
+
+_EFFORT = 2**19  # moves between returns to Python: 10 ms, or 200 ms where every move misses the cache
+_ALWAYS_DENSE_COLUMNS = 28  # two cache lines a vertex, which a hash table cannot beat
+_MOST_DENSE_CELLS = 2**24
+_LARGEST_INT32 = 2**31 - 1
+_CACHE_LINE = 64
+
+
+class Plan:
+    """Runs of a model that are recorded at `times`, which increase. It holds only arrays, so it ships cheaply."""
+
+    def __init__(self, model: Model, times: Sequence[int], seed: int, epsilon: Fraction | None) -> None:
+        self.moves = model.n_particles * (times[-1] + 1)
+        if self.moves > MOST_STEPS:
+            raise ValueError(f"t = {times[-1]} is too large: particles × (t + 1) must be at most 2^58")
+        self.graph, self.law = graph_of(model), law_of(model, epsilon)
+        self.times = np.array(times, np.int64)
+        self.n_vertices = model.n_vertices
+        self.key = np.random.SeedSequence(seed).generate_state(2, np.uint64)
+        cells = model.n_vertices * model.n_columns
+        self.sparse = model.n_columns > _ALWAYS_DENSE_COLUMNS and cells > min(
+            _MOST_DENSE_CELLS, 32 * self.moves
+        )
+        self.most_entries = min(cells, self.moves)
+        # The integers hold a vertex's total, and places in the pool; an entry takes at most 32 of those.
+        largest = max(self.moves + model.n_columns, 32 * self.most_entries + self._least_pool())
+        self.integer = np.int32 if largest <= _LARGEST_INT32 else np.int64
+
+    def run(self, runs: range, report: Callable[[int], None]) -> Records:
+        """Return a record for each of these runs and each time; `report` hears the steps made so far."""
+        work, log, streams = self._new_work(), self._new_log(len(runs)), self._streams(runs)
+        clock, layout = work.clock, self.sparse or None
+        while status := kernel.advance(self.graph, self.law, work, log, streams, self.times, _EFFORT, layout):
+            if status == kernel.POOL_FULL:
+                work = work._replace(pool=_doubled(work.pool, clock[kernel.TOP]))
+            elif status == kernel.LOG_FULL:
+                log = kernel.Log(*log[:4], *(_doubled(part, clock[kernel.ENTRIES]) for part in log[4:]))
+            report(int(clock[kernel.RUN]) * int(self.times[-1]) + int(clock[kernel.STEP]))
+        del work
+        return Records(*log[:4], *(part[: clock[kernel.ENTRIES]].copy() for part in log[4:]))
+
+    def _streams(self, runs: range) -> np.ndarray:
+        """The first state of each run's generator: a bijection of the run's number, keyed by the seed."""
+        states = np.arange(runs.start, runs.stop, dtype=np.uint64)
+        for word in self.key:  # two rounds of SplitMix64's finaliser
+            states += word
+            states = (states ^ (states >> 30)) * 0xBF58476D1CE4E5B9
+            states = (states ^ (states >> 27)) * 0x94D049BB133111EB
+            states ^= states >> 31
+        return states
+
+    def _least_pool(self) -> int:
+        """Room for the territories at t = 0, and for the most that one arrival can take."""
+        return 7 * self.n_vertices + 64 * self.law.n_columns + 1024
+
+    def _new_work(self) -> kernel.Work:
+        law, size = self.law, self.n_vertices
+        particles, columns = len(law.homes), law.n_columns
+        clock = np.zeros(kernel.CLOCK_SIZE, np.int64)
+        clock[kernel.STEP] = kernel.UNSTARTED
+        return kernel.Work(
+            clock=clock,
+            cells=self._new_cells(),
+            pool=np.empty(self._least_pool(), self.integer),
+            lands=np.zeros((columns, 3), np.int64),
+            peaks=np.empty(columns),
+            visited=np.empty(size + 1, np.uint32),
+            sites=np.empty(particles, np.uint32),
+            targets=np.empty(particles, np.uint32),
+            energies=np.empty(particles, np.int64),
+            waiting=np.empty(particles, np.uint32),
+            running=np.empty(size),
+            last_arrival=np.zeros(size, np.uint32),
+            arrivals=np.zeros(columns, np.int64),
+        )
+
+    def _new_cells(self) -> np.ndarray:
+        law, itemsize = self.law, np.dtype(self.integer).itemsize
+        width = kernel.SPARSE_WIDTH if self.sparse else kernel.HEADER + law.n_columns
+        if width <= 16:  # so that no vertex straddles two cache lines
+            width = 8 if width <= 8 else 16
+        memory = np.empty(self.n_vertices * width + _CACHE_LINE, self.integer)
+        skip = -memory.ctypes.data % _CACHE_LINE // itemsize
+        cells = memory[skip : skip + self.n_vertices * width].reshape(-1, width)
+        cells[:] = [law.n_columns, 1, law.unvisited_owner, 0] + [not self.sparse] * (width - kernel.HEADER)
+        # A home has level 1/1 or 0/1, and a LARGEST that no count reaches, so it never changes hands.
+        cells[law.homes] = [1, 2, 0, kernel.LABELLED] + [0] * (width - kernel.HEADER)
+        cells[law.homes, kernel.OWNER] = law.columns
+        if not self.sparse:
+            cells[law.homes, kernel.HEADER + law.columns] = 1
+        return cells
+
+    def _new_log(self, runs: int) -> kernel.Log:
+        records, particles = runs * len(self.times), len(self.law.homes)
+        entries = min(records * self.most_entries, 2**20 + 32 * self.n_vertices) + self.law.n_columns + 1
+        return kernel.Log(
+            steps=np.empty(records, np.int64),
+            sites=np.empty((records, particles), np.uint32),
+            energies=np.empty((records, particles), np.int64),
+            ends=np.empty(records, np.int64),
+            vertices=np.empty(entries, np.uint32),
+            columns=np.empty(entries, np.uint32),
+            counts=np.empty(entries, self.integer),
+        )
+
+
+def _doubled(array: np.ndarray, used: int) -> np.ndarray:
+    larger = np.empty(2 * len(array), array.dtype)
+    larger[:used] = array[:used]
+    return larger

@@ -1,0 +1,123 @@
+"""One run, a step at a time, written to be read beside section II. The kernel is tested against it.
+
+Probabilities and energies are `Fraction`s, and moves are drawn from them exactly. Nothing here comes from
+the theory's chain, so that a mistake in either shows when the two are compared.
+"""
+
+import math
+import random
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from pcl_sim.engine.arguments import as_epsilon, as_seed, check_model
+from pcl_theory.answers.readout import Row
+from pcl_theory.answers.state import State
+from pcl_theory.problem.model import Model
+from pcl_theory.problem.numbers import as_count
+
+Counts = tuple[Row, ...]
+
+
+def trajectory(model: Model, t: int, *, seed: int | None = None, epsilon: Any = None) -> list[State]:
+    """Return the states of one run, from step 0 to step `t`, or to the step at which the ε rule stops it.
+
+    It has the law of `simulate`, but other random numbers. For long runs use `snapshots`.
+
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> trajectory(model, 1, seed=0)[-1]
+    State(visits={1: (2, 2)}, positions=(1, 1), energies=('43/100', '43/100'), exhausted=(False, False))
+    """
+    check_model(model)
+    t, epsilon, generator = as_count(t, "t"), as_epsilon(epsilon), random.Random(as_seed(seed))
+    states = [start(model)]
+    for _ in range(t):
+        states.append(step(states[-1], generator))
+        if epsilon is not None and _largest_change(*states[-2:]) < epsilon:
+            break
+    return states
+
+
+def start(model: Model) -> State:
+    """Return the state at t = 0 (eqs. 12–14)."""
+    low, high = model.energy_range
+    blank = tuple(() if i in model.home_columns else (1,) * model.n_columns for i in range(model.n_vertices))
+    energies = [low + (high - low) / model.n_particles] * model.n_particles
+    return _state(model, _visited(model, blank, model.starts), model.starts, energies)
+
+
+def step(state: State, generator: random.Random) -> State:
+    """Return the next state: all particles choose at once, are counted, and then gain or lose energy."""
+    model = state.model
+    low, high = model.energy_range
+    targets = [_choose(state, particle, generator) for particle in range(model.n_particles)]
+    counts = _visited(model, state.counts, targets)
+    judged = state.counts if model.rules.energy == "before" else counts
+    energies = []
+    for column, target, energy in zip(model.columns, targets, state.energies, strict=True):
+        change = model.delta if _owns(model, judged, column, target) else -model.delta
+        energies.append(min(max(energy + change, low), high))  # eq. 6
+    return _state(model, counts, targets, energies)
+
+
+def _choose(state: State, particle: int, generator: random.Random) -> int:
+    """Eq. 1: a jump if exhausted (eq. 5); else with probability λ by eq. 4, and otherwise by eq. 2."""
+    model, column = state.model, state.model.columns[particle]
+    if state.exhausted[particle]:
+        if model.rules.reanimation == "home":
+            return model.homes[particle]
+        return generator.choice([i for i in range(model.n_vertices) if _owns(model, state.counts, column, i)])
+    weights = model.exact_weights(state.sites[particle])
+    if generator.randrange(model.lam.denominator) < model.lam.numerator:
+        pulls = {head: weight * _level(state, column, head) for head, weight in weights.items()}
+        if any(pulls.values()):
+            return _draw(pulls, generator)
+    return _draw(weights, generator)
+
+
+def _draw(weights: Mapping[int, Fraction], generator: random.Random) -> int:
+    """A vertex in exact proportion to its weight."""
+    scale = math.lcm(*(weight.denominator for weight in weights.values()))
+    ticket = generator.randrange(int(sum(weights.values()) * scale))
+    for vertex, weight in weights.items():
+        ticket -= int(weight * scale)
+        if ticket < 0:
+            return vertex
+    raise AssertionError("every ticket belongs to a vertex")
+
+
+def _level(state: State, column: int, vertex: int) -> Fraction:
+    """Eq. 3."""
+    row = state.counts[vertex]
+    return Fraction(row[column], sum(row)) if row else Fraction(state.model.home_columns[vertex] == column)
+
+
+def _owns(model: Model, counts: Counts, column: int, vertex: int) -> bool:
+    row = counts[vertex]
+    if not row:
+        return model.home_columns[vertex] == column
+    leaders = [other for other, count in enumerate(row) if count >= row[column]]
+    if model.rules.ties == "first":
+        return row[column] == max(row) and leaders[0] == column
+    return leaders == [column]
+
+
+def _visited(model: Model, counts: Counts, sites: Sequence[int]) -> Counts:
+    rows = list(counts)
+    for column, site in zip(model.columns, sites, strict=True):
+        rows[site] = tuple(count + (other == column) for other, count in enumerate(rows[site]))
+    return tuple(rows)
+
+
+def _state(model: Model, counts: Counts, sites: Sequence[int], energies: Sequence[Fraction]) -> State:
+    exhausted = tuple(energy == model.energy_range[0] for energy in energies)  # eq. 7
+    return State(model, counts, tuple(sites), tuple(energies), exhausted)
+
+
+def _largest_change(before: State, after: State) -> Any:
+    """The left side of Algorithm 1's stop rule. Only a vertex that was just visited can have changed."""
+    columns = range(after.model.n_columns)
+    return max(
+        sum(abs(_level(after, column, site) - _level(before, column, site)) for column in columns)
+        for site in after.sites
+    )
