@@ -217,10 +217,10 @@ class Distribution(Mapping[Any, Any]):
         return draw_distribution(self, ax, **style)
 
     def __repr__(self) -> str:
-        return tables.as_text(self)
+        return f"Distribution ({tables.describe(self)})\n{tables.aligned(tables.cells(self))}"
 
     def _repr_html_(self) -> str:
-        return tables.as_html(self)
+        return tables.html_table(tables.cells(self), tables.describe(self))
 
     @cached_property
     def _zero(self) -> Any:

@@ -2,7 +2,7 @@
 
 import numbers
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,13 +25,21 @@ NEUTRAL = "#999999"
 MOST_VALUES = 60
 """A law with more values than this is drawn in bins, or by its likeliest values."""
 
-_DEFAULT_BINS = 50
+DEFAULT_BINS = 50
 _STANDARD_ERRORS = 2
+_NAMED_COLOURS = {"blue": 0, "red": 1, "green": 2, "orange": 3, "purple": 4, "yellow": 6, "black": 7}
 
 
 def colour(index: int) -> str:
     """Return the colour of a series, class or particle."""
     return PALETTE[index % len(PALETTE)]
+
+
+def class_colours(classes: Sequence[Hashable]) -> list[str]:
+    """Return a colour per class. A class that is called "red" or "blue" gets the colour that it names."""
+    named = {label: _NAMED_COLOURS[label] for label in classes if label in _NAMED_COLOURS}
+    free = (i for i in range(len(classes) + len(PALETTE)) if i not in named.values())
+    return [colour(named[label] if label in named else next(free)) for label in classes]
 
 
 def literal(text: Any) -> str:
@@ -69,6 +77,7 @@ def draw_distribution(
     *,
     bins: int | None = None,
     values: Sequence[Any] | None = None,
+    points: bool | None = None,
     **style: Any,
 ) -> "Axes":
     """Draw a law as bars, or as points if simulated, with its bounds or two standard errors.
@@ -79,6 +88,8 @@ def draw_distribution(
         Draw numbers in so many equal bins. By default only a law with over 60 values is binned.
     values : sequence, optional
         Draw just these values. Laws that share axes should share their `values` or `bins`.
+    points : bool, optional
+        Whether to draw points in place of bars.
     **style
         For ``Axes.bar`` or ``Axes.errorbar``, such as `color` and `label`.
     """
@@ -86,7 +97,7 @@ def draw_distribution(
         raise TypeError("a symbolic law has no heights to draw; solve the model with a number for lam")
     ax = axes_or_new(ax)
     if bins is None and values is None and law.numeric and len(law) > MOST_VALUES:
-        bins = _DEFAULT_BINS
+        bins = DEFAULT_BINS
     if bins is not None:
         law = law.bins(bins)
     shown = likeliest(law) if values is None and not law.numeric else list(values or law)
@@ -94,8 +105,8 @@ def draw_distribution(
     heights = np.array([float(law.get(value, 0)) for value in shown])
     errors = _error_bars(law, shown, heights)
     style["label"] = literal(style.get("label", caption(law)))
-    if law.kind == "simulated":
-        points = {
+    if law.kind == "simulated" if points is None else points:
+        dots = {
             "color": PALETTE[1],
             "fmt": "o",
             "markersize": 3,
@@ -103,7 +114,7 @@ def draw_distribution(
             "capsize": 2,
             "zorder": 3,
         }
-        ax.errorbar(places, heights, errors, **{**points, **style})
+        ax.errorbar(places, heights, errors, **{**dots, **style})
     else:
         bars = {"color": PALETTE[5], "edgecolor": PALETTE[0], "linewidth": 0.6, "ecolor": PALETTE[0]}
         if "color" in style:

@@ -45,21 +45,19 @@ def cells(law: "Distribution", most: int | None = _MOST_ROWS) -> list[list[str]]
     return [["value", *header], *rows]
 
 
-def as_text(law: "Distribution") -> str:
-    """Return the table in aligned columns."""
-    rows = cells(law)
+def aligned(rows: list[list[str]]) -> str:
+    """Return rows of cells as text in aligned columns."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    return "\n".join([f"Distribution ({describe(law)})", *lines])
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def as_html(law: "Distribution") -> str:
-    """Return the table as HTML, with users' text escaped."""
+def html_table(rows: list[list[str]], caption: str) -> str:
+    """Return a header and rows of cells as HTML, in which users' text stays text."""
     body = "".join(
         "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row) + "</tr>"
-        for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), cells(law), strict=False)
+        for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), rows, strict=False)
     )
-    return f'<table class="tex2jax_ignore mathjax_ignore"><caption>{describe(law)}</caption>{body}</table>'
+    return f'<table class="tex2jax_ignore mathjax_ignore"><caption>{html.escape(caption)}</caption>{body}</table>'
 
 
 def _probability_cells(law: "Distribution", value: Any) -> list[str]:
