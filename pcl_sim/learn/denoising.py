@@ -1,0 +1,55 @@
+"""Less noise in the distances between rows with many features.
+
+In many dimensions noise adds nearly the same amount to every distance, and hides which rows are near.
+Independent noise alone gives principal components whose variances end at a known edge (Marchenko and
+Pastur). Those above the edge are kept, each scaled by the factor with the least squared error (Gavish and
+Donoho). No label is used.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.decomposition import PCA
+from sklearn.utils.sparsefuncs import mean_variance_axis
+
+LEAST_SIZE = 50
+"""With fewer varying columns or fewer rows than this, noise cannot be told from signal."""
+
+_MOST_COMPONENTS = 50
+_MOST_COLUMNS_FOR_COVARIANCE = 1000
+# Faint copies of the columns stay, so that what is no principal component still tells rows apart.
+_COLUMN_WEIGHT = 0.1
+
+
+class Denoiser:
+    """Maps rows to their shrunk principal components, or leaves them if none stands above the noise."""
+
+    def __init__(self, X: Any) -> None:
+        self.gains = np.empty(0)
+        variances = mean_variance_axis(X, axis=0)[1] if sparse.issparse(X) else X.var(axis=0)
+        shape = (X.shape[0], int(np.count_nonzero(variances)))
+        if min(shape) >= LEAST_SIZE:
+            solver = "covariance_eigh" if X.shape[1] <= _MOST_COLUMNS_FOR_COVARIANCE else "arpack"
+            count = min(_MOST_COMPONENTS, min(shape) // 3)
+            self._pca = PCA(count, svd_solver=solver, random_state=0).set_output(transform="default").fit(X)
+            self.gains = _gains(self._pca.singular_values_**2, variances.sum() * shape[0], shape)
+
+    def transform(self, X: Any) -> Any:
+        """Return the rows in the space where distances are to be measured."""
+        if not len(self.gains):
+            return X
+        parts = [self._pca.transform(X)[:, : len(self.gains)] * self.gains, _COLUMN_WEIGHT * X]
+        return sparse.hstack(parts, format="csr") if sparse.issparse(X) else np.hstack(parts)
+
+
+def _gains(squares: np.ndarray, total: float, shape: tuple[int, int]) -> np.ndarray:
+    """The factor of each component above the edge, from the squared singular values and their total."""
+    aspect, kept = min(shape) / max(shape), 0
+    while True:  # the noise is what the kept components leave, so each one kept lowers the edge
+        left = max(total - squares[:kept].sum(), total * 1e-12)
+        strengths = squares / (max(shape) * left / ((shape[0] - kept) * (shape[1] - kept)))
+        above = strengths[strengths > (1 + aspect**0.5) ** 2]
+        if len(above) <= kept:
+            return np.sqrt(((above - aspect - 1) ** 2 - 4 * aspect).clip(min=0)) / above
+        kept = len(above)

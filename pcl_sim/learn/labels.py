@@ -1,0 +1,78 @@
+"""Partly labelled targets: which rows have a class, and which class."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import column_or_1d
+
+NO_CLASS = -1
+"""The code of an unlabelled row; other codes are places among the classes."""
+
+
+def encode(y: Any, marker: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sorted classes and each row's code. None, NaN, blank text and `marker` are unlabelled.
+
+    >>> classes, codes = encode(["b", None, "a", -1, ""], marker=-1)
+    >>> classes.tolist(), codes.tolist()
+    (['a', 'b'], [1, -1, 0, -1, -1])
+    """
+    values = _as_column(y)
+    labelled = ~_unlabelled(values, marker)
+    if not labelled.any():
+        raise ValueError(
+            f"y has no labelled rows: all are None, NaN, blank or the marker {marker!r}; label some"
+        )
+    codes = np.full(len(values), NO_CLASS)
+    classes, codes[labelled] = np.unique(_as_classes(values[labelled]), return_inverse=True)
+    return classes, codes
+
+
+def decode(classes: np.ndarray, codes: np.ndarray, marker: Any) -> np.ndarray:
+    """Return the classes with these codes, and `marker` for `NO_CLASS`, in a type that holds both."""
+    values, missing = classes[codes], codes == NO_CLASS
+    if missing.any():
+        numeric = classes.dtype.kind in "iuf" and isinstance(marker, numbers.Real)
+        values = values.astype(np.result_type(classes, np.min_scalar_type(marker)) if numeric else object)
+        values[missing] = marker
+    return values
+
+
+def _as_column(y: Any) -> np.ndarray:
+    if y is None:
+        raise ValueError("the classifier requires y to be passed, but the target y is None")
+    # Left to itself, NumPy turns ["a", nan] into text, and pandas turns [1, NA] into floats.
+    mixed = isinstance(y, list | tuple) or pd.api.types.is_extension_array_dtype(y)
+    values = np.asarray(y, dtype=object if mixed else None)
+    return values if values.ndim == 1 else column_or_1d(values, warn=True)
+
+
+def _unlabelled(values: np.ndarray, marker: Any) -> np.ndarray:
+    if np.ndim(marker):
+        raise TypeError(f"unlabelled must be one value, such as -1, '?' or None, not {marker!r}")
+    # An array of text cannot hold a number or NaN: NumPy has written it out.
+    texts = {"", "nan"} if values.dtype.kind == "U" else {""}
+    markers = [] if pd.isna(marker) else [marker]
+    texts.update(map(str, markers))
+    codes, distinct = pd.factorize(values)
+    blank = [value.strip() in texts if isinstance(value, str) else value in markers for value in distinct]
+    return np.array([*blank, True])[codes]  # factorize gives None and NaN the code -1
+
+
+def _as_classes(values: np.ndarray) -> np.ndarray:
+    if values.dtype == object:
+        texts = [isinstance(value, str) for value in values]
+        if all(texts):
+            return values
+        if any(texts):
+            raise TypeError(
+                f"y mixes text ({values[texts.index(True)]!r}) with other classes "
+                f"({values[texts.index(False)]!r}); use one kind, and name the marker of unlabelled rows "
+                "with unlabelled="
+            )
+        values = np.array(values.tolist())
+    fractional = values.dtype.kind == "f" and not (np.isfinite(values) & (values == values.round())).all()
+    if fractional or values.dtype.kind not in "biufUS":
+        raise ValueError("Unknown label type: classes must be text or whole numbers, not continuous values")
+    return values

@@ -1,0 +1,98 @@
+"""Classified rows in the plane."""
+
+from typing import TYPE_CHECKING, Any
+
+import networkx as nx
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from sklearn.decomposition import PCA
+from sklearn.utils.validation import check_is_fitted
+
+from pcl_theory.answers import drawing
+
+if TYPE_CHECKING:
+    from pcl_sim.learn import ParticleCompetitionClassifier
+
+_MOST_LAID_OUT = 5000
+_MOST_NAMED_CLASSES = 40
+_FAINTEST = 0.2
+
+
+def plot_classes(
+    classifier: "ParticleCompetitionClassifier", ax: Axes | None = None, *, points: Any = None
+) -> Axes:
+    """Draw each row in its predicted class, the paler the less confident, and return the axes.
+
+    Labelled rows are larger, with a black edge. Rows that were not reached, or abstained on, are crosses.
+
+    Parameters
+    ----------
+    classifier : a fitted ParticleCompetitionClassifier
+    ax : matplotlib axes, optional
+    points : array of shape (n_samples, 2), optional
+        Where to draw the rows. By default their features, or the first two principal components of more,
+        or a force-directed layout of a graph of at most 5,000 vertices.
+    """
+    check_is_fitted(classifier)
+    places, names = _default_places(classifier) if points is None else (np.asarray(points, dtype=float), None)
+    if places.shape != (len(classifier.labelled_), 2):
+        raise ValueError(f"points must have the shape ({len(classifier.labelled_)}, 2), not {places.shape}")
+    ax = drawing.axes_or_new(ax, (6.4, 4.4))
+    classes, labelled = classifier.classes_.tolist(), classifier.labelled_
+    unknown = classifier.abstained_ | ~classifier.reached_
+    lead = (classifier.confidence_ * len(classes) - 1) / (len(classes) - 1) if classes[1:] else ~unknown
+    opacity = (_FAINTEST + (1 - _FAINTEST) * lead).clip(0, 1)
+    area = float(np.clip(12_000 / len(places), 3, 30))
+    handles = []
+    for index, (label, colour) in enumerate(zip(classes, drawing.class_colours(classes), strict=True)):
+        style: dict[str, Any] = {"color": colour, "marker": drawing.MARKERS[index % len(drawing.MARKERS)]}
+        members = (classifier.transduction_ == label) & ~unknown
+        if (predicted := members & ~labelled).any():
+            ax.scatter(*places[predicted].T, area, alpha=opacity[predicted], linewidths=0, **style)
+        ax.scatter(
+            *places[members & labelled].T, 3 * area, edgecolors="black", linewidths=0.8, zorder=3, **style
+        )
+        handles.append(Line2D([], [], linestyle="", label=drawing.literal(label), **style))
+    handles = handles if len(handles) <= _MOST_NAMED_CLASSES else []
+    handles.append(
+        Line2D([], [], linestyle="", marker="o", color="black", fillstyle="none", label="labelled")
+    )
+    if unknown.any():
+        name = "no answer" if classifier.abstained_.any() else "not reached"
+        handles.append(
+            ax.scatter(*places[unknown].T, area, drawing.NEUTRAL, marker="x", linewidths=0.8, label=name)
+        )
+    ax.legend(
+        handles=handles, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, ncols=1 + len(handles) // 17
+    )
+    if names:
+        ax.set(xlabel=drawing.literal(names[0]), ylabel=drawing.literal(names[1]))
+    elif points is None:
+        ax.set_axis_off()
+    return ax
+
+
+def _default_places(classifier: "ParticleCompetitionClassifier") -> tuple[np.ndarray, list[str] | None]:
+    """A place for each row, and the names of the axes if they mean something."""
+    X = classifier.X_
+    if X is None:
+        return _layout(classifier), None
+    if min(X.shape) > 2 and (X.max(axis=0) != X.min(axis=0)).sum():
+        places = np.asarray(PCA(2, random_state=0).fit_transform(X))
+        return places, ["first principal component", "second principal component"]
+    places = X[:, :2] @ np.eye(min(2, X.shape[1]))  # dense, whatever X is
+    names = list(getattr(classifier, "feature_names_in_", ["feature 1", "feature 2"]))
+    if X.shape[1] == 1:
+        return np.column_stack([places, np.arange(len(places))]), [names[0], "row"]
+    return places, names
+
+
+def _layout(classifier: "ParticleCompetitionClassifier") -> np.ndarray:
+    model = classifier.model_
+    if model.n_vertices > _MOST_LAID_OUT:
+        raise ValueError(
+            f"plot_classes lays out up to {_MOST_LAID_OUT:,} vertices, not {model.n_vertices:,}; "
+            "give their places with points="
+        )
+    return np.array(list(nx.spring_layout(nx.Graph(model.adjacency), weight=None, seed=0).values()))
