@@ -1,0 +1,85 @@
+"""``pcl compare``: the theory against the simulator."""
+
+from typing import Annotated, Any
+
+import typer
+
+from pcl_sim.cli.model import OptionalModelOptions, chosen_vertices
+from pcl_sim.cli.options import BudgetOptions, Jobs, Json, Plot, Runs, Seed, Vertices
+from pcl_sim.cli.output import note, print_json, print_model, progress_bar
+
+# With this Δ a particle is exhausted by two losses, so the example has jumps within its steps.
+_EXAMPLE_GRAPH, _EXAMPLE_DELTA, _EXAMPLE_STEPS = "two-triangles", "1/4", 8
+_DEFAULT_STEPS = 3
+
+
+def _option(*names: str, metavar: str | None = "N", **details: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, **details)
+
+
+def command(
+    options: OptionalModelOptions,
+    budget: BudgetOptions,
+    steps: Annotated[
+        int | None,
+        _option(
+            "--steps", "-t", metavar="T", min=0, show_default="3; 8 in the example", help="The steps, t."
+        ),
+    ] = None,
+    runs: Runs = 100_000,
+    seed: Seed = 0,
+    vertex: Vertices = None,
+    keep: Annotated[
+        int | None, _option(min=1, help="Hold only N states a step: for rigorous bounds, or for --estimate.")
+    ] = None,
+    estimated: Annotated[
+        bool, _option("--estimate", metavar=None, help="Use the unbiased estimate, which reaches any T.")
+    ] = False,
+    repeats: Annotated[int | None, _option(min=2, show_default="8", help="Passes of the estimate.")] = None,
+    alpha: Annotated[float, _option(metavar="RATE", help="The false-alarm rate.")] = 0.001,
+    jobs: Jobs = 1,
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """Test the simulator against the exact law; with no arguments, on an example.
+
+    The exit status is 1 if they disagree. Where T is too large to solve exactly, use --keep or --estimate.
+    """
+    from pcl_sim import compare, simulate
+    from pcl_sim.comparison.api import checked_alpha
+    from pcl_theory import estimate, solve
+
+    if repeats is not None and not estimated:
+        raise ValueError("--repeats belongs to --estimate")
+    if steps is None:
+        steps = _DEFAULT_STEPS if options.graph else _EXAMPLE_STEPS
+    alpha = checked_alpha(alpha)
+    model = options.or_example(_EXAMPLE_GRAPH, delta=_EXAMPLE_DELTA).build()
+    vertices = chosen_vertices(model, vertex)
+    if not vertices:
+        raise ValueError("every vertex is labelled, so there is nothing to compare")
+    given = {name: value for name, value in (("keep", keep), ("repeats", repeats)) if value is not None}
+    arguments = {**given, **budget.arguments()}
+    with progress_bar("Estimating" if estimated else "Solving") as progress:
+        if estimated:
+            theory = estimate(model, steps, seed=seed, progress=progress, **arguments)
+        else:
+            theory = solve(
+                model, steps, arithmetic="float" if keep else "exact", progress=progress, **arguments
+            )
+        theory.vertex_laws(vertices)
+    with progress_bar("Simulating") as progress:
+        sample = simulate(model, steps, runs=runs, seed=seed, n_jobs=jobs, progress=progress)
+    comparison = compare(theory, sample, vertices=vertices, alpha=alpha)
+    if as_json:
+        print_json({"steps": steps, "runs": runs, "seed": seed, "model": model, **comparison.to_dict()})
+    else:
+        print_model(model)
+        print(f"\n{comparison}")
+    if plot:
+        from pcl_sim.plots import save_figure
+
+        save_figure(comparison.plot(vertices=vertices if vertex else None), plot)
+        note(f"wrote {plot}")
+    if not comparison.passed:
+        raise typer.Exit(1)

@@ -1,0 +1,104 @@
+"""The entry point: check that two results answer the same question, then compare them."""
+
+import numbers
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+
+from pcl_sim.comparison.agreement import law_agreement
+from pcl_sim.comparison.report import Comparison
+from pcl_theory import Distribution
+from pcl_theory.answers.result import Result
+from pcl_theory.chain import initial_state
+
+
+def compare(
+    theory: Result | Distribution,
+    sample: Result | Distribution,
+    *,
+    vertices: Iterable[Hashable] | None = None,
+    alpha: float = 0.001,
+) -> Comparison:
+    """Test whether two results, or two laws, agree.
+
+    Two results are compared on the law of each vertex's row of counts, which decides its levels and its
+    predicted class. Either side may be exact, float, bounded, estimated or simulated. A value with exact
+    probability 0 fails outright.
+
+    Parameters
+    ----------
+    theory, sample : two results of the same model and t, or two `Distribution`s
+    vertices : iterable, optional
+        The unlabelled vertices to compare; by default all.
+    alpha : float, default 0.001
+        The false-alarm rate: the most often that equal laws fail, over all vertices together. It is
+        guaranteed for any number of runs, except against an estimate, where it is approximate.
+
+    Examples
+    --------
+    >>> from fractions import Fraction
+    >>> coin = Distribution({0: Fraction(1, 2), 1: Fraction(1, 2)})
+    >>> compare(coin, Distribution({0: 520, 1: 480}, "simulated")).passed
+    True
+    >>> compare(coin, Distribution({0: 600, 1: 400}, "simulated")).passed
+    False
+    """
+    alpha = checked_alpha(alpha)
+    if isinstance(theory, Distribution) and isinstance(sample, Distribution):
+        if vertices is not None:
+            raise ValueError("vertices applies to two results; two laws are compared as they are")
+        _check_comparable(theory, sample)
+        return Comparison(theory, sample, {None: law_agreement(theory, sample)}, alpha)
+    if not (isinstance(theory, Result) and isinstance(sample, Result)):
+        raise TypeError(
+            "compare takes two results, as solve and simulate return, or two Distributions, "
+            f"not {type(theory).__name__} and {type(sample).__name__}"
+        )
+    _check_same_question(theory, sample)
+    names = theory.model.unlabelled if vertices is None else tuple(vertices)
+    if vertices is not None and not names:
+        raise ValueError("vertices is empty; name some unlabelled vertices, or leave it out for all")
+    expected, observed = theory.vertex_laws(names), sample.vertex_laws(names)
+    agreements = {}
+    for name in expected:
+        _check_comparable(expected[name], observed[name])
+        agreements[name] = law_agreement(expected[name], observed[name], rows=True)
+    return Comparison(theory, sample, agreements, alpha)
+
+
+def checked_alpha(alpha: Any) -> float:
+    """Return `alpha` if it is a false-alarm rate."""
+    if not isinstance(alpha, numbers.Real):
+        raise TypeError(f"alpha, the false-alarm rate, must be a number such as 0.001, not {alpha!r}")
+    if not 0 < float(alpha) < 1:
+        raise ValueError(f"alpha, the false-alarm rate, must lie strictly between 0 and 1, not {alpha}")
+    return float(alpha)
+
+
+def _check_comparable(*laws: Distribution) -> None:
+    for law in laws:
+        if law.kind == "symbolic":
+            raise TypeError("a symbolic law cannot be compared; solve the model with a number for lam")
+        if law.kind == "estimated" and len(law.repeats) < 2:
+            raise ValueError("an estimate needs at least 2 repeats to have an error; pass repeats=8")
+        if abs(sum(map(float, law.values())) + float(law.missing) - 1) > 1e-6 and law.kind != "estimated":
+            raise ValueError(f"the probabilities of a law must add up to 1; this {law.kind} one's do not")
+
+
+def _check_same_question(theory: Result, sample: Result) -> None:
+    if theory.t != sample.t:
+        raise ValueError(f"the results are for different steps, t = {theory.t} and t = {sample.t}")
+    if theory.model != sample.model:
+        parts = ("vertices", "homes", "labels", "starts", "lam", "delta", "energy_range", "rules")
+        differing = [part for part in parts if getattr(theory.model, part) != getattr(sample.model, part)]
+        raise ValueError(
+            f"the results are for different models: they differ in {', '.join(differing) or 'their edges'}. "
+            "To compare across models, pass one law of each, such as result.domination(vertex)"
+        )
+    starts = [getattr(result, "initial", None) for result in (theory, sample)]
+    if any(starts) and len({start or initial_state(theory.model) for start in starts}) > 1:
+        raise ValueError("the results start from different states; solve without initial=")
+    for result in (theory, sample):
+        if np.any(getattr(result, "steps", result.t) != result.t):
+            raise ValueError(f"some runs stopped before t = {result.t}; simulate without epsilon to compare")

@@ -1,0 +1,126 @@
+"""What `compare` returns: a verdict, a table, and a plot."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from pcl_sim.comparison.agreement import Agreement
+from pcl_sim.comparison.fit import bonferroni
+from pcl_theory import Distribution
+from pcl_theory.answers import tables
+from pcl_theory.answers.result import Result
+
+_MOST_ROWS = 40
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """The verdict on two results or two laws. It is true if it `passed`.
+
+    Attributes
+    ----------
+    theory, sample
+        What was compared.
+    vertices : mapping from vertex to `Agreement`
+        The distances are the largest among the particles' domination levels there.
+        Two laws have one entry, under None.
+    alpha : float
+        The false-alarm rate of the verdict.
+    """
+
+    theory: Result | Distribution
+    sample: Result | Distribution
+    vertices: Mapping[Hashable, Agreement]
+    alpha: float
+
+    @property
+    def passed(self) -> bool:
+        """Whether nothing impossible occurred and `p_value` is above `alpha`."""
+        return self.p_value > self.alpha
+
+    @property
+    def p_value(self) -> float:
+        """The p-value of all vertices together: the least of theirs, times their number."""
+        return bonferroni(list(self.p_values.values()))
+
+    @property
+    def p_values(self) -> dict[Hashable, float]:
+        """The p-value of each vertex alone."""
+        return {vertex: agreement.p_value for vertex, agreement in self.vertices.items()}
+
+    @property
+    def total_variation(self) -> float:
+        """The largest total-variation distance."""
+        return max((agreement.total_variation for agreement in self.vertices.values()), default=0.0)
+
+    @property
+    def kolmogorov(self) -> float | None:
+        """The largest gap between two CDFs; None for values without an order."""
+        return max((a.kolmogorov for a in self.vertices.values() if a.kolmogorov is not None), default=None)
+
+    @property
+    def impossible(self) -> dict[Hashable, tuple[Any, ...]]:
+        """By vertex, the rows of counts (or the values) that occurred although their probability is 0."""
+        return {vertex: a.impossible for vertex, a in self.vertices.items() if a.impossible}
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw both sides, one panel per vertex; see `pcl_sim.plots.plot_comparison`."""
+        from pcl_sim.plots.comparison import plot_comparison
+
+        return plot_comparison(self, ax, **options)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the verdict and every vertex's figures as plain dictionaries and lists."""
+        figures = ("passed", "p_value", "alpha", "total_variation", "kolmogorov")
+        return {
+            "theory": self.theory.kind,
+            "sample": self.sample.kind,
+            **{name: getattr(self, name) for name in figures},
+            "vertices": [{"vertex": vertex, **asdict(a)} for vertex, a in self.vertices.items()],
+        }
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return "\n".join([self._title(), tables.aligned(self._cells()), self._verdict()])
+
+    def _repr_html_(self) -> str:
+        return tables.html_table(self._cells(), f"{self._title()}. {self._verdict()}")
+
+    def _title(self) -> str:
+        theory, sample = (self._describe(side) for side in (self.theory, self.sample))
+        step = f" at t = {self.theory.t}" if isinstance(self.theory, Result) else ""
+        return f"Comparison{step}: {theory} against {sample}"
+
+    def _describe(self, side: Result | Distribution) -> str:
+        if isinstance(side, Result) and self.vertices:
+            [side] = side.vertex_laws([next(iter(self.vertices))]).values()
+        kind, _, detail = (tables.describe(side) if isinstance(side, Distribution) else side.kind).partition(
+            ", "
+        )
+        return f"{kind} ({detail})" if detail else kind
+
+    def _verdict(self) -> str:
+        for vertex, values in self.impossible.items():
+            what = "the value" if vertex is None else f"at vertex {vertex}, the row of counts"
+            return f"FAILED: {what} {tables.value_text(values[0])} has probability 0"
+        word = "PASSED" if self.passed else "FAILED"
+        return f"{word}: p = {self.p_value:.3g}, at a false-alarm rate of {self.alpha:g}"
+
+    def _cells(self) -> list[list[str]]:
+        """A header and a row per vertex; of many vertices, those that agree least."""
+        shown = set(sorted(self.vertices, key=self.p_values.__getitem__)[:_MOST_ROWS])
+        rows = [["vertex", "total variation", "Kolmogorov", "p-value", ""]]
+        for vertex, a in self.vertices.items():
+            if vertex in shown:
+                kolmogorov = "" if a.kolmogorov is None else f"{a.kolmogorov:.4f}"
+                note = (
+                    "impossible"
+                    if a.impossible
+                    else "differs" * (a.p_value * len(self.vertices) <= self.alpha)
+                )
+                rows.append([str(vertex), f"{a.total_variation:.4f}", kolmogorov, f"{a.p_value:.3g}", note])
+        if len(shown) < len(self.vertices):
+            rows.append([f"… {len(self.vertices) - len(shown):,} more", "", "", "", ""])
+        return rows if isinstance(self.theory, Result) else [row[1:] for row in rows]
