@@ -13,9 +13,9 @@ from typing import Annotated, Any
 import typer
 
 from pcl_sim.cli import commands
-from pcl_sim.cli.groups import with_groups
+from pcl_sim.cli.groups import CommandWithSections, with_groups
 from pcl_sim.cli.output import note
-from pcl_sim.files.faults import on_command_line
+from pcl_sim.files.faults import command_line_spelling
 
 BAD_INPUT = 2
 INTERRUPTED = 130  # 128 + SIGINT and 128 + SIGPIPE, as shells report them
@@ -29,9 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     digits = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)  # exact fractions are printed whole
-    spelling = on_command_line.set(True)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), command_line_spelling():
             warnings.showwarning = _show_warning
             return _run(list(sys.argv[1:] if arguments is None else arguments) or ["--help"])
     except KeyboardInterrupt:
@@ -47,17 +46,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         note(f"pcl: error: {_one_line(message)}")
         return BAD_INPUT
     finally:
-        on_command_line.reset(spelling)
         sys.set_int_max_str_digits(digits)
 
 
 def _run(arguments: list[str]) -> int:
     modules = {found.name.replace("_", "-"): found.name for found in pkgutil.iter_modules(commands.__path__)}
-    app = typer.Typer(add_completion=False, rich_markup_mode="markdown")
-    app.callback(context_settings={"help_option_names": ["--help", "-h"]})(_pcl)
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.callback(context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110})(_pcl)
     for name in [arguments[0]] if arguments[0] in modules else modules:
         module = importlib.import_module(f"{commands.__name__}.{modules[name]}")
-        app.command(name)(with_groups(module.command))
+        app.command(name, cls=CommandWithSections)(with_groups(module.command))
     group = typer.main.get_command(app)
     try:
         with group.make_context("pcl", arguments) as context:
@@ -96,13 +94,12 @@ def _explain(error: Exception) -> str | None:
         case typer.TyperException():
             context = getattr(error, "ctx", None)
             hint = f" See '{context.command_path} --help'." if context else ""
-            return error.format_message().rstrip(".").removesuffix("?") + "." + hint
+            return re.sub(r"(?<![.?)])$", ".", error.format_message()) + hint
         case BudgetExceeded():
-            limit = re.sub(r"max_(\w+) = (.*)", r"\2 (--max-\1)", error.limit)
+            cause = re.sub(r"max_(\w+) = (.*)", r"\2 (--max-\1)", error.cause)
             return (
-                f"reached t = {error.reached} of {error.wanted}: the next step needs more than {limit}. "
-                "Try fewer --steps, a larger budget, 'pcl exact --keep N' for rigorous bounds, "
-                "'pcl estimate' or 'pcl simulate'"
+                f"reached t = {error.reached} of {error.wanted}: {cause}. Try fewer --steps, a larger "
+                "budget, 'pcl exact --keep N' for rigorous bounds, 'pcl estimate' or 'pcl simulate'"
             )
         case OSError() if error.filename:
             return f"{error.filename}: {error.strerror}"

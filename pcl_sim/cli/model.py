@@ -59,19 +59,7 @@ class GraphOptions:
 
     def _graph(self) -> tuple["Arcs", dict[Any, Any]]:
         if Path(self.graph).exists() and not Path(self.graph).is_dir():
-            from pcl_sim.files.graph_files import read_arcs
-
-            reading = self.reading
-            return read_arcs(
-                self.graph,
-                graph_format=reading.graph_format,
-                directed=self.directed,
-                unweighted=self.unweighted,
-                edge_columns=None if reading.edge_columns is None else reading.edge_columns.split(","),
-                repeated_edges=reading.repeated_edges,
-                decimal=reading.decimal,
-                **reading.layout(),
-            ), {}
+            return self.reading.read_graph(self.graph, directed=self.directed, unweighted=self.unweighted), {}
         from pcl_sim import graphs
         from pcl_theory.problem.graph import as_arcs
 
@@ -86,16 +74,7 @@ class GraphOptions:
     def _labels(self, vertices: Sequence[Hashable]) -> dict[Hashable, Hashable]:
         labels: dict[Hashable, Hashable] = {}
         if self.labels:
-            from pcl_sim.files.labels import read_labels
-
-            labels |= read_labels(
-                self.labels,
-                vertices,
-                vertex_column=self.reading.vertex_column,
-                label_column=self.reading.label_column,
-                unlabelled=self.reading.unlabelled,
-                **self.reading.layout(),
-            )
+            labels.update(self.reading.read_labels(self.labels, vertices))
         for text in self.label or ():
             name, _, label = (part.strip() for part in text.rpartition("="))
             if not (name and label):

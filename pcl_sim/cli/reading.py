@@ -1,62 +1,92 @@
 """The options of every command that reads a file."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from pcl_sim.files.faults import command_line_spelling
 
-def _option(*names: str, **details: Any) -> Any:
-    return typer.Option(*names, rich_help_panel="Reading files (rarely needed)", **details)
+if TYPE_CHECKING:
+    from pcl_sim.files import Table
+    from pcl_theory.problem.graph import Arcs
+
+_FILES = "Reading files (a message tells you when one is needed)"
+_LABELS = "Reading the --labels file"
+_LAYOUT = ("encoding", "delimiter", "decimal", "header", "skip_rows", "comments")
+
+
+def _option(*names: str, panel: str = _FILES, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel=panel, **details)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadingOptions:
-    """What settles a file that could be read in two ways."""
+    """What settles a file that could be read in two ways. The names are those of the readers' arguments."""
 
     graph_format: Annotated[
-        str | None,
-        _option(
-            "--graph-format",
-            metavar="NAME",
-            help="edgelist, matrix, gml, graphml, pajek or mtx; by default from the file's extension.",
-        ),
+        str | None, _option(metavar="NAME", help="edgelist, matrix, gml, graphml, pajek or mtx.")
     ] = None
-    encoding: Annotated[str, _option(metavar="NAME", help="Of text files, such as cp1252.")] = "utf-8"
-    delimiter: Annotated[
-        str | None, _option(metavar="CHAR", help="What separates the columns: a character, tab or space.")
-    ] = None
+    encoding: Annotated[str, _option(metavar="NAME", help="Such as cp1252.")] = "utf-8"
+    delimiter: Annotated[str | None, _option(metavar="CHAR", help="A character, tab or space.")] = None
     decimal: Annotated[str | None, _option(metavar="CHAR", help="The decimal mark: '.' or ','.")] = None
-    header: Annotated[
-        bool | None,
-        _option("--header/--no-header", show_default=False, help="Whether the first row names the columns."),
-    ] = None
-    skip_rows: Annotated[
-        int | None, _option(min=0, metavar="N", help="The number of lines above the table.")
+    header: Annotated[bool | None, _option(help="Whether the first row names the columns.")] = None
+    skip_rows: Annotated[int | None, _option(metavar="N", help="The lines above the table.")] = None
+    comments: Annotated[
+        str | None, _option(metavar="TEXT", help="What starts a comment; '' for nothing.")
     ] = None
     edge_columns: Annotated[
-        str | None,
-        _option(metavar="FROM,TO[,WEIGHT]", help="The columns of an edge list, by name or number from 1."),
+        str | None, _option(metavar="FROM,TO", help="Columns go by name, or by number from 1.")
     ] = None
+    weight: Annotated[str | None, _option(metavar="NAME", help="The column or attribute of weights.")] = None
     repeated_edges: Annotated[
-        Literal["once", "sum", "max"] | None,
-        _option(help="What an edge that a list repeats weighs; by default it counts once."),
+        Literal["once", "sum", "max"] | None, _option(help="What an edge listed twice weighs.")
     ] = None
-    vertex_column: Annotated[
-        str | None, _option(metavar="NAME", help="The column of vertices in the labels file.")
-    ] = None
-    label_column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The column of classes, by name or number from 1.")
-    ] = None
+    label_column: Annotated[str | None, _option(metavar="NAME", help="The column of classes.")] = None
     unlabelled: Annotated[
         str | None,
         _option(
-            metavar="TEXT",
-            show_default=False,
-            help="The class that means none, besides an empty cell. By default -1, NA, NaN, None and ? do.",
+            metavar="TEXT", help="The only class that means none; by default -1, NA, NaN, None and ? do."
         ),
     ] = None
+    vertex_column: Annotated[
+        str | None, _option(panel=_LABELS, metavar="NAME", help="Its column of vertices.")
+    ] = None
+    # Kept apart from the graph's, where --skip-rows 2 would cost the labels file two labels.
+    labels_delimiter: Annotated[
+        str | None, _option(panel=_LABELS, metavar="CHAR", help="As --delimiter.")
+    ] = None
+    labels_header: Annotated[bool | None, _option(panel=_LABELS, help="As --header.")] = None
+    labels_skip_rows: Annotated[int | None, _option(panel=_LABELS, metavar="N", help="As --skip-rows.")] = (
+        None
+    )
 
-    def layout(self) -> dict[str, Any]:
-        """Return the options that every text table has, as keyword arguments of the readers."""
-        return {name: getattr(self, name) for name in ("encoding", "delimiter", "header", "skip_rows")}
+    def read_graph(self, path: str, **options: Any) -> "Arcs":
+        """Return the graph in a file."""
+        from pcl_sim.files.graph_files import read_edges
+
+        ends = None if self.edge_columns is None else self.edge_columns.split(",")
+        given = self._values("graph_format", "weight", "repeated_edges", *_LAYOUT)
+        return read_edges(path, edge_columns=ends, **given, **options).arcs()
+
+    def read_labels(self, path: Path, vertices: Sequence[Hashable]) -> dict[Hashable, str]:
+        """Return the labels in a file."""
+        from pcl_sim.files import read_labels
+
+        renamed = {name: f"labels_{name}" for name in ("delimiter", "header", "skip_rows")}
+        given = self._values("vertex_column", "label_column", "unlabelled", "encoding", "comments")
+        with command_line_spelling(**renamed):
+            return read_labels(
+                path, vertices, **given, **{name: vars(self)[renamed[name]] for name in renamed}
+            )
+
+    def read_table(self, path: str, **options: Any) -> "Table":
+        """Return the table of features in a file."""
+        from pcl_sim.files import read_table
+
+        return read_table(path, **self._values("label_column", "unlabelled", *_LAYOUT), **options)
+
+    def _values(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}

@@ -1,10 +1,23 @@
 """How a reader says what is wrong: the file, the line, the cause, and the option that settles it."""
 
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 from pcl_sim.files.atomic import PathLike
 
-on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
+_flags: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
+
+
+@contextmanager
+def command_line_spelling(**renamed: str) -> Iterator[None]:
+    """Make messages name options as flags; `renamed` lists those whose flag has another name."""
+    token = _flags.set(renamed)
+    try:
+        yield
+    finally:
+        _flags.reset(token)
 
 
 def option(name: str, value: object = ...) -> str:
@@ -13,9 +26,10 @@ def option(name: str, value: object = ...) -> str:
     >>> option("header", False), option("skip_rows")
     ('header=False', 'skip_rows=')
     """
-    if not on_command_line.get():
+    renamed = _flags.get()
+    if renamed is None:
         return f"{name}=" if value is ... else f"{name}={value!r}"
-    flag = name.replace("_", "-")
+    flag = renamed.get(name, name).replace("_", "-")
     if value is ... or isinstance(value, bool):
         return f"--no-{flag}" if value is False else f"--{flag}"
     return f"--{flag} {value}" if str(value).isalnum() else f"--{flag} {value!r}"
@@ -24,3 +38,13 @@ def option(name: str, value: object = ...) -> str:
 def fault(path: PathLike, cause: str, line: int | None = None) -> ValueError:
     """Return the error for a file that cannot be read as it stands."""
     return ValueError(f"{path}: {cause}" if line is None else f"{path}, line {line}: {cause}")
+
+
+def warn(path: PathLike, reading: str) -> None:
+    """Say how something in a file was read, where another reading was possible."""
+    warnings.warn(f"{path}: {reading}", stacklevel=2)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Return "1 line" or "2 lines"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,86 @@
+"""Where a table starts: below its title and comments, with or without a header."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pcl_sim.files.numerals import MISSING, is_number
+from pcl_sim.files.records import Record
+
+Recogniser = Callable[[list[str]], bool | None]
+"""Says of a row that it is a header (True), that it is data (False), or that it cannot tell."""
+
+_LONGEST_PREAMBLE = 30
+
+
+class Heading(NamedTuple):
+    """The header, if any, and the line of the first row of data."""
+
+    header: Record | None
+    first_line: int
+    recognised: bool = False
+
+
+def column_key(name: str) -> str:
+    """Return a column's name without what people vary: case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def find_heading(sample: Sequence[Record], recognise: Recogniser, *, titles: bool) -> Heading:
+    """Find the header among the first records, by its names or else as text above numbers.
+
+    Without `titles`, only the first row can be the header.
+    """
+    rows = [record for record in sample if record.cells and not record.comment]
+    numeric = _numeric_columns(rows)
+    width = max(len(row.cells) for row in rows[len(rows) // 2 :])
+
+    def is_data(row: Record) -> bool:
+        if (verdict := recognise(row.cells)) is not None:
+            return not verdict
+        if numeric:
+            return all(column < len(row.cells) and is_number(row.cells[column]) for column in numeric)
+        return len(row.cells) > 1 and sum(map(bool, row.cells)) == width
+
+    top = rows[: _LONGEST_PREAMBLE if titles else 1]
+    blank_lines = {record.line for record in sample if not record.cells}
+    for place, row in enumerate(top):
+        if recognise(row.cells) and (row.line - 1 in blank_lines or not any(map(is_data, top[:place]))):
+            return Heading(row, row.line + 1, recognised=True)
+    above_data = top[: next((place for place, row in enumerate(top) if is_data(row)), 1)]
+    for row in reversed(above_data):
+        if _is_text_above_numbers(row, rows, numeric):
+            fits = min(2, width) <= len(row.cells)
+            return Heading(row if fits else None, row.line + 1)
+    first = next((row for row in top if sum(map(bool, row.cells)) > 1 or is_data(row)), rows[0])
+    for record in reversed(sample):  # NumPy and SNAP write the header as a comment
+        if record.comment and record.line == first.line - 1:
+            names = _uncommented(record.cells)
+            if len(names) == width and recognise(names):
+                return Heading(Record(record.line, names, False), first.line, recognised=True)
+    return Heading(None, first.line)
+
+
+def _uncommented(cells: list[str]) -> list[str]:
+    first = cells[0].lstrip("#%/ ")
+    return [first, *cells[1:]] if first else cells[1:]
+
+
+def _numeric_columns(rows: Sequence[Record]) -> list[int]:
+    """The columns that mostly hold numbers, judged away from the top."""
+    lower = [row.cells for row in rows[len(rows) // 2 :]]
+    return [
+        column
+        for column in range(max(map(len, lower)))
+        if 2 * sum(column < len(cells) and is_number(cells[column]) for cells in lower) > len(lower)
+    ]
+
+
+def _is_text_above_numbers(row: Record, rows: Sequence[Record], numeric: Sequence[int]) -> bool:
+    cells = [row.cells[column] for column in numeric if column < len(row.cells)]
+    if all(cell.casefold() in MISSING for cell in cells) or any(map(is_number, cells)):
+        return False
+    below = {
+        cell for other in rows if other.line > row.line and other.cells != row.cells for cell in other.cells
+    }
+    return below.isdisjoint(filter(None, row.cells))

@@ -1,0 +1,144 @@
+"""Labels: a file of vertices and classes, and what a cell of classes means."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+from pcl_sim.files.atomic import PathLike
+from pcl_sim.files.faults import counted, fault, option, warn
+from pcl_sim.files.heading import column_key
+from pcl_sim.files.names import VertexFinder, as_vertices, tidy, without_point
+from pcl_sim.files.numerals import MISSING
+from pcl_sim.files.records import SPACES, without_remark
+from pcl_sim.files.sheet import Column, Layout, Sheet, matching, read_sheet
+
+# In order of preference: Gephi's tables have Id, Label (the vertex's name) and a class.
+CLASS_NAMES = ("class(es)?|classlabel", "labels?", "category|community|group|team|target|y")
+_VERTEX_NAMES = ("(vertex|node)(id|name)?", "id", "name")
+
+
+def read_labels(
+    path: PathLike,
+    graph: Iterable[Hashable] | None = None,
+    *,
+    vertex_column: Column | None = None,
+    label_column: Column | None = None,
+    unlabelled: str | None = None,
+    **layout: Any,
+) -> dict[Hashable, str]:
+    """Read rows of a vertex and its class, as the labels of a `Model`.
+
+    Parameters
+    ----------
+    path : str or path
+    graph : networkx graph or iterable of vertices, optional
+        The names are matched to these vertices, and an unknown one is refused. Without it, they are
+        ints if all are whole numbers, and else text.
+    vertex_column, label_column : str or int, optional
+        By name, or by number from 1. Needed only if the file has other columns and unusual names.
+    unlabelled, encoding, delimiter, header, skip_rows, comments
+        As in `read_table`.
+
+    Returns
+    -------
+    dict
+        From vertex to class, in the file's order, without the unlabelled vertices. Classes are text.
+    """
+    finder = None if graph is None else VertexFinder(graph)
+
+    def recognise(cells: list[str]) -> bool | None:
+        if finder and cells[0] in finder:
+            return False
+        named = names_column(cells, vertex_column, _VERTEX_NAMES) and len(cells) > 1
+        return named or (isinstance(label_column, str) and names_column(cells, label_column, ())) or None
+
+    sheet = read_sheet(path, Layout(**layout), recognise, without_remark)
+    names_at, classes_at = _columns(sheet, vertex_column, label_column)
+    if sheet.names and not sheet.heading.recognised and sheet.layout.header is None:
+        warn(
+            path,
+            f"took {sheet.title(names_at)} for a header; if it is a vertex, give {option('header', False)}",
+        )
+    names = sheet.columns[names_at]
+    vertices = (
+        as_vertices(names) if finder is None else [_find(sheet, finder, *at) for at in enumerate(names)]
+    )
+    labels: dict[Hashable, str] = {}
+    for row, (vertex, label) in enumerate(zip(vertices, classes(sheet, classes_at, unlabelled), strict=True)):
+        if vertex == "":
+            raise sheet.fault(row, "the vertex is missing")
+        if label is not None and labels.setdefault(vertex, label) != label:
+            raise sheet.fault(row, f"vertex {vertex} is labelled both {labels[vertex]!r} and {label!r}")
+    return labels
+
+
+def names_column(cells: Sequence[str], wanted: Column | None, usual: Sequence[str]) -> bool:
+    """Return whether a row holds the name that the user gave or, without one, a usual name."""
+    if isinstance(wanted, str) and not wanted.strip().isdecimal():
+        return bool(matching(cells, wanted.strip()))
+    return any(re.fullmatch(name, column_key(cell)) for name in usual for cell in cells)
+
+
+def classes(sheet: Sheet, column: int, unlabelled: str | None) -> list[str | None]:
+    """Return each row's class, or None. One class has one spelling: 1 and 1.0 are the same."""
+    counts = Counter(sheet.columns[column])
+    keys = {cell: without_point(tidy(cell).replace("−", "-")) for cell in counts}
+    if unlabelled is None:
+        markers = {key for key in keys.values() if key.casefold() in MISSING or key == "-1"}
+    else:
+        markers = {"", without_point(tidy(str(unlabelled)))}
+    spellings: dict[str, str] = {}
+    meanings = {
+        cell: None if key in markers else spellings.setdefault(key, tidy(cell)) for cell, key in keys.items()
+    }
+    marked = [cell for cell in counts if cell and meanings[cell] is None]
+    remedy = f"if that is a class, give {option('unlabelled', '')}"
+    if not spellings:
+        hint = f": {marked[0]!r} means unlabelled; {remedy}" if marked else ""
+        raise fault(sheet.path, f"no row has a class in column {sheet.title(column)}{hint}")
+    if marked and unlabelled is None and (len(spellings) == 1 or len(marked) + ("" in counts) > 1):
+        left = ", which leaves only one class" if len(spellings) == 1 else ""
+        rows = counted(counts[marked[0]], "row")
+        warn(sheet.path, f"took {marked[0]!r} in {rows} for unlabelled{left}; {remedy}")
+    by_case: dict[str, str] = {}
+    for label in spellings.values():
+        if (other := by_case.setdefault(label.casefold(), label)) != label and len(label) > 1:
+            warn(
+                sheet.path, f"{other!r} and {label!r} are different classes; spell them alike if they are one"
+            )
+    return [meanings[cell] for cell in sheet.columns[column]]
+
+
+def _columns(sheet: Sheet, vertex_column: Column | None, label_column: Column | None) -> tuple[int, int]:
+    if len(sheet.columns) < 2:
+        raise sheet.fault(
+            0, f"a label needs a vertex and a class; if both are there, give {option('delimiter')}"
+        )
+    chosen: list[int] = []
+    for wanted, usual in ((vertex_column, _VERTEX_NAMES), (label_column, CLASS_NAMES)):
+        named = (column for name in usual for column in sheet.named(name))
+        chosen.append(next(named, -1) if wanted is None else sheet.find(wanted))
+    vertex, label = chosen
+    if len(sheet.columns) == 2:
+        vertex = vertex if vertex >= 0 else int(label == 0)
+        label = label if label_column is not None else 1 - vertex
+    elif vertex < 0 < label and label_column is not None:
+        vertex = 0
+    if min(vertex, label) < 0 or vertex == label:
+        row = next((row for row, cell in enumerate(sheet.columns[-1]) if cell), 0)
+        remedy = f"choose with {option('vertex_column')} and {option('label_column')}"
+        if sheet.delimiter == SPACES:
+            remedy += ", or put quotes around names with spaces"
+        raise sheet.fault(
+            row, f"of {len(sheet.columns)} columns, one must be vertices and one classes; {remedy}"
+        )
+    return vertex, label
+
+
+def _find(sheet: Sheet, finder: VertexFinder, row: int, name: str) -> Hashable:
+    try:
+        return finder.find(name)
+    except ValueError as error:
+        hint = f" (for a header, give {option('header', True)})" if row == 0 and not sheet.names else ""
+        raise sheet.fault(row, f"{error}{hint}") from None
