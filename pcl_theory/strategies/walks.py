@@ -8,6 +8,7 @@ from pcl_theory.problem.model import Model
 from pcl_theory.strategies.problems import models, sizes_between
 
 Models = Model | st.SearchStrategy[Model] | None
+_BYTES_PER_STEP = 8
 
 
 def trajectories(
@@ -36,12 +37,16 @@ def states(model: Models = None, *, min_steps: int = 0, max_steps: int = 12) -> 
 
 
 @st.composite
-def _trajectories(
-    draw: st.DrawFn, source: st.SearchStrategy[Model], lengths: st.SearchStrategy[int]
-) -> tuple[State, ...]:
-    model = draw(source)
-    run = [initial_state(model)]
-    for _ in range(draw(lengths)):
-        moves = [sorted(move_law(run[-1], particle)) for particle in range(model.n_particles)]
-        run.append(advance(run[-1], [draw(st.sampled_from(heads)) for heads in moves]))
+def _trajectories(draw: st.DrawFn, source: st.SearchStrategy[Model], lengths: range) -> tuple[State, ...]:
+    # The moves come before the model, as one number per step, so that shrinking either keeps the other.
+    length = draw(st.sampled_from(lengths))
+    picks = [draw(st.binary(min_size=_BYTES_PER_STEP, max_size=_BYTES_PER_STEP)) for _ in range(length)]
+    run = [initial_state(draw(source))]
+    for pick in picks:
+        rest, sites = int.from_bytes(pick), []
+        for particle in range(run[0].model.n_particles):
+            heads = sorted(move_law(run[-1], particle))
+            rest, choice = divmod(rest, len(heads))
+            sites.append(heads[choice])
+        run.append(advance(run[-1], sites))
     return tuple(run)
