@@ -1,0 +1,64 @@
+"""``pcl check``: runs that any program wrote, against the theory."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pcl_sim.cli.model import ModelOptions
+from pcl_sim.cli.options import BudgetOptions, Json
+from pcl_sim.cli.output import print_json, print_model
+
+
+def command(
+    options: ModelOptions,
+    records: Annotated[
+        Path,
+        typer.Option(metavar="FILE", show_default=False, help="Trajectories or final counts, in JSON."),
+    ],
+    budget: BudgetOptions,
+    alpha: Annotated[
+        float, typer.Option(metavar="RATE", help="The most often that right counts fail.")
+    ] = 1e-6,
+    as_json: Json = False,
+) -> None:
+    """Check trajectories or final counts that a program in any language wrote.
+
+    Every step of a trajectory must be possible and compliant; counts must follow the exact joint law.
+    The exit status is 1 if they do not. The file holds one of these, with a row of counts per vertex:
+
+    `{"version": 1, "steps": 6, "counts": [ROWS, ...]}`
+
+    `{"version": 1, "trajectories": [[{"positions": [...], "energies": [...], "counts": ROWS}, ...], ...]}`
+    """
+    from pcl_sim.testing import ConformanceError, check_counts, check_trajectory
+    from pcl_sim.testing.records import read_records
+
+    model = options.build()
+    found = read_records(records, model)
+    checks: list[dict[str, Any]] = []
+    what = ""
+    try:
+        for number, states in enumerate(found.trajectories):
+            what = f"trajectory {number}"
+            check_trajectory(states)
+        if found.trajectories:
+            steps = sum(len(states) - 1 for states in found.trajectories)
+            message = f"all {steps:,} steps are possible and compliant"
+            checks.append({"checked": "trajectories", "passed": True, "message": message})
+        if found.counts is not None and found.steps is not None:
+            what = "counts"
+            p_value = check_counts(model, found.steps, found.counts, alpha=alpha, **budget.arguments())
+            message = f"{len(found.counts):,} runs fit the exact law at t = {found.steps} (p = {p_value:.3g})"
+            checks.append({"checked": what, "passed": True, "message": message, "p_value": p_value})
+    except ConformanceError as error:
+        checks.append({"checked": what, "passed": False, "message": str(error), "step": error.t})
+    passed = checks[-1]["passed"]
+    if as_json:
+        print_json({"model": model, "passed": passed, "checks": checks})
+    else:
+        print_model(model)
+        for check in checks:
+            print(f"\n{'PASSED' if check['passed'] else 'FAILED'} {check['checked']}: {check['message']}")
+    if not passed:
+        raise typer.Exit(1)

@@ -1,0 +1,82 @@
+"""Fixed cases, each built so that one part of the rules decides the outcome.
+
+Generated models reach these situations too, but seldom with the weight that shows a small bias.
+Upper-case vertices are labelled.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import networkx as nx
+
+from pcl_sim.testing.cases import Case
+from pcl_theory import Model, Rules
+
+
+def probes(rules: Rules, effort: float) -> list[Case]:
+    """Return the fixed cases under a rule set."""
+    cases = (*_moves(), *_energies(), *_jumps(), *_extremes())
+    return [Case(case.model.replace(rules=rules), case.t, math.ceil(case.runs * effort)) for case in cases]
+
+
+def _model(edges: str, labels: str, **options: Any) -> Model:
+    """Read "A-u u>v:3" as an edge, and an arc of weight 3; and "AB C" as the team of A and B against C."""
+    graph = nx.DiGraph()
+    for edge in edges.split():
+        tail, link, head, weight = edge[0], edge[1], edge[2], float(edge[4:] or 1)
+        graph.add_edges_from([(tail, head), (head, tail)][: 1 + (link == "-")], weight=weight)
+    classes = {home: team for team, homes in enumerate(labels.split()) for home in homes}
+    return Model(graph, {home: f"class {classes[home]}" for home in sorted(classes)}, **options)
+
+
+def _moves() -> Iterator[Case]:
+    # Only the random move enters a rival's home, so these count it: λ itself, and λ near each end.
+    for lam in ("1/2", "49/50", "1/50"):
+        yield Case(_model("A-B:50 A-u B-v", "A B", lam=lam), 1, 4000)
+    yield Case(_model("A-B:4 A-u B-v u-v", "A B"), 1, 4000)
+    # Two particles with the same choice, to be made independently.
+    yield Case(_model("u-v u-w A-v B-w", "A B", starts="uu"), 1, 3000)
+    # Levels, not counts, against weights: C's starts make the levels on u and v unequal.
+    yield Case(_model("A>u A>v:2 A>A:0.5 B>B C>C u>u v>v", "A B C", lam=1, starts="Auu"), 1, 4000)
+    yield Case(_model("A-u A-v B>u u>B", "A B", lam=1, delta="1/100"), 7, 2000)
+    # Every neighbour is another's home, so the weighted random row stands in; the next step shows where.
+    yield Case(_model("A>B A>C:3 B>u C>v", "A B C", lam="9/10", delta="1/10"), 2, 1500)
+    # A team-mate's home and counts.
+    yield Case(_model("A-B A-u A-v B-u C-v", "AB C", lam="9/10", starts="AuC"), 2, 2000)
+
+
+def _energies() -> Iterator[Case]:
+    # A gains on the first vertices of a track, then loses on B's home until it jumps.
+    for delta in ("7/100", "1/10", "1/6", "3/10", "499/1000"):
+        yield Case(_model("A>B B>B u>u", "A B", delta=delta, starts="uB"), 3, 4)
+        yield Case(_model("A>u u>v v>B B>B", "A B", delta=delta), 28, 40)
+        yield Case(_model("u>B B>B A>v v>B", "A B", delta=delta, starts="uB"), 20, 40)
+    # The paper's parameters, for long enough that particles jump.
+    yield Case(_model("A-u u-B", "A B"), 24, 400)
+    yield Case(_model("A-u u-v v-B", "A B"), 12, 600)
+
+
+def _jumps() -> Iterator[Case]:
+    # A comes to own vertices with unequal counts, degrees and distances, and is then exhausted on B's home.
+    yield Case(_model("A>u u>v v>w w>B B>B x>u:5 x>v", "A B", delta=1, starts="uB"), 4, 4000)
+    yield Case(_model("A>u u>v v>u v>B B>B", "A B", delta=1, lam=0), 7, 1500)
+    # Team-mates' homes and territory, and a vertex that a rival takes over.
+    yield Case(_model("A>u u>C B>v v>C C>C", "AB C", delta=1), 4, 1500)
+    yield Case(_model("A>u u>B B>v v>v v>u u>u", "A B", delta="1/2", lam=0), 7, 1000)
+
+
+def _extremes() -> Iterator[Case]:
+    # Counts past one byte; a long walk whose choices still matter; many neighbours; many particles.
+    yield Case(_model("A>u B>v u>u v>u", "A B", delta="1/1000"), 300, 2)
+    yield Case(_model("A-u A-v", "A", lam=1), 80, 100)
+    yield Case(_model("A-u A-v B>u u>B", "A B", lam=1, delta="1/100"), 30, 300)
+    hub = nx.star_graph(70)
+    nx.set_edge_attributes(hub, {(0, leaf): 1 + leaf % 3 for leaf in range(1, 71)}, "weight")
+    yield Case(Model(hub, {0: "red", 70: "blue"}), 1, 2500)
+    ring = nx.cycle_graph(24, nx.DiGraph)
+    yield Case(Model(ring, {2 * k: k % 5 for k in range(10)}, delta="1/25"), 4, 20)
+    # Weights far from 1, and vertices whose names are not their places.
+    for scale in (1e-9, 1e9):
+        yield Case(_model(f"A-u:{scale} A-v:{3 * scale} A-B:{scale} B-v:{scale}", "A B"), 2, 500)
+    yield Case(Model(nx.path_graph([3, 0, 4, 1, 2]), {2: "red", 3: "blue"}, delta="1/2"), 4, 300)

@@ -1,0 +1,114 @@
+"""The JSON file in which a program in any language hands in runs; docs/testing.md describes it."""
+
+import json
+from collections.abc import Hashable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pcl_sim.files.faults import fault
+from pcl_sim.files.names import VertexFinder
+from pcl_theory import Model, State
+from pcl_theory.chain import make_state
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Records:
+    """What a file holds: `trajectories`, or the `counts` of runs of so many `steps`, or both."""
+
+    trajectories: list[list[State]]
+    counts: np.ndarray | None
+    steps: int | None
+
+
+def read_records(path: Path, model: Model) -> Records:
+    """Read the runs of a model, or say what is wrong with the file and where."""
+    try:
+        return _Reader(model, json.loads(path.read_bytes())).records()
+    except json.JSONDecodeError as error:
+        raise fault(path, f"not JSON: {error.msg}", error.lineno) from None
+    except (ValueError, TypeError) as error:
+        raise fault(path, str(error)) from None
+
+
+class _Reader:
+    def __init__(self, model: Model, data: Any) -> None:
+        self.model, self.finder = model, VertexFinder(model.vertices)
+        self.data = _fields(data, "the file", ["version"], ["vertices", "trajectories", "counts", "steps"])
+        if data["version"] != VERSION:
+            raise ValueError(f'"version" must be {VERSION}, not {data["version"]!r}')
+        self.names = self._vertices(data["vertices"], '"vertices"') if "vertices" in data else model.vertices
+        if len(set(self.names)) < len(self.names) or not set(model.unlabelled) <= set(self.names):
+            raise ValueError('"vertices" must name every unlabelled vertex, and no vertex twice')
+
+    def records(self) -> Records:
+        data = self.data
+        if "counts" not in data and "trajectories" not in data:
+            raise ValueError('there is nothing to check: give "counts" or "trajectories"')
+        if "counts" in data and (type(data.get("steps")) is not int or data["steps"] < 0):
+            raise ValueError('"counts" needs "steps", the whole number of steps that each run took')
+        runs = _items(data["trajectories"], '"trajectories"') if "trajectories" in data else []
+        trajectories = [
+            [
+                self._state(state, f"trajectory {i}, step {t}")
+                for t, state in enumerate(_items(run, f"trajectory {i}"))
+            ]
+            for i, run in enumerate(runs)
+        ]
+        return Records(trajectories, self._counts() if "counts" in data else None, data.get("steps"))
+
+    def _counts(self) -> np.ndarray:
+        runs = _items(self.data["counts"], '"counts"')
+        counts = np.ones((len(runs), self.model.n_vertices, self.model.n_columns), dtype=np.int64)
+        for number, run in enumerate(runs):
+            for name, row in self._rows(run, f"run {number}").items():
+                counts[number, self.model.index(name)] = row
+        return counts
+
+    def _state(self, data: Any, place: str) -> State:
+        _fields(data, place, ["positions", "energies", "counts"], ["exhausted"])
+        visits = self._rows(data["counts"], place)
+        try:
+            flags = _items(data["exhausted"], '"exhausted"') if "exhausted" in data else None
+            if any(flag not in (True, False) for flag in flags or ()):
+                raise ValueError(f'"exhausted" must hold true or false, not {flags}')
+            positions = self._vertices(data["positions"], '"positions"')
+            energies = _items(data["energies"], '"energies"')
+            return make_state(
+                self.model, visits=visits, positions=positions, energies=energies, exhausted=flags
+            )
+        except (ValueError, TypeError) as error:
+            raise ValueError(f"{place}: {error}") from None
+
+    def _rows(self, rows: Any, place: str) -> dict[Hashable, list[int]]:
+        """The rows of the unlabelled vertices, by name."""
+        if not isinstance(rows, list) or len(rows) != len(self.names):
+            raise ValueError(f"{place}: the counts must be a list of {len(self.names)} rows, one per vertex")
+        labelled, width = self.model.labels, self.model.n_columns
+        visits = {name: row for name, row in zip(self.names, rows, strict=True) if name not in labelled}
+        for name, row in visits.items():
+            if not isinstance(row, list) or len(row) != width or any(type(count) is not int for count in row):
+                raise ValueError(f"{place}: vertex {name} needs {width} whole numbers, not {json.dumps(row)}")
+        return visits
+
+    def _vertices(self, names: Any, what: str) -> tuple[Hashable, ...]:
+        return tuple(self.finder.find(str(name)) for name in _items(names, what))
+
+
+def _fields(data: Any, what: str, required: list[str], optional: list[str]) -> dict[str, Any]:
+    if not isinstance(data, dict) or not set(required) <= set(data):
+        raise ValueError(f"{what} must be an object with {', '.join(map(json.dumps, required))}")
+    if unknown := set(data) - {*required, *optional}:
+        known = ", ".join(map(json.dumps, [*required, *optional]))
+        raise ValueError(f"{what} has the unknown field {json.dumps(min(unknown))}; the fields are {known}")
+    return data
+
+
+def _items(data: Any, what: str) -> list[Any]:
+    if not isinstance(data, list) or not data:
+        raise ValueError(f"{what} must be a list that is not empty")
+    return data
