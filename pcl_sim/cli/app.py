@@ -13,7 +13,8 @@ from typing import Annotated, Any
 import typer
 
 from pcl_sim.cli import commands
-from pcl_sim.cli.groups import CommandWithSections, with_groups
+from pcl_sim.cli.groups import with_groups
+from pcl_sim.cli.help import CommandWithSections
 from pcl_sim.cli.output import note
 from pcl_sim.files.faults import command_line_spelling
 
@@ -55,7 +56,8 @@ def _run(arguments: list[str]) -> int:
     app.callback(context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110})(_pcl)
     for name in [arguments[0]] if arguments[0] in modules else modules:
         module = importlib.import_module(f"{commands.__name__}.{modules[name]}")
-        app.command(name, cls=CommandWithSections)(with_groups(module.command))
+        summary = (module.command.__doc__ or "").partition("\n")[0]  # wrapped in the list, not cut short
+        app.command(name, cls=CommandWithSections, short_help=summary)(with_groups(module.command))
     group = typer.main.get_command(app)
     try:
         with group.make_context("pcl", arguments) as context:

@@ -5,23 +5,6 @@ import inspect
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from typer.core import TyperCommand
-
-
-class CommandWithSections(TyperCommand):
-    """Plain help, with each group's options under their own heading. Rich's boxes take twice the room."""
-
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
-        for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
-                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
-                sections.setdefault(getattr(parameter, "rich_help_panel", None) or usual, []).append(record)
-        for title, records in sections.items():
-            if records:
-                with formatter.section(title):
-                    formatter.write_dl(records)
-
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Return `command` as typer should see it, with the fields of each group as parameters."""

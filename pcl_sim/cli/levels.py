@@ -2,19 +2,38 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pcl_sim.cli.output import print_json, print_law, print_model, print_table
+import typer
+
+from pcl_sim.cli.output import note, print_json, print_law, print_model, print_table
 
 if TYPE_CHECKING:
     from pcl_theory import Distribution
     from pcl_theory.answers.result import Result
+
+Bins = Annotated[
+    int | None, typer.Option("--bins", min=0, metavar="N", help="Group the levels into N bins; 0 for none.")
+]
+
+_LONGEST_NOISY_TABLE = 50
+_USUAL_BINS = 20
 
 
 def compute_levels(result: "Result", vertices: Sequence[Hashable]) -> None:
     """Do the work that `report_levels` needs, in one pass; call it under the progress bar."""
     labelled = result.model.labels
     result.vertex_laws([vertex for vertex in vertices if vertex not in labelled])
+
+
+def draw_levels(result: "Result", path: Path | None) -> None:
+    """Save the graph, coloured by expected domination, if ``--plot`` named a file."""
+    if path:
+        from pcl_sim.plots import plot_graph, save_figure
+
+        save_figure(plot_graph(result), path)
+        note(f"wrote {path}")
 
 
 def report_levels(
@@ -28,7 +47,8 @@ def report_levels(
 ) -> None:
     """Print each vertex's mean levels and predicted class and, if `in_full`, each particle's whole law.
 
-    JSON always has the whole laws, and the `extra` fields. `bins` groups the levels into equal bins.
+    JSON always has the whole laws, and the `extra` fields. `bins` groups the levels into equal bins;
+    if it is None, only a long table of estimates or frequencies is grouped.
     """
     if as_json:
         laws = [_vertex_fields(result, vertex, bins) for vertex in vertices]
@@ -39,8 +59,10 @@ def report_levels(
     for vertex in vertices if in_full else ():
         for particle, label in enumerate(result.model.labels.values()):
             title = f"Level of particle {particle} ({label}) on vertex {vertex} at t = {result.t}"
-            law = _binned(result.domination(vertex, particle), bins)
-            print_law(law, f"{title}, by the left edge of its bin" if bins else title)
+            law = result.domination(vertex, particle)
+            noisy = law.kind in ("estimated", "simulated") and len(law) > _LONGEST_NOISY_TABLE
+            count = _USUAL_BINS if bins is None and noisy else bins
+            print_law(_binned(law, count), f"{title}, by the left edge of {count} bins" if count else title)
 
 
 def _print_summary(result: "Result", vertices: Sequence[Hashable]) -> None:

@@ -59,7 +59,10 @@ class GraphOptions:
 
     def _graph(self) -> tuple["Arcs", dict[Any, Any]]:
         if Path(self.graph).exists() and not Path(self.graph).is_dir():
-            return self.reading.read_graph(self.graph, directed=self.directed, unweighted=self.unweighted), {}
+            labelled = not (self.label or self.labels)
+            return self.reading.read_graph(
+                self.graph, labelled=labelled, directed=self.directed, unweighted=self.unweighted
+            )
         from pcl_sim import graphs
         from pcl_theory.problem.graph import as_arcs
 

@@ -44,7 +44,9 @@ class ReadingOptions:
     repeated_edges: Annotated[
         Literal["once", "sum", "max"] | None, _option(help="What an edge listed twice weighs.")
     ] = None
-    label_column: Annotated[str | None, _option(metavar="NAME", help="The column of classes.")] = None
+    label_column: Annotated[
+        str | None, _option(metavar="NAME", help="The column of classes, or the vertices' attribute.")
+    ] = None
     unlabelled: Annotated[
         str | None,
         _option(
@@ -63,13 +65,17 @@ class ReadingOptions:
         None
     )
 
-    def read_graph(self, path: str, **options: Any) -> "Arcs":
-        """Return the graph in a file."""
+    def read_graph(self, path: str, *, labelled: bool, **options: Any) -> tuple["Arcs", dict[Hashable, str]]:
+        """Return the graph in a file and, if `labelled`, the labels in its attribute --label-column."""
         from pcl_sim.files.graph_files import read_edges
+        from pcl_sim.files.labels import attribute_labels
 
         ends = None if self.edge_columns is None else self.edge_columns.split(",")
         given = self._values("graph_format", "weight", "repeated_edges", *_LAYOUT)
-        return read_edges(path, edge_columns=ends, **given, **options).arcs()
+        edges = read_edges(path, edge_columns=ends, **given, **options)
+        if labelled and self.label_column:
+            return edges.arcs(), attribute_labels(path, edges, self.label_column, self.unlabelled)
+        return edges.arcs(), {}
 
     def read_labels(self, path: Path, vertices: Sequence[Hashable]) -> dict[Hashable, str]:
         """Return the labels in a file."""

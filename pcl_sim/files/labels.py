@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from pcl_sim.files.atomic import PathLike
+from pcl_sim.files.edges import Edges
 from pcl_sim.files.faults import counted, fault, option, warn
 from pcl_sim.files.heading import column_key
 from pcl_sim.files.names import VertexFinder, as_vertices, tidy, without_point
@@ -80,9 +81,26 @@ def names_column(cells: Sequence[str], wanted: Column | None, usual: Sequence[st
     return any(re.fullmatch(name, column_key(cell)) for name in usual for cell in cells)
 
 
+def attribute_labels(path: PathLike, edges: Edges, name: str, unlabelled: str | None) -> dict[Hashable, str]:
+    """Return the labels that a GML or GraphML file holds in an attribute of its vertices."""
+    known = sorted({key for attributes in edges.attributes for key in attributes})
+    if name not in known:
+        remedy = (
+            f"they have {', '.join(known)}" if known else f"give {option('labels')} with a file of labels"
+        )
+        raise fault(path, f"no vertex has the attribute {name!r}; {remedy}")
+    cells = [str(attributes.get(name, "")) for attributes in edges.attributes]
+    labels = zip(edges.vertices, _classes(path, cells, f"attribute {name!r}", unlabelled), strict=True)
+    return {vertex: label for vertex, label in labels if label is not None}
+
+
 def classes(sheet: Sheet, column: int, unlabelled: str | None) -> list[str | None]:
     """Return each row's class, or None. One class has one spelling: 1 and 1.0 are the same."""
-    counts = Counter(sheet.columns[column])
+    return _classes(sheet.path, sheet.columns[column], f"column {sheet.title(column)}", unlabelled)
+
+
+def _classes(path: PathLike, cells: Sequence[str], place: str, unlabelled: str | None) -> list[str | None]:
+    counts = Counter(cells)
     keys = {cell: without_point(tidy(cell).replace("−", "-")) for cell in counts}
     if unlabelled is None:
         markers = {key for key in keys.values() if key.casefold() in MISSING or key == "-1"}
@@ -96,18 +114,16 @@ def classes(sheet: Sheet, column: int, unlabelled: str | None) -> list[str | Non
     remedy = f"if that is a class, give {option('unlabelled', '')}"
     if not spellings:
         hint = f": {marked[0]!r} means unlabelled; {remedy}" if marked else ""
-        raise fault(sheet.path, f"no row has a class in column {sheet.title(column)}{hint}")
+        raise fault(path, f"no row has a class in {place}{hint}")
     if marked and unlabelled is None and (len(spellings) == 1 or len(marked) + ("" in counts) > 1):
         left = ", which leaves only one class" if len(spellings) == 1 else ""
         rows = counted(counts[marked[0]], "row")
-        warn(sheet.path, f"took {marked[0]!r} in {rows} for unlabelled{left}; {remedy}")
+        warn(path, f"took {marked[0]!r} in {rows} for unlabelled{left}; {remedy}")
     by_case: dict[str, str] = {}
     for label in spellings.values():
         if (other := by_case.setdefault(label.casefold(), label)) != label and len(label) > 1:
-            warn(
-                sheet.path, f"{other!r} and {label!r} are different classes; spell them alike if they are one"
-            )
-    return [meanings[cell] for cell in sheet.columns[column]]
+            warn(path, f"{other!r} and {label!r} are different classes; spell them alike if they are one")
+    return [meanings[cell] for cell in cells]
 
 
 def _columns(sheet: Sheet, vertex_column: Column | None, label_column: Column | None) -> tuple[int, int]:

@@ -14,9 +14,9 @@ from pcl_sim.files.labels import CLASS_NAMES, classes, names_column
 from pcl_sim.files.numerals import MISSING, as_float, is_number, plain_number
 from pcl_sim.files.sheet import Column, Layout, Sheet, read_sheet
 
-ADDED_COLUMNS = ("prediction", "confidence", "agreement", "status")
-"""What ``pcl classify`` appends. In a table that has been through it, they are not features."""
-
+# What ``pcl classify`` appends. In a table that has been through it, they are not features.
+_RESULTS = ("prediction", "confidence", "agreement", "status")
+_EARLIER_RESULT = rf"({'|'.join(_RESULTS)})\d*|(probability|domination).*"
 _ID_NAME = re.compile(
     r"(?i:#|id|idx|index|row|rowid|no\.?|nr\.?|unnamed: 0|id[ _.-].+|.+[ _.-](id|no\.?|nr\.?))|.*[a-z]I[dD]"
 )
@@ -126,14 +126,14 @@ def _label_column(sheet: Sheet, wanted: Column | None) -> int:
 
 def _non_features(sheet: Sheet, columns: Sequence[int]) -> dict[int, str]:
     """The reason for each of these columns that holds no feature."""
-    earlier = sheet.named(f"({'|'.join(ADDED_COLUMNS)})\\d*")
+    earlier = sheet.named(_EARLIER_RESULT) if all(map(sheet.named, _RESULTS)) else []
     reasons = {}
     for column in columns:
         counts = Counter(cell for cell in sheet.columns[column] if cell.casefold() not in MISSING)
         numeric = sum(n for cell, n in counts.items() if is_number(cell) or _ALMOST_NUMBER.fullmatch(cell))
         if not counts:
             reasons[column] = "empty"
-        elif column in earlier and len(earlier) >= len(ADDED_COLUMNS):
+        elif column in earlier:
             reasons[column] = "an earlier result"
         elif _is_named_id(sheet, column):
             reasons[column] = "an id"

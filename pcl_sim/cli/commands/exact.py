@@ -1,8 +1,12 @@
 """``pcl exact``: the law of the levels by enumeration."""
 
-from pcl_sim.cli.levels import compute_levels, report_levels
+from typing import Annotated, Literal
+
+import typer
+
+from pcl_sim.cli.levels import Bins, compute_levels, draw_levels, report_levels
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
-from pcl_sim.cli.options import BudgetOptions, Json, Steps, Vertices
+from pcl_sim.cli.options import BudgetOptions, Json, Plot, Steps, Vertices
 from pcl_sim.cli.output import progress_bar
 
 
@@ -11,14 +15,31 @@ def command(
     budget: BudgetOptions,
     steps: Steps = 3,
     vertex: Vertices = None,
+    keep: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Hold the N heaviest states a step, and give rigorous bounds."),
+    ] = None,
+    arithmetic: Annotated[
+        Literal["exact", "float"] | None,
+        typer.Option(show_default="exact; float with --keep", help="Fractions, or the faster floats."),
+    ] = None,
+    bins: Bins = None,
+    plot: Plot = None,
     as_json: Json = False,
 ) -> None:
-    """Compute the exact law of the domination levels after T steps."""
+    """Compute the exact law of the domination levels after T steps.
+
+    It prints each vertex's mean levels and predicted class; --vertex adds that vertex's whole law, and
+    reaches a larger T. For example: pcl exact two-triangles --steps 6 --vertex 2
+    """
     from pcl_theory import solve
 
     model = options.build()
     vertices = chosen_vertices(model, vertex)
+    arithmetic = arithmetic or ("float" if keep else "exact")
     with progress_bar("Solving") as progress:
-        solution = solve(model, steps, progress=progress, **budget.arguments())
-        compute_levels(solution, vertices)
-    report_levels(solution, vertices, as_json=as_json, in_full=bool(vertex))
+        limits = budget.arguments()
+        solution = solve(model, steps, arithmetic=arithmetic, keep=keep, progress=progress, **limits)
+        compute_levels(solution, model.unlabelled if plot else vertices)
+    draw_levels(solution, plot)
+    report_levels(solution, vertices, as_json=as_json, in_full=bool(vertex), bins=bins, keep=keep)

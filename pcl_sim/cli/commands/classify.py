@@ -1,0 +1,110 @@
+"""``pcl classify``: a few labels in, every row's class out."""
+
+import contextlib
+import sys
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pcl_sim.cli.classifier import ClassifierOptions
+from pcl_sim.cli.data import Data, DataOptions
+from pcl_sim.cli.options import Json, Plot, output_option
+from pcl_sim.cli.output import note, print_json, progress_bar
+from pcl_sim.cli.predictions import predicted_columns, print_summary, summarised
+
+if TYPE_CHECKING:
+    from pcl_sim.learn import Holdout, ParticleCompetitionClassifier
+
+
+def command(
+    source: DataOptions,
+    settings: ClassifierOptions,
+    output: Annotated[
+        Path | None, output_option("--output", "-o", help="Write the rows here, and not to stdout.")
+    ] = None,
+    fuzzy: Annotated[
+        bool, typer.Option("--probabilities", help="Add each class's probability and domination level.")
+    ] = False,
+    min_confidence: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, metavar="P", help="Abstain below this confidence, and on unreached rows."),
+    ] = None,
+    holdout: Annotated[
+        bool, typer.Option("--holdout", help="Estimate the accuracy, by hiding the labels a fifth at a time.")
+    ] = False,
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """Classify the unlabelled rows of a table, or vertices of a graph.
+
+    Every row is written in order, with its prediction, its confidence, the agreement among the runs, and
+    a status: labelled, predicted, unreached or abstained. For example:
+
+    \b
+    pcl classify flowers.csv --label-column species --output out.csv
+    pcl classify edges.txt --labels labels.txt --output out.csv
+    """
+    from pcl_sim.files.writing import write_extended
+
+    for given in filter(None, (source.graph, source.labels)):
+        if output and output.is_file() and Path(given).exists() and output.samefile(given):
+            raise ValueError(f"--output {output} would replace an input file; give another name")
+    data = source.read()
+    classifier = settings.build(for_graph=data.table is None, min_confidence=min_confidence)
+    held = _fit(classifier, data, holdout)
+    columns = predicted_columns(classifier, fuzzy=fuzzy)
+    summary = summarised(data, classifier, columns, held)
+    if data.table is None:
+        columns = {"vertex": list(data.vertices), "label": data.y.tolist(), **columns}
+    if plot:
+        _draw(classifier, data, plot)
+    if output or not as_json:
+        write_extended(output, data.table, columns)
+    if as_json:
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        print_json({**summary, "rows": rows})
+    else:
+        with contextlib.redirect_stdout(sys.stdout if output else sys.stderr):
+            print_summary(summary)
+    if output:
+        note(f"wrote {output}")
+
+
+def _fit(classifier: "ParticleCompetitionClassifier", data: Data, holdout: bool) -> "Holdout | None":
+    """Fit, with the classifier's warnings put in terms of options and columns."""
+    from pcl_sim.learn import UnreachedWarning, holdout_accuracy
+
+    held = None
+    with warnings.catch_warnings(action="ignore", category=UnreachedWarning):
+        warnings.filterwarnings("ignore", "only one class")
+        if holdout:
+            with progress_bar("Holding out") as progress:
+                seed = classifier.random_state
+                held = holdout_accuracy(classifier, data.X, data.y, random_state=seed, progress=progress)
+        with progress_bar("Classifying") as progress:
+            classifier.fit(data.X, data.y, progress=progress)
+    if len(classifier.classes_) == 1:
+        warnings.warn(f"only one class is labelled, so all get {classifier.classes_[0]!r}", stacklevel=2)
+    if unreached := int((~classifier.reached_).sum()):
+        guessed = classifier.min_confidence is None
+        fate = "are guesses, which --min-confidence 0 leaves blank" if guessed else "are blank"
+        warnings.warn(
+            f"no particle reached {unreached:,} of {len(data.y):,} {'rows' if data.table else 'vertices'} "
+            f"(status: unreached), so their predictions {fate}; label some of them, or raise "
+            f"{'--neighbours or ' if data.table else ''}--steps",
+            stacklevel=2,
+        )
+    return held
+
+
+def _draw(classifier: "ParticleCompetitionClassifier", data: Data, path: Path) -> None:
+    from pcl_sim.plots import plot_classes, save_figure
+    from pcl_theory.answers.drawing import literal
+
+    ax = plot_classes(classifier)
+    if data.table and len(names := data.table.feature_names) <= 2:
+        ax.set(**dict(zip(("xlabel", "ylabel"), map(literal, names), strict=False)))
+    save_figure(ax, path)
+    note(f"wrote {path}")

@@ -1,0 +1,41 @@
+"""``pcl estimate``: the unbiased estimate of the law, at any t."""
+
+from typing import Annotated
+
+import typer
+
+from pcl_sim.cli.levels import Bins, compute_levels, draw_levels, report_levels
+from pcl_sim.cli.model import ModelOptions, chosen_vertices
+from pcl_sim.cli.options import BudgetOptions, Json, Plot, Seed, Steps, Vertices
+from pcl_sim.cli.output import progress_bar
+
+
+def command(
+    options: ModelOptions,
+    budget: BudgetOptions,
+    steps: Steps = 100,
+    vertex: Vertices = None,
+    keep: Annotated[int, typer.Option(min=1, metavar="N", help="The states to hold at each step.")] = 2000,
+    repeats: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Independent passes; their spread is the standard error.")
+    ] = 8,
+    seed: Seed = 0,
+    bins: Bins = None,
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """Estimate the law without bias, where T is too large to solve.
+
+    It expands the states as `pcl exact` does, and resamples a step that has more than --keep of them.
+    Each figure has its standard error. For example: pcl estimate two-triangles --steps 200 --vertex 2
+    """
+    from pcl_theory import estimate
+
+    model = options.build()
+    vertices = chosen_vertices(model, vertex)
+    settings = {"keep": keep, "repeats": repeats, "seed": seed}
+    with progress_bar("Estimating") as progress:
+        result = estimate(model, steps, progress=progress, **settings, **budget.arguments())
+        compute_levels(result, model.unlabelled if plot else vertices)
+    draw_levels(result, plot)
+    report_levels(result, vertices, as_json=as_json, in_full=bool(vertex), bins=bins, **settings)

@@ -1,0 +1,96 @@
+"""What ``pcl classify`` reads: a table of features or a graph, either with a few labels."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+import typer
+
+from pcl_sim.cli.model import GraphOptions
+
+if TYPE_CHECKING:
+    from pcl_sim.files import Table
+
+_DATA_HELP = (
+    "A CSV or TSV whose column of classes is blank in the rows to classify; or a graph, as in `pcl exact`, "
+    "with --labels FILE."
+)
+_MOST_UNEQUAL_SPREADS = 20
+
+
+def _option(*names: str, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Table", **details)
+
+
+class Data(NamedTuple):
+    """What is fitted, and the `table` or the `vertices` that it came from."""
+
+    X: Any
+    y: Any
+    table: "Table | None" = None
+    vertices: Any = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataOptions(GraphOptions):
+    """A table or a graph."""
+
+    graph: Annotated[str, typer.Argument(metavar="DATA", show_default=False, help=_DATA_HELP)]
+    features: Annotated[
+        list[str] | None,
+        _option(metavar="A,B,…", show_default="every numeric one but ids", help="The columns to use."),
+    ] = None
+    ignore: Annotated[list[str] | None, _option(metavar="A,B,…", help="Columns to leave out.")] = None
+    standardize: Annotated[
+        bool | None,
+        _option(show_default=False, help="Whether to give every column the same spread; by default not."),
+    ] = None
+
+    @property
+    def is_graph(self) -> bool:
+        """Whether DATA is a graph: it has a graph's labels, format or extension, or is built in."""
+        from pcl_sim.files.graph_files import FORMAT_OF_EXTENSION
+        from pcl_sim.files.text import extension
+        from pcl_sim.graphs import BUILTIN_NAMES
+
+        built_in = self.graph.partition(":")[0] in BUILTIN_NAMES and not Path(self.graph).is_file()
+        told = self.label or self.labels or self.reading.graph_format
+        return bool(told or built_in or extension(self.graph) in FORMAT_OF_EXTENSION)
+
+    def read(self) -> Data:
+        """Return the data."""
+        return self._graph_data() if self.is_graph else self._table_data()
+
+    def _graph_data(self) -> Data:
+        import numpy as np
+
+        if self.features or self.ignore or self.standardize:
+            raise ValueError("--features, --ignore and --standardize are for a table, and DATA is a graph")
+        arcs, labels = self.load()
+        y = np.array([labels.get(vertex) for vertex in arcs.vertices], dtype=object)
+        return Data(arcs.float_matrix().copy(), y, vertices=arcs.vertices)
+
+    def _table_data(self) -> Data:
+        import numpy as np
+        from sklearn.preprocessing import StandardScaler
+
+        features = _column_names(self.features) or None
+        table = self.reading.read_table(self.graph, features=features, ignore=_column_names(self.ignore))
+        if self.standardize:
+            return Data(StandardScaler().fit_transform(table.features), table.labels, table)
+        spreads = table.features.std(axis=0)
+        varying = np.sort(spreads[np.ptp(table.features, axis=0) > 0])
+        unequal = len(varying) > 1 and varying[-1] > _MOST_UNEQUAL_SPREADS * np.median(varying[:-1])
+        if unequal and self.standardize is None:
+            warnings.warn(
+                f"column {table.feature_names[spreads.argmax()]!r} spreads far more than most, so it rules "
+                "the distances; give --standardize, or --no-standardize if that is meant",
+                stacklevel=2,
+            )
+        return Data(table.features, table.labels, table)
+
+
+def _column_names(values: list[str] | None) -> list[str]:
+    """The names in a repeated option; one that holds a comma goes by its number."""
+    return [name for value in values or () for name in value.split(",")]

@@ -1,0 +1,86 @@
+"""What ``pcl classify`` reports: a few columns for every row, and a summary."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from pcl_sim.cli.data import Data
+from pcl_sim.cli.output import print_table
+
+if TYPE_CHECKING:
+    from pcl_sim.learn import Holdout, ParticleCompetitionClassifier
+
+_STATUSES = ("labelled", "predicted", "unreached", "abstained")
+_DECIMALS = 4
+_MOST_NAMED = 8
+
+
+def predicted_columns(fitted: "ParticleCompetitionClassifier", *, fuzzy: bool) -> dict[str, list[Any]]:
+    """Return each row's results by column; `fuzzy` adds every class's probability and level."""
+    import numpy as np
+
+    status = np.select(
+        [fitted.labelled_, ~fitted.reached_, fitted.abstained_],
+        ["labelled", "unreached", "abstained"],
+        "predicted",
+    )
+    columns = {
+        "prediction": fitted.transduction_,
+        "confidence": fitted.confidence_.round(_DECIMALS),
+        "agreement": fitted.agreement_.round(_DECIMALS),
+        "status": status,
+    }
+    if fuzzy:  # not rounded, so that they sum to 1
+        for name, shares in (
+            ("probability", fitted.label_distributions_),
+            ("domination", fitted.domination_),
+        ):
+            columns |= {f"{name}_{label}": shares[:, k] for k, label in enumerate(fitted.classes_)}
+    return {name: column.tolist() for name, column in columns.items()}
+
+
+def summarised(
+    data: Data, fitted: "ParticleCompetitionClassifier", columns: dict[str, list[Any]], held: "Holdout | None"
+) -> dict[str, Any]:
+    """Return the summary, in the form of its JSON."""
+    statuses, labelled = Counter(columns["status"]), Counter(data.y)
+    predicted = Counter(fitted.transduction_[~fitted.labelled_])
+    return {
+        "kind": "simulated",
+        "runs": fitted.n_runs,
+        "steps": fitted.n_steps_,
+        "seed": fitted.random_state,
+        "n_rows": len(data.y),
+        "features": data.table and data.table.feature_names,
+        "ignored": data.table and data.table.ignored,
+        "statuses": {status: statuses[status] for status in _STATUSES},
+        "classes": [
+            {"class": c, "labelled": labelled[c], "predicted": predicted[c]} for c in fitted.classes_
+        ],
+        "holdout": held and held._asdict(),
+    }
+
+
+def print_summary(summary: dict[str, Any]) -> None:
+    """Print the summary for people."""
+    from pcl_sim.files.faults import counted
+
+    statuses = ", ".join(f"{count:,} {status}" for status, count in summary["statuses"].items() if count)
+    noun = ("row",) if summary["features"] else ("vertex", "vertices")
+    print(f"{counted(summary['n_rows'], *noun)}: {statuses}")
+    if summary["features"]:
+        print(f"{counted(len(summary['features']), 'feature')}: {_listed(summary['features'])}")
+    if summary["ignored"]:
+        print(f"left out: {_listed([f'{name} ({reason})' for name, reason in summary['ignored'].items()])}")
+    title = f"Classes (simulated, {counted(summary['runs'], 'run')} of {summary['steps']:,.0f} steps)"
+    print_table(list(summary["classes"][0]), [list(row.values()) for row in summary["classes"]], title)
+    if held := summary["holdout"]:
+        misses = f", of which {held['abstained']:,} got no answer and count as misses" * bool(
+            held["abstained"]
+        )
+        accuracy = f"{held['accuracy']:.1%} ± {held['standard_error']:.1%}"
+        print(f"\nEstimated accuracy: {accuracy} on {held['held_out']:,} held-out labels{misses}")
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names if more < 2 else [*names[:_MOST_NAMED], f"and {more:,} more"])
