@@ -5,11 +5,14 @@ from . import testing as testing
 from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .engine import Sample as Sample
+from .engine import Summary as Summary
+from .engine import on_scheduler as on_scheduler
 from .engine import simulate as simulate
+from .engine import snapshots as snapshots
 from .engine import summarize as summarize
-from .engine import sweep as sweep
 from .engine import trajectory as trajectory
 from .learn import ParticleCompetitionClassifier as ParticleCompetitionClassifier
 from .limits import limit_shares as limit_shares
 from .storage import load as load
 from .storage import save as save
+from .sweeps import sweep as sweep

@@ -1,6 +1,7 @@
 """The checks that every way of simulating shares."""
 
 import secrets
+from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -29,3 +30,12 @@ def as_epsilon(epsilon: Any) -> Fraction | None:
     if exact <= 0:
         raise ValueError(f"epsilon (ε) must be greater than 0, not {epsilon}; None always runs t steps")
     return exact
+
+
+def as_vertices(model: Model, vertices: Iterable[Hashable] | None) -> tuple[Hashable, ...] | None:
+    """Return the chosen vertices, each once, or None if there is no choice."""
+    if vertices is None:
+        return None
+    if isinstance(vertices, str) or not isinstance(vertices, Iterable):
+        raise TypeError(f"vertices must be a list of vertices, such as [{vertices!r}]")
+    return tuple(model.vertices[index] for index in dict.fromkeys(map(model.index, vertices)))

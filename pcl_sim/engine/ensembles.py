@@ -1,7 +1,7 @@
 """Many independent runs on the compiled kernel: kept whole, summarised, or seen at several times."""
 
 import numbers
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import closing
 from typing import Any
 
@@ -83,10 +83,15 @@ def summarize(
     check_model(model)
     t, runs, seed, epsilon = as_count(t, "t"), as_count(runs, "runs", 1), as_seed(seed), as_epsilon(epsilon)
     tally = Tally(model, bins, vertices)
-    with closing(run_blocks(Plan(model, [t], seed, epsilon), runs, n_jobs, progress)) as blocks:
+    tally_runs(tally, Plan(model, [t], seed, epsilon), runs, n_jobs, progress)
+    return tally.summary(t, seed, epsilon)
+
+
+def tally_runs(tally: Tally, plan: Plan, runs: int, n_jobs: int | None, progress: Progress | None) -> None:
+    """Make the runs and add them to `tally`, holding only a few blocks at a time."""
+    with closing(run_blocks(plan, runs, n_jobs, progress)) as blocks:
         for records in blocks:
             tally.add(records)
-    return tally.summary(t, seed, epsilon)
 
 
 def snapshots(
@@ -116,3 +121,15 @@ def snapshots(
     records = Records.joined(list(run_blocks(Plan(model, steps, seed, None), runs, n_jobs, progress)))
     firsts = np.arange(runs) * len(steps)
     return {step: Sample(model, step, records.take(firsts + at), seed) for at, step in enumerate(steps)}
+
+
+def snapshots_model(history: Mapping[int, Sample]) -> Model:
+    """Return the model of what `snapshots` returned, and refuse anything else."""
+    samples = list(history.values()) if isinstance(history, Mapping) else []
+    if not samples or not all(isinstance(sample, Sample) for sample in samples):
+        raise TypeError(f"expected what snapshots(model, times) returns, not {type(history).__name__}")
+    model = samples[0].model
+    for time, sample in history.items():
+        if sample.t != time or not (sample.model is model or sample.model == model):
+            raise ValueError(f"snapshots map each time to a sample of one model; {time!r} has {sample}")
+    return model

@@ -1,21 +1,28 @@
-"""Blocks of runs through joblib, with progress and a way to stop."""
+"""Tasks and blocks of runs through joblib, with progress and a way to stop.
+
+Work goes to threads unless ``joblib.parallel_config`` names another backend. What a task needs is bound
+into its function: joblib would put a large argument on one Dask worker, and lose it if that worker died.
+"""
 
 import numbers
 import threading
-from collections.abc import Generator
+import warnings
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import CancelledError
+from contextlib import closing
 from functools import partial
-from typing import Any
-
-import joblib
+from typing import Any, TypeVar
 
 from pcl_sim.engine.plan import Plan
 from pcl_sim.engine.records import Records
 from pcl_theory.answers.result import Progress
 
+T = TypeVar("T")
+
 _BLOCK_ENTRIES = 2**17
 _BLOCK_MOVES = 2**23
 _LEAST_BLOCK_MOVES = 2**16
+_WAVE_ENTRIES = 2**24
 _BLOCKS_IN_FLIGHT = 32  # per worker
 
 
@@ -26,8 +33,8 @@ class Monitor:
     """
 
     def __init__(self, total: int = 0, progress: Progress | None = None) -> None:
-        self._total, self._progress = total, progress
-        self._done, self._open = 0, {}  # type: int, dict[int, int]
+        self._total, self._progress, self._done = total, progress, 0
+        self._open: dict[int, int] = {}
         self._lock, self._closed = threading.Lock(), False
 
     def report(self, task: int, done: int) -> None:
@@ -49,21 +56,48 @@ class Monitor:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._closed = True
+        with self._lock:
+            self._closed = True
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Monitor, ()
 
 
 def count_workers(n_jobs: int | None) -> int:
-    """Return how many tasks the present joblib backend runs at once."""
+    """Return how many tasks run at once. With ``n_jobs=1`` they run in this thread, whatever the backend."""
     whole = isinstance(n_jobs, numbers.Integral) and not isinstance(n_jobs, bool)
     if n_jobs is not None and not whole:
         raise TypeError(f"n_jobs must be a whole number or None, not {n_jobs!r}")
     if n_jobs == 0:
         raise ValueError("n_jobs cannot be 0; give a number of threads, or -1 for one per core")
+    if n_jobs == 1:
+        return 1
+    import joblib
+
+    if n_jobs is None:  # with a preference for threads, joblib would forget the configured number
+        return max(1, joblib.effective_n_jobs(None))
     with joblib.parallel_config(prefer="threads"):
         return max(1, joblib.effective_n_jobs(n_jobs))
+
+
+def run_tasks(
+    function: Callable[..., T],
+    arguments: Sequence[tuple[Any, ...]],
+    *,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Generator[tuple[int, T], None, None]:
+    """Yield ``(i, function(*arguments[i]))`` as each task finishes; `progress` hears how many have.
+
+    >>> dict(run_tasks(pow, [(2, 3), (3, 2)]))
+    {0: 8, 1: 9}
+    """
+    tasks = (partial(_numbered, index, function, given) for index, given in enumerate(arguments))
+    with closing(_results(tasks, count_workers(n_jobs), "generator_unordered")) as results:
+        for done, result in enumerate(results, 1):
+            yield result
+            if progress:
+                progress(done, len(arguments))
 
 
 def run_blocks(
@@ -73,30 +107,44 @@ def run_blocks(
     workers, steps = count_workers(n_jobs), int(plan.times[-1])
     size = _block_size(plan, runs, workers)
     # joblib would run ahead of a slow consumer without limit, so it gets the blocks in waves.
-    wave = size * workers * max(2, min(_BLOCKS_IN_FLIGHT, 2**24 // (size * _run_entries(plan))))
-    parallel = joblib.Parallel(
-        n_jobs if runs > size else 1, prefer="threads", return_as="generator", batch_size=1
-    )
-    with Monitor(runs * steps, progress) as monitor, parallel:
+    wave = size * workers * max(2, min(_BLOCKS_IN_FLIGHT, _WAVE_ENTRIES // (size * plan.record_entries)))
+    with Monitor(runs * steps, progress) as monitor:
         for start in range(0, runs, wave):
             blocks = [range(at, min(at + size, runs)) for at in range(start, min(start + wave, runs), size)]
-            tasks = (joblib.delayed(_run_block)(plan, block, monitor) for block in blocks)
-            for block, records in zip(blocks, parallel(tasks), strict=True):
-                monitor.finish(block.start, len(block) * steps)
-                yield records
+            tasks = (partial(plan.run, block, partial(monitor.report, block.start)) for block in blocks)
+            with closing(_results(tasks, workers if runs > size else 1, "generator")) as results:
+                for block, records in zip(blocks, results, strict=True):
+                    monitor.finish(block.start, len(block) * steps)
+                    yield records
 
 
-def _run_block(plan: Plan, block: range, monitor: Monitor) -> Records:
-    return plan.run(block, partial(monitor.report, block.start))
+def _results(tasks: Iterable[Callable[[], T]], workers: int, return_as: str) -> Generator[T, None, None]:
+    if workers == 1:
+        yield from (task() for task in tasks)
+        return
+    import joblib
+
+    parallel = joblib.Parallel(workers, prefer="threads", return_as=return_as, batch_size=1)
+    results = parallel(joblib.delayed(_call)(task) for task in tasks)
+    try:
+        while (result := next(results, None)) is not None:  # `yield from` would close it, with a warning
+            yield result
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # that tasks were dropped: they are meant to be
+            results.close()
 
 
-def _run_entries(plan: Plan) -> int:
-    return len(plan.times) * (plan.most_entries + len(plan.law.homes))
+def _call(task: Callable[[], T]) -> T:
+    return task()
+
+
+def _numbered(index: int, function: Callable[..., T], arguments: tuple[Any, ...]) -> tuple[int, T]:
+    return index, function(*arguments)
 
 
 def _block_size(plan: Plan, runs: int, workers: int) -> int:
     """Enough runs to pay for setting up a block, and few enough to bound memory and share the work."""
-    size = min(max(_BLOCK_ENTRIES, plan.n_vertices) // _run_entries(plan), _BLOCK_MOVES // plan.moves)
+    size = min(max(_BLOCK_ENTRIES, plan.n_vertices) // plan.record_entries, _BLOCK_MOVES // plan.moves)
     if workers > 1:
         size = min(size, max(runs // (8 * workers), _LEAST_BLOCK_MOVES // plan.moves))
     return max(1, size)

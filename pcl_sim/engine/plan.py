@@ -1,4 +1,4 @@
-"""Everything that is fixed before the first run, and the loop that drives the kernel through a block of runs."""
+"""What is fixed before the first run, and the loop that drives the kernel through a block of runs."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -19,7 +19,7 @@ _CACHE_LINE = 64
 
 
 class Plan:
-    """Runs of a model that are recorded at `times`, which increase. It holds only arrays, so it ships cheaply."""
+    """Runs of a model, recorded at `times`, which increase. It holds only arrays, so it ships cheaply."""
 
     def __init__(self, model: Model, times: Sequence[int], seed: int, epsilon: Fraction | None) -> None:
         self.moves = model.n_particles * (times[-1] + 1)
@@ -34,6 +34,7 @@ class Plan:
             _MOST_DENSE_CELLS, 32 * self.moves
         )
         self.most_entries = min(cells, self.moves)
+        self.record_entries = len(times) * (self.most_entries + model.n_particles)
         # The integers hold a vertex's total, and places in the pool; an entry takes at most 32 of those.
         largest = max(self.moves + model.n_columns, 32 * self.most_entries + self._least_pool())
         self.integer = np.int32 if largest <= _LARGEST_INT32 else np.int64

@@ -9,7 +9,7 @@ import numpy as np
 class Records(NamedTuple):
     """One record per run. Record r has the entries from ``ends[r - 1]`` to ``ends[r]``: its counts above 1.
 
-    `energies` are codes of an `EnergyScale`. Counts from elsewhere have no particles in `sites` and `energies`.
+    `energies` are codes of an `EnergyScale`. For counts from elsewhere, they and `sites` have no columns.
     """
 
     steps: np.ndarray

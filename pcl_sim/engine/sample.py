@@ -10,7 +10,7 @@ import numpy as np
 from pcl_sim.engine.arguments import check_model
 from pcl_sim.engine.energy import EnergyScale
 from pcl_sim.engine.records import Records
-from pcl_sim.engine.summary import Summary, Tally
+from pcl_sim.engine.summary import Summary, Tally, winners
 from pcl_theory.answers import readout
 from pcl_theory.answers.distribution import Distribution, Kind
 from pcl_theory.answers.readout import Row
@@ -94,12 +94,23 @@ class Sample(Result):
         self._require_particles()
         return self._records.sites
 
+    @property
+    def energies(self) -> np.ndarray:
+        """E, runs × K, rounded to floats; `energy` and `state` have the exact values."""
+        self._require_particles()
+        codes, places = np.unique(self._records.energies, return_inverse=True)
+        return np.array(list(map(EnergyScale(self.model).energy, codes)), float)[places]
+
     def state(self, run: int = 0) -> State:
         """Return the final state of one run."""
+        self._require_particles()
+        return self._states(self._records.take(np.array([self.check_run(run)])))[0]
+
+    def check_run(self, run: int) -> int:
+        """Return `run` if it numbers one of this sample's runs."""
         if as_count(run, "run") >= self.runs:
             raise ValueError(f"unknown run {run}; they are numbered 0 to {self.runs - 1}")
-        self._require_particles()
-        return self._states(self._records.take(np.array([run])))[0]
+        return int(run)
 
     def summary(self, *, bins: int | None = None, vertices: Sequence[Hashable] | None = None) -> Summary:
         """Return what `summarize` gives for the same runs."""
@@ -125,9 +136,7 @@ class Sample(Result):
         if index in self.model.home_columns:
             return super().prediction(vertex)
         sums, weights = self._grouped_rows(index, teams)
-        leaders = sums == sums.max(axis=1, keepdims=True)
-        winners = np.where(leaders.sum(axis=1) == 1, leaders.argmax(axis=1), len(self.model.classes))
-        wins = np.bincount(winners, weights).astype(np.int64).tolist()
+        wins = np.bincount(winners(sums), weights).astype(np.int64).tolist()
         return Distribution(dict(zip((*self.model.classes, None), wins, strict=False)), self.kind)
 
     def reached(self, vertex: Hashable) -> Distribution:
@@ -165,7 +174,7 @@ class Sample(Result):
 
     @cached_property
     def _by_vertex(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """The entries in the order of vertices, then runs: each vertex's first, then run, column and count."""
+        """The entries sorted by vertex, then run: each vertex's first one; their runs, columns, counts."""
         records, size = self._records, self.model.n_vertices
         order = np.argsort(records.vertices.astype(np.min_scalar_type(size)), kind="stable")
         firsts = np.concatenate([[0], np.cumsum(np.bincount(records.vertices, minlength=size))])

@@ -1,12 +1,13 @@
 """Per-vertex statistics of an ensemble, in memory that does not grow with the number of runs."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from pcl_sim.engine.arguments import as_vertices
 from pcl_sim.engine.records import Records
 from pcl_theory.compiling import compiled
 from pcl_theory.problem.model import Model
@@ -66,30 +67,46 @@ class Summary:
         """Return a tidy table, with a row for each vertex and class."""
         import pandas as pd
 
-        classes = self.model.classes
-        return pd.DataFrame(
-            {
-                "vertex": [vertex for vertex in self.vertices for _ in classes],
-                "class": list(classes) * len(self.vertices),
-                "mean": self.mean.ravel(),
-                "mean_error": self.mean_error.ravel(),
-                "var": self.var.ravel(),
-                "frequency": self.frequencies.ravel(),
-                "undecided": self.undecided.repeat(len(classes)),
-                "reached": self.reached.repeat(len(classes)),
-            }
-        )
+        return pd.DataFrame({**name_columns(self.vertices, self.model.classes), **figure_columns(self)})
 
     def __repr__(self) -> str:
         return f"<Summary (simulated, {self.runs:,} runs, seed {self.seed}) at t = {self.t} of {self.model}>"
 
 
-class Tally:
-    """Running statistics. Runs are added one by one in order, so rounding is the same however they were split."""
+def name_columns(vertices: Sequence[Hashable], classes: Sequence[Hashable]) -> dict[str, list[Hashable]]:
+    """Return the columns that name the rows of a summary's table."""
+    return {"vertex": [vertex for vertex in vertices for _ in classes], "class": [*classes] * len(vertices)}
 
-    def __init__(self, model: Model, bins: int | None, vertices: Iterable[Hashable] | None) -> None:
+
+def figure_columns(summary: Summary) -> dict[str, np.ndarray]:
+    """Return its other columns."""
+    classes = len(summary.model.classes)
+    return {
+        "mean": summary.mean.ravel(),
+        "mean_error": summary.mean_error.ravel(),
+        "var": summary.var.ravel(),
+        "frequency": summary.frequencies.ravel(),
+        "undecided": summary.undecided.repeat(classes),
+        "reached": summary.reached.repeat(classes),
+    }
+
+
+class Tally:
+    """Running statistics. Runs are added one by one in order, so they round alike however they were split.
+
+    `expected` has the right team for each of `vertices`, or -1 where no team is right; `accuracy` needs it.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        bins: int | None,
+        vertices: Iterable[Hashable] | None,
+        expected: np.ndarray | None = None,
+    ) -> None:
+        vertices = as_vertices(model, vertices)
         self._model, self._runs, self._steps = model, 0, 0.0
-        self._vertices = model.vertices if vertices is None else tuple(dict.fromkeys(vertices))
+        self._vertices = model.vertices if vertices is None else vertices
         self._bins = 0 if bins is None else as_count(bins, "bins", minimum=1)
         size, classes = len(self._vertices), len(model.classes)
         if 8 * size * classes * (4 + self._bins) > _MOST_BYTES:
@@ -97,10 +114,9 @@ class Tally:
                 f"a summary of {size:,} vertices and {classes:,} classes would take more than 4 GiB; "
                 "choose some with vertices=, or use fewer bins"
             )
+        indices = slice(None) if vertices is None else list(map(model.index, self._vertices))
         self._rows = np.full(model.n_vertices, -1)
-        self._rows[slice(None) if vertices is None else list(map(model.index, self._vertices))] = np.arange(
-            size
-        )
+        self._rows[indices] = np.arange(size)
         self._teams = np.array(model.column_teams)
         self._sizes = np.bincount(self._teams)
         # These hold only the runs that reached the vertex; `summary` adds the others, which are all alike.
@@ -108,6 +124,9 @@ class Tally:
         self._moments = np.zeros((size, 3, classes))
         self._wins = np.zeros((size, classes + 1), np.int64)
         self._histograms = np.zeros((size, classes, self._bins), np.int64)
+        self._expected = np.full(size, -1) if expected is None else expected
+        # Per run, the vertices that are right, less those that are right before anybody comes.
+        self._gains = self._squared_gains = 0
 
     def add(self, records: Records) -> None:
         """Count these runs."""
@@ -116,12 +135,21 @@ class Tally:
         given = [part.view() for part in (records.ends, records.vertices, records.columns, records.counts)]
         for part in given:
             part.flags.writeable = False  # one compiled signature, whoever made the records
-        totals = (self._reached, self._moments, self._wins, self._histograms)
+        gains = np.zeros(len(records.steps), np.int64)
+        fixed = (self._rows, self._teams, self._sizes, self._expected, int(winners(self._sizes)))
+        totals = (self._reached, self._moments, self._wins, self._histograms, gains)
         run = entry = 0
         while entry < len(records.counts):
-            run, entry = _add(
-                *given, run, entry, self._rows, self._teams, self._sizes, self._sizes.copy(), *totals
-            )
+            run, entry = _add(*given, run, entry, *fixed, self._sizes.copy(), *totals)
+        self._gains += int(gains.sum())
+        self._squared_gains += int(gains @ gains)
+
+    def accuracy(self) -> tuple[float, float]:
+        """Return the mean and the variance, over runs, of the share of `vertices` predicted as expected."""
+        size, runs = len(self._vertices), self._runs
+        unearned = int(np.sum(self._expected == winners(self._sizes)))
+        variance = (self._squared_gains * runs - self._gains**2) / (runs * size) ** 2
+        return (unearned * runs + self._gains) / (runs * size), variance
 
     def summary(self, t: int, seed: int | None, epsilon: Fraction | None) -> Summary:
         """Return the statistics of all the runs that were added."""
@@ -132,12 +160,9 @@ class Tally:
         untouched[homes] = 0
         untouched[homes, teams] = 1
         totals = untouched.sum(axis=1, keepdims=True)
-        leaders = untouched == untouched.max(axis=1, keepdims=True)
         missed = runs - self._reached
         wins, histograms = self._wins.copy(), self._histograms.copy()
-        wins[np.arange(len(wins)), np.where(leaders.sum(axis=1) == 1, leaders.argmax(axis=1), classes)] += (
-            missed
-        )
+        wins[np.arange(len(wins)), winners(untouched)] += missed
         if self._bins:
             places = np.minimum(untouched * self._bins // totals, self._bins - 1)
             histograms[(*np.indices(places.shape, sparse=True), places)] += missed[:, None]
@@ -163,6 +188,12 @@ class Tally:
         )
 
 
+def winners(sums: np.ndarray) -> np.ndarray:
+    """Return the team with the strictly largest sum on the last axis, or the number of teams for a tie."""
+    leaders = sums == sums.max(axis=-1, keepdims=True)
+    return np.where(leaders.sum(axis=-1) == 1, leaders.argmax(axis=-1), sums.shape[-1])
+
+
 @compiled()
 def _add(
     ends: np.ndarray,
@@ -174,11 +205,14 @@ def _add(
     rows: np.ndarray,
     teams: np.ndarray,
     sizes: np.ndarray,
+    expected: np.ndarray,
+    unvisited_winner: int,
     sums: np.ndarray,
     reached: np.ndarray,
     moments: np.ndarray,
     wins: np.ndarray,
     histograms: np.ndarray,
+    gains: np.ndarray,
 ) -> tuple[int, int]:
     """Add some entries from `entry` on, by Welford's method, and return the run and entry that come next."""
     classes, bins = len(sizes), histograms.shape[2]
@@ -210,4 +244,5 @@ def _add(
             if bins:
                 histograms[row, team, min(sums[team] * bins // total, bins - 1)] += 1
         wins[row, winner] += 1
+        gains[run] += int(winner == expected[row]) - int(unvisited_winner == expected[row])
     return run, entry

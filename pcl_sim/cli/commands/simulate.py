@@ -1,0 +1,83 @@
+"""``pcl simulate``: the law of the levels from many runs."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pcl_sim.cli.cluster import Epsilon, Scheduler, Threads
+from pcl_sim.cli.levels import Bins, draw_levels, report_levels
+from pcl_sim.cli.model import ModelOptions, chosen_vertices
+from pcl_sim.cli.options import Json, Plot, Runs, Save, Seed, Steps, Vertices
+from pcl_sim.cli.output import note, print_json, print_model, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from pcl_sim.engine import Summary
+
+
+def command(
+    options: ModelOptions,
+    steps: Steps = 100,
+    runs: Runs = 10_000,
+    seed: Seed = 0,
+    vertex: Vertices = None,
+    epsilon: Epsilon = None,
+    summary: Annotated[
+        bool, typer.Option("--summary", help="Keep only statistics: for many runs or a large graph.")
+    ] = False,
+    bins: Bins = None,
+    jobs: Threads = None,
+    scheduler: Scheduler = None,
+    save: Save = None,
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """Simulate many runs, and report the levels after T steps.
+
+    Each figure has its standard error. For example: pcl simulate karate --steps 1000 --vertex 8
+    """
+    import pcl_sim
+    from pcl_sim.engine import on_scheduler, simulate, summarize
+
+    if summary and plot:
+        raise ValueError("--plot needs the whole runs; leave out --summary")
+    if summary and bins and not (as_json or save):
+        raise ValueError("with --summary, the histograms of --bins go to --json or --save; add one of them")
+    model = options.build()
+    vertices = chosen_vertices(model, vertex)
+    with on_scheduler(scheduler), progress_bar("Simulating") as progress:
+        settings: dict[str, Any] = {"runs": runs, "seed": seed, "epsilon": epsilon}
+        given = {**settings, "n_jobs": jobs, "progress": progress}
+        if summary:
+            result: Any = summarize(model, steps, bins=bins or None, vertices=vertices, **given)
+        else:
+            result = simulate(model, steps, **given)
+    if save:
+        pcl_sim.save(result, save)
+        note(f"wrote {save}")
+    mean_steps = result.mean_steps if summary else float(result.steps.mean())
+    settings |= {"epsilon": result.epsilon, "mean_steps": mean_steps}
+    if summary:
+        _report_summary(result, as_json, settings)
+    else:
+        draw_levels(result, plot)
+        report_levels(result, vertices, as_json=as_json, in_full=bool(vertex), bins=bins, **settings)
+    if epsilon and not as_json:
+        print(f"\nUnder the ε rule the runs took {mean_steps:,.6g} steps on average, of at most {steps:,}.")
+
+
+def _report_summary(summary: "Summary", as_json: bool, settings: dict[str, Any]) -> None:
+    from pcl_sim.engine.summary import figure_columns, name_columns
+
+    figures = {name: column.tolist() for name, column in figure_columns(summary).items()}
+    columns = {**name_columns(summary.vertices, summary.model.classes), **figures}
+    if as_json:
+        if summary.histograms is not None:
+            columns["histogram"] = summary.histograms.reshape(-1, summary.histograms.shape[2]).tolist()
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        print_json(
+            {"kind": summary.kind, "steps": summary.t, "model": summary.model, **settings, "rows": rows}
+        )
+    else:
+        print_model(summary.model)
+        title = f"Team levels and predictions at t = {summary.t} (simulated, {summary.runs:,} runs)"
+        print_table(list(columns), zip(*columns.values(), strict=True), title)

@@ -1,0 +1,98 @@
+"""`save` and `load`."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from pcl_sim.engine.ensembles import snapshots_model
+from pcl_sim.engine.sample import Sample
+from pcl_sim.engine.summary import Summary
+from pcl_sim.files.atomic import PathLike, check_writable
+from pcl_sim.files.faults import fault
+from pcl_sim.storage.archive import Arrays, Header, read_archive, write_archive
+from pcl_sim.storage.ensembles import pack_sample, pack_summary, unpack_sample, unpack_summary
+from pcl_sim.storage.models import pack_model, unpack_model
+from pcl_sim.storage.solutions import pack_solution, unpack_solution
+from pcl_theory import Model, Solution
+
+
+def save(result: Sample | Summary | Solution | Mapping[int, Sample] | Model, path: PathLike) -> None:
+    """Write a result with its model, its seed and the package's version. A failure leaves any old file.
+
+    Parameters
+    ----------
+    result : what `simulate`, `summarize`, `snapshots`, `solve` or `estimate` returned, or a Model
+        A solution keeps the answers that it has computed; if there are none, it first computes the law of
+        every vertex. Vertices and classes must be strings, numbers, or tuples of them.
+    path : path
+        Used as it is; we end ours in ``.pcl``.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from pcl_theory import solve
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(solve(model, 1), path := pathlib.Path(folder, "path.pcl"))
+    ...     load(path).domination(1, particle=0).mean()
+    Fraction(1, 2)
+    """
+    if isinstance(result, str | os.PathLike):
+        raise TypeError("the result comes first: save(result, path)")
+    check_writable(path)
+    model_fields, model_arrays = pack_model(_model_of(result))
+    content, fields, arrays = _pack(result)
+    write_archive(path, {"content": content, "model": model_fields, **fields}, {**model_arrays, **arrays})
+
+
+def load(path: PathLike) -> Any:
+    """Return what `save` wrote, in this or any earlier release. Nothing in the file is executed."""
+    header, arrays = read_archive(path)
+    if header.get("content") not in ("model", "sample", "snapshots", "summary", "solution"):
+        raise fault(path, f"it holds a {header.get('content')}, not a result that pcl_sim.save wrote")
+    try:
+        return _unpack(unpack_model(header["model"], arrays), header, arrays)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise fault(path, f"the file is damaged: {cause}") from error
+
+
+def _model_of(result: Any) -> Model:
+    if isinstance(result, Model):
+        return result
+    if isinstance(result, Sample | Summary | Solution):
+        return result.model
+    if isinstance(result, Mapping) and result and all(isinstance(each, Sample) for each in result.values()):
+        return snapshots_model(result)
+    raise TypeError(
+        "save takes what simulate, summarize, snapshots, solve or estimate returned, or a Model, "
+        f"not {type(result).__name__}"
+    )
+
+
+def _pack(result: Any) -> tuple[str, Header, Arrays]:
+    match result:
+        case Model():
+            return "model", {}, {}
+        case Sample():
+            return "sample", *pack_sample(result, "sample")
+        case Summary():
+            return "summary", *pack_summary(result)
+        case Solution():
+            return "solution", pack_solution(result), {}
+    packed = [pack_sample(sample, f"t{sample.t}") for sample in result.values()]
+    arrays = {name: array for _, own in packed for name, array in own.items()}
+    return "snapshots", {"samples": [fields for fields, _ in packed]}, arrays
+
+
+def _unpack(model: Model, header: Header, arrays: Arrays) -> Any:
+    match header["content"]:
+        case "sample":
+            return unpack_sample(model, header, arrays, "sample")
+        case "snapshots":
+            return {own["t"]: unpack_sample(model, own, arrays, f"t{own['t']}") for own in header["samples"]}
+        case "summary":
+            return unpack_summary(model, header, arrays)
+        case "solution":
+            return unpack_solution(model, header)
+    return model

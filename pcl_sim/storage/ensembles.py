@@ -1,0 +1,62 @@
+"""Samples and summaries in a file."""
+
+import numpy as np
+
+from pcl_sim.engine.energy import EnergyScale
+from pcl_sim.engine.records import Records
+from pcl_sim.engine.sample import Sample
+from pcl_sim.engine.summary import Summary
+from pcl_sim.storage.archive import Arrays, Header
+from pcl_sim.storage.models import require_ends, require_indices
+from pcl_sim.storage.values import decoded, encoded
+from pcl_theory.problem.model import Model
+
+_SETTINGS = ("t", "seed", "epsilon")
+_SUMMARY_SETTINGS = (*_SETTINGS, "runs", "mean_steps")
+_SUMMARY_AXES = {"mean": 2, "var": 2, "visits": 2, "frequencies": 2, "undecided": 1, "reached": 1}
+
+
+def pack_sample(sample: Sample, folder: str) -> tuple[Header, Arrays]:
+    """Return the fields of a sample, and its arrays with their names in `folder`."""
+    fields = {name: encoded(getattr(sample, name)) for name in _SETTINGS}
+    return fields, {f"{folder}/{name}": array for name, array in sample._records._asdict().items()}
+
+
+def unpack_sample(model: Model, fields: Header, arrays: Arrays, folder: str) -> Sample:
+    """Return the sample whose arrays are in `folder`."""
+    records = Records(*(arrays[f"{folder}/{name}"] for name in Records._fields))
+    t, seed, epsilon = (decoded(fields[name]) for name in _SETTINGS)
+    runs, entries = len(records.steps), len(records.counts)
+    particles = (runs, model.n_particles if records.sites.size else 0)
+    require_ends("the ends of the runs", records.ends, runs, entries)
+    require_indices("the steps", records.steps, (runs,), t + 1)
+    require_indices("the positions", records.sites, particles, model.n_vertices)
+    require_indices("the energies", records.energies, particles, EnergyScale(model).top + 1)
+    require_indices("the vertices", records.vertices, (entries,), model.n_vertices)
+    require_indices("the columns", records.columns, (entries,), model.n_columns)
+    require_indices("the counts", records.counts - 2, (entries,), 2**62)
+    return Sample(model, t, records, seed, epsilon)
+
+
+def pack_summary(summary: Summary) -> tuple[Header, Arrays]:
+    """Return the fields and the arrays of a summary."""
+    arrays = {name: getattr(summary, name) for name in (*_SUMMARY_AXES, "histograms")}
+    arrays["vertices"] = np.array(list(map(summary.model.index, summary.vertices)), np.int64)
+    fields = {name: encoded(getattr(summary, name)) for name in _SUMMARY_SETTINGS}
+    return fields, {f"summary/{name}": array for name, array in arrays.items() if array is not None}
+
+
+def unpack_summary(model: Model, fields: Header, arrays: Arrays) -> Summary:
+    """Return the summary."""
+    indices = arrays["summary/vertices"]
+    require_indices("the vertices", indices, (len(indices),), model.n_vertices)
+    for name, axes in _SUMMARY_AXES.items():
+        if arrays[f"summary/{name}"].shape != (len(indices), len(model.classes))[:axes]:
+            raise ValueError(f"the array {name} does not fit the rest")
+    return Summary(
+        model=model,
+        vertices=tuple(model.vertices[index] for index in indices),
+        histograms=arrays.get("summary/histograms"),
+        **{name: decoded(fields[name]) for name in _SUMMARY_SETTINGS},
+        **{name: arrays[f"summary/{name}"] for name in _SUMMARY_AXES},
+    )
