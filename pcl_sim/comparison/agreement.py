@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Rational
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from pcl_sim.comparison.fit import KnownLaw, PooledRuns, fit_p_value
 from pcl_sim.comparison.repeats import repeats_p_value
 from pcl_sim.comparison.sides import Side, coordinates, mass_below, row_levels
 from pcl_theory import Distribution
+
+_UNDERFLOW = 1e-250
+_FLOAT_SLACK = 1e-12
 
 
 @dataclass(frozen=True)
@@ -37,13 +41,7 @@ def law_agreement(first: Distribution, second: Distribution, *, rows: bool = Fal
     values = list(dict.fromkeys([*first, *second]))
     places = {value: place for place, value in enumerate(values)}
     sides = Side.of(first, places), Side.of(second, places)
-    impossible = tuple(
-        value
-        for side in sides
-        if side.known and not side.missing
-        for value in values
-        if value not in side.law
-    )
+    impossible = tuple(values[i] for i in np.flatnonzero(_ruled_out(*sides) | _ruled_out(*sides[::-1])))
     if len(values) <= 1:
         return Agreement(0.0, 0.0 if coordinates(values) else None, 1.0)
     if rows:
@@ -57,6 +55,12 @@ def law_agreement(first: Distribution, second: Distribution, *, rows: bool = Fal
     kolmogorov = max((_kolmogorov(*sides, ordering) for ordering in measured), default=None)
     p_value = 0.0 if impossible else _p_value(*sides, values, orderings)
     return Agreement(variation, kolmogorov, p_value, impossible)
+
+
+def _ruled_out(judge: Side, other: Side) -> np.ndarray:
+    """Where `other` has mass and `judge` is sure that there is none; a float may only have underflowed."""
+    complete = judge.known and not judge.missing
+    return complete & (judge.mass == 0) & (other.mass > _UNDERFLOW)
 
 
 def _p_value(first: Side, second: Side, values: list[Any], orderings: Sequence[np.ndarray]) -> float:
@@ -75,8 +79,11 @@ def _p_value(first: Side, second: Side, values: list[Any], orderings: Sequence[n
 
 def _bounds_meet(first: Distribution, second: Distribution, value: Any) -> bool:
     # An estimate that was never thinned is the same float law in every repeat.
-    lows, highs = zip(*((law.repeats or [law])[0].prob_bounds(value) for law in (first, second)), strict=True)
-    return max(lows) <= min(highs)
+    laws = [(law.repeats or [law])[0] for law in (first, second)]
+    lows, highs = zip(*(law.prob_bounds(value) for law in laws), strict=True)
+    # Floats that were given without a bound on their error still have one.
+    slack = 0 if all(isinstance(low, Rational) for low in lows) else _FLOAT_SLACK * max(lows) + _UNDERFLOW
+    return max(lows) - min(highs) <= slack
 
 
 def _total_variation(first: Side, second: Side, groups: np.ndarray) -> float:

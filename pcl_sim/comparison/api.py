@@ -8,7 +8,7 @@ import numpy as np
 
 from pcl_sim.comparison.agreement import law_agreement
 from pcl_sim.comparison.report import Comparison
-from pcl_theory import Distribution
+from pcl_theory import Distribution, Model
 from pcl_theory.answers.result import Result
 from pcl_theory.chain import initial_state
 
@@ -28,7 +28,9 @@ def compare(
 
     Parameters
     ----------
-    theory, sample : two results of the same model and t, or two `Distribution`s
+    theory, sample : two results at the same t, or two `Distribution`s
+        The results need the same vertices and homes. Their models may differ otherwise, to ask whether
+        the difference shows; the report then names it.
     vertices : iterable, optional
         The unlabelled vertices to compare; by default all.
     alpha : float, default 0.001
@@ -56,15 +58,13 @@ def compare(
             f"not {type(theory).__name__} and {type(sample).__name__}"
         )
     _check_same_question(theory, sample)
-    names = theory.model.unlabelled if vertices is None else tuple(vertices)
-    if vertices is not None and not names:
-        raise ValueError("vertices is empty; name some unlabelled vertices, or leave it out for all")
+    names = _unlabelled(theory.model, vertices)
     expected, observed = theory.vertex_laws(names), sample.vertex_laws(names)
     agreements = {}
     for name in expected:
         _check_comparable(expected[name], observed[name])
         agreements[name] = law_agreement(expected[name], observed[name], rows=True)
-    return Comparison(theory, sample, agreements, alpha)
+    return Comparison(theory, sample, agreements, alpha, _differences(theory, sample))
 
 
 def checked_alpha(alpha: Any) -> float:
@@ -86,19 +86,47 @@ def _check_comparable(*laws: Distribution) -> None:
             raise ValueError(f"the probabilities of a law must add up to 1; this {law.kind} one's do not")
 
 
+def _unlabelled(model: Model, vertices: Iterable[Hashable] | None) -> tuple[Hashable, ...]:
+    if vertices is None:
+        return model.unlabelled
+    names = listed_vertices(vertices)
+    for name in names:
+        if model.index(name) in model.home_columns:
+            raise ValueError(f"vertex {name!r} is labelled, so its levels never change; name unlabelled ones")
+    return names
+
+
+def listed_vertices(vertices: Iterable[Hashable]) -> tuple[Hashable, ...]:
+    """Return each of at least one vertex once."""
+    if isinstance(vertices, str) or not isinstance(vertices, Iterable):
+        raise TypeError(f"vertices must be a list, such as [{vertices!r}]")
+    if names := tuple(dict.fromkeys(vertices)):
+        return names
+    raise ValueError("vertices is empty; name some unlabelled vertices, or leave it out")
+
+
 def _check_same_question(theory: Result, sample: Result) -> None:
     if theory.t != sample.t:
         raise ValueError(f"the results are for different steps, t = {theory.t} and t = {sample.t}")
-    if theory.model != sample.model:
-        parts = ("vertices", "homes", "labels", "starts", "lam", "delta", "energy_range", "rules")
-        differing = [part for part in parts if getattr(theory.model, part) != getattr(sample.model, part)]
-        raise ValueError(
-            f"the results are for different models: they differ in {', '.join(differing) or 'their edges'}. "
-            "To compare across models, pass one law of each, such as result.domination(vertex)"
-        )
-    starts = [getattr(result, "initial", None) for result in (theory, sample)]
-    if any(starts) and len({start or initial_state(theory.model) for start in starts}) > 1:
-        raise ValueError("the results start from different states; solve without initial=")
+    first, second = theory.model, sample.model
+    for part in ("vertices", "homes", "columns"):
+        if getattr(first, part) != getattr(second, part):
+            raise ValueError(
+                f"the results are for models with different {part}, so their counts do not correspond; "
+                "pass one law of each, such as result.domination(vertex)"
+            )
     for result in (theory, sample):
         if np.any(getattr(result, "steps", result.t) != result.t):
             raise ValueError(f"some runs stopped before t = {result.t}; simulate without epsilon to compare")
+
+
+def _differences(theory: Result, sample: Result) -> tuple[str, ...]:
+    first, second = theory.model, sample.model
+    parts = ("labels", "starts", "lam", "delta", "energy_range", "rules")
+    found = [part for part in parts if getattr(first, part) != getattr(second, part)]
+    if first.adjacency is not second.adjacency and (first.adjacency != second.adjacency).nnz:
+        found.append("edges")
+    starts = [getattr(result, "initial", None) for result in (theory, sample)]
+    if not found and any(starts) and len({start or initial_state(first) for start in starts}) > 1:
+        found.append("initial state")
+    return tuple(found)

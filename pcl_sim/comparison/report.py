@@ -1,6 +1,6 @@
 """What `compare` returns: a verdict, a table, and a plot."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from pcl_theory.answers import tables
 from pcl_theory.answers.result import Result
 
 _MOST_ROWS = 40
+_NOTABLE_VARIATION = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,12 +27,15 @@ class Comparison:
         Two laws have one entry, under None.
     alpha : float
         The false-alarm rate of the verdict.
+    differences : tuple of str
+        The parts in which the two results' models differ, such as "lam"; usually none.
     """
 
     theory: Result | Distribution
     sample: Result | Distribution
     vertices: Mapping[Hashable, Agreement]
     alpha: float
+    differences: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -47,6 +51,12 @@ class Comparison:
     def p_values(self) -> dict[Hashable, float]:
         """The p-value of each vertex alone."""
         return {vertex: agreement.p_value for vertex, agreement in self.vertices.items()}
+
+    @property
+    def failed_vertices(self) -> tuple[Hashable, ...]:
+        """The vertices that would each fail the comparison."""
+        count = len(self.vertices)
+        return tuple(vertex for vertex, p_value in self.p_values.items() if p_value * count <= self.alpha)
 
     @property
     def total_variation(self) -> float:
@@ -71,7 +81,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the verdict and every vertex's figures as plain dictionaries and lists."""
-        figures = ("passed", "p_value", "alpha", "total_variation", "kolmogorov")
+        figures = ("passed", "p_value", "alpha", "total_variation", "kolmogorov", "differences")
         return {
             "theory": self.theory.kind,
             "sample": self.sample.kind,
@@ -83,10 +93,12 @@ class Comparison:
         return self.passed
 
     def __repr__(self) -> str:
-        return "\n".join([self._title(), tables.aligned(self._cells()), self._verdict()])
+        return "\n".join([self._title(), tables.aligned(self._cells()), *self._notes(), self._verdict()])
 
     def _repr_html_(self) -> str:
-        return tables.html_table(self._cells(), f"{self._title()}. {self._verdict()}")
+        return tables.html_table(
+            self._cells(), " ".join([f"{self._title()}.", *self._notes(), self._verdict()])
+        )
 
     def _title(self) -> str:
         theory, sample = (self._describe(side) for side in (self.theory, self.sample))
@@ -96,10 +108,15 @@ class Comparison:
     def _describe(self, side: Result | Distribution) -> str:
         if isinstance(side, Result) and self.vertices:
             [side] = side.vertex_laws([next(iter(self.vertices))]).values()
-        kind, _, detail = (tables.describe(side) if isinstance(side, Distribution) else side.kind).partition(
-            ", "
-        )
+        words = tables.describe(side) if isinstance(side, Distribution) else side.kind
+        kind, _, detail = words.partition(", ")
         return f"{kind} ({detail})" if detail else kind
+
+    def _notes(self) -> Iterator[str]:
+        if self.differences:
+            yield f"The models differ in: {', '.join(self.differences)}."
+        if self.passed and self.total_variation > max(_NOTABLE_VARIATION, 3 * (self.kolmogorov or 0)):
+            yield "Many values are rare, so chance alone makes the total variation large."
 
     def _verdict(self) -> str:
         for vertex, values in self.impossible.items():
@@ -111,15 +128,12 @@ class Comparison:
     def _cells(self) -> list[list[str]]:
         """A header and a row per vertex; of many vertices, those that agree least."""
         shown = set(sorted(self.vertices, key=self.p_values.__getitem__)[:_MOST_ROWS])
+        failed = set(self.failed_vertices)
         rows = [["vertex", "total variation", "Kolmogorov", "p-value", ""]]
         for vertex, a in self.vertices.items():
             if vertex in shown:
                 kolmogorov = "" if a.kolmogorov is None else f"{a.kolmogorov:.4f}"
-                note = (
-                    "impossible"
-                    if a.impossible
-                    else "differs" * (a.p_value * len(self.vertices) <= self.alpha)
-                )
+                note = "impossible" if a.impossible else "differs" if vertex in failed else ""
                 rows.append([str(vertex), f"{a.total_variation:.4f}", kolmogorov, f"{a.p_value:.3g}", note])
         if len(shown) < len(self.vertices):
             rows.append([f"… {len(self.vertices) - len(shown):,} more", "", "", "", ""])

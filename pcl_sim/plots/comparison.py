@@ -10,12 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pcl_sim.comparison import Comparison
+from pcl_sim.comparison.api import listed_vertices
 from pcl_theory import Distribution
 from pcl_theory.answers import drawing
 from pcl_theory.answers.result import Result
 
-_MOST_PANELS = 6
-_PANEL_INCHES = (3.1, 2.5)
+MOST_PANELS = 12
+_PANEL_INCHES = (3.1, 2.2)
 
 
 def plot_comparison(
@@ -34,67 +35,95 @@ def plot_comparison(
         Of two results, the law of a particle's domination level is drawn; of two laws, those laws.
     ax : axes, or one for each vertex, optional
     vertices : iterable, optional
-        By default up to six, or one for each of `ax`: those that failed, then those whose level varies most.
+        By default up to 12, or one for each of `ax`: those that failed, then those whose level varies most.
     particle : int, default 0
     bins : int, optional
         By default only laws with over 60 values are drawn in bins.
     """
-    theory, sample = comparison.theory, comparison.sample
     given = None if ax is None else list(np.ravel(ax))
-    panels: dict[str, tuple[Any, Any]] = {"": (theory, sample)}
-    quantity = "value"
-    if isinstance(theory, Result) and isinstance(sample, Result):
-        if vertices is None:
-            vertices = _telling_vertices(comparison, theory, particle, len(given) if given else _MOST_PANELS)
-        panels = {
-            f"vertex {v!s}": (theory.domination(v, particle), sample.domination(v, particle))
-            for v in vertices
-        }
-        label = theory.model.classes[theory.model.teams[theory.model.check_particle(particle)]]
-        quantity = f"domination by particle {particle} ({label})"
-    if not panels:
-        raise ValueError("there is no vertex to draw")
+    most = len(given) if given else MOST_PANELS
+    panels, quantity = _panels(comparison, vertices, particle, most)
     if given is not None and len(given) < len(panels):
-        raise ValueError(f"{len(panels)} vertices need as many axes, not {len(given)}")
+        raise ValueError(f"{len(panels)} panels need as many axes, not {len(given)}")
     axes = given or _new_panels(len(panels))
-    for panel, (title, laws) in zip(axes, panels.items(), strict=False):
-        _draw_pair(panel, *laws, bins)
+    for panel, (title, *laws) in zip(axes, panels, strict=False):
+        bars, points = sorted(laws, key=lambda law: law.kind == "simulated")
+        _draw_pair(panel, bars, points, bins=bins)
         panel.set_xlabel(drawing.literal(quantity))
-        if isinstance(theory, Result):
-            panel.set_title(drawing.literal(f"{title}, t = {theory.t}"), fontsize="medium")
+        panel.set_title(drawing.literal(title), fontsize="medium")
         if given is None or panel is not axes[0]:
             panel.get_legend().remove()
-    figure = axes[0].get_figure(root=True)
     if given is None:
-        handles = axes[0].containers
-        named = [handle for handle in handles if not handle.get_label().startswith("_")]
-        figure.legend(handles=named, loc="outside upper center", ncols=min(2, len(axes)), frameon=False)
-    return figure
+        _label_once(axes)
+    return axes[0].get_figure()
 
 
-def _telling_vertices(comparison: Comparison, theory: Result, particle: int, most: int) -> list[Hashable]:
-    p_values = comparison.p_values
+def _panels(
+    comparison: Comparison, vertices: Iterable[Hashable] | None, particle: int, most: int
+) -> tuple[list[tuple[str, Distribution, Distribution]], str]:
+    """The title and the two laws of each panel, and what the laws are of."""
+    theory, sample = comparison.theory, comparison.sample
+    if isinstance(theory, Distribution) and isinstance(sample, Distribution):
+        if vertices is not None:
+            raise ValueError("vertices applies to two results; two laws are drawn as they are")
+        return [("", theory, sample)], "value"
+    assert isinstance(theory, Result) and isinstance(sample, Result)
+    model, failed = theory.model, comparison.failed_vertices
+    label = model.classes[model.teams[model.check_particle(particle)]]
+    names = _telling(comparison, theory, particle, most) if vertices is None else listed_vertices(vertices)
+    if not names:
+        raise ValueError("every vertex is labelled, so there is nothing to draw")
+    panels = [
+        (
+            f"vertex {name}, t = {theory.t}" + " (differs)" * (name in failed),
+            theory.domination(name, particle),
+            sample.domination(name, particle),
+        )
+        for name in names
+    ]
+    return panels, f"domination by particle {particle} ({label})"
+
+
+def _telling(comparison: Comparison, theory: Result, particle: int, most: int) -> list[Hashable]:
+    p_values, failed = comparison.p_values, set(comparison.failed_vertices)
 
     def dullness(vertex: Hashable) -> tuple[float, float]:
-        failed = p_values[vertex] * len(p_values) <= comparison.alpha
-        return p_values[vertex] if failed else 1.0, -float(theory.domination(vertex, particle).var())
+        return p_values[vertex] if vertex in failed else 1.0, -float(
+            theory.domination(vertex, particle).var()
+        )
 
     chosen = set(sorted(p_values, key=dullness)[:most])
     return [vertex for vertex in p_values if vertex in chosen]
 
 
+def _columns(count: int) -> int:
+    return 2 if count == 4 else min(count, 3) if count <= 9 else 4
+
+
 def _new_panels(count: int) -> list[Any]:
-    columns = 2 if count == 4 else min(count, 3)
+    columns = _columns(count)
     rows = math.ceil(count / columns)
     width, height = _PANEL_INCHES
-    figure = pyplot.figure(figsize=(max(4.5, width * columns), height * rows + 0.4), layout="constrained")
+    figure = pyplot.figure(figsize=(max(4.5, width * columns), height * rows + 0.7), layout="constrained")
     axes = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
     for ax in axes:
         ax.spines[["top", "right"]].set_visible(False)
     return axes
 
 
-def _draw_pair(ax: Axes, theory: Distribution, sample: Distribution, bins: int | None) -> None:
+def _label_once(axes: list[Any]) -> None:
+    """One legend above all panels, and no label that only repeats its neighbour's."""
+    columns, labels = _columns(len(axes)), [ax.get_ylabel() for ax in axes]
+    for place, ax in enumerate(axes):
+        if place + columns < len(axes):
+            ax.set_xlabel("")
+        if place % columns and labels[place] == labels[place - 1]:
+            ax.set_ylabel("")
+    named = [handle for handle in axes[0].containers if not handle.get_label().startswith("_")]
+    axes[0].figure.legend(handles=named, loc="outside upper center", ncols=min(2, len(axes)), frameon=False)
+
+
+def _draw_pair(ax: Axes, theory: Distribution, sample: Distribution, *, bins: int | None) -> None:
     """Draw both on the same values or bins."""
     laws, shared = [theory, sample], dict[str, Any]()
     values = {*theory, *sample}

@@ -41,7 +41,7 @@ def plot_graph(
         raise ValueError(f"plot_graph draws up to {_MOST_VERTICES:,} vertices, not {model.n_vertices:,}")
     directed = (model.adjacency != model.adjacency.T).nnz > 0
     graph = nx.from_scipy_sparse_array(model.adjacency, create_using=nx.DiGraph if directed else nx.Graph)
-    places = _layout(graph) if positions is None else _given_places(model, positions)
+    places = vertex_places(model, positions)
     palette = np.array([to_rgb(colour) for colour in drawing.class_colours(model.classes)])
     fills = _fills(_expected_team_levels(result), palette)
 
@@ -64,6 +64,11 @@ def plot_graph(
     ax.set_axis_off()
     _explain(ax, model.classes, palette)
     return ax
+
+
+def vertex_places(model: Model, positions: Mapping[Any, Sequence[float]] | None = None) -> np.ndarray:
+    """Return where to draw each vertex, V × 2: at `positions`, or by a seeded force-directed layout."""
+    return _layout(nx.Graph(model.adjacency)) if positions is None else _given_places(model, positions)
 
 
 def _expected_team_levels(result: Result) -> np.ndarray:

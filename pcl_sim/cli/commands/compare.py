@@ -72,14 +72,25 @@ def command(
         sample = simulate(model, steps, runs=runs, seed=seed, n_jobs=jobs, progress=progress)
     comparison = compare(theory, sample, vertices=vertices, alpha=alpha)
     if as_json:
-        print_json({"steps": steps, "runs": runs, "seed": seed, "model": model, **comparison.to_dict()})
+        print_json(
+            {
+                "kind": "comparison",
+                "steps": steps,
+                "runs": runs,
+                "seed": seed,
+                "model": model,
+                **comparison.to_dict(),
+            }
+        )
     else:
         print_model(model)
         print(f"\n{comparison}")
     if plot:
         from pcl_sim.plots import save_figure
+        from pcl_sim.plots.comparison import MOST_PANELS
 
         save_figure(comparison.plot(vertices=vertices if vertex else None), plot)
-        note(f"wrote {plot}")
+        partial = not vertex and len(vertices) > MOST_PANELS
+        note(f"wrote {plot}" + f" ({MOST_PANELS} of the vertices; choose with --vertex)" * partial)
     if not comparison.passed:
         raise typer.Exit(1)
