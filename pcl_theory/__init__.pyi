@@ -1,10 +1,15 @@
 from . import chain as chain
+from . import meanfield as meanfield
+from . import paths as paths
 from . import statements as statements
 from . import strategies as strategies
+from . import symbolic as symbolic
 from .answers.distribution import Distribution as Distribution
 from .answers.state import State as State
 from .chain.budget import BudgetExceeded as BudgetExceeded
 from .meanfield import long_run as long_run
+from .paths import first_passage as first_passage
+from .paths import reachable_chain as reachable_chain
 from .problem.model import Model as Model
 from .problem.rules import Rules as Rules
 from .solver.api import estimate as estimate

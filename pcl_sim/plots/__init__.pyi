@@ -4,4 +4,7 @@ from .graph import plot_graph as plot_graph
 from .history import plot_domination_history as plot_domination_history
 from .history import plot_energy as plot_energy
 from .history import plot_territories as plot_territories
+from .limits import plot_limits as plot_limits
 from .saving import save_figure as save_figure
+from .theory import plot_class_probability as plot_class_probability
+from .theory import plot_evolution as plot_evolution

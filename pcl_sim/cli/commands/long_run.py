@@ -1,0 +1,97 @@
+"""``pcl long-run``: the mean-field limits, and which of them runs approach."""
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pcl_sim.cli.model import ModelOptions, chosen_vertices
+from pcl_sim.cli.options import Jobs, Json, Plot, Seed, Vertices
+from pcl_sim.cli.output import note, print_json, print_model, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from pcl_theory.meanfield import Limits
+
+_DEFAULT_RUNS, _DEFAULT_STEPS = 200, 100_000
+_MOST_VERTICES, _MOST_LIMITS = 40, 6
+
+
+def command(
+    options: ModelOptions,
+    searches: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", show_default="64; fewer on large graphs", help="Starting points to try."
+        ),
+    ] = None,
+    runs: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", show_default="none; 200 with --steps or --plot", help="Runs to simulate."
+        ),
+    ] = None,
+    steps: Annotated[
+        int | None,
+        typer.Option(
+            "--steps", "-t", min=1, metavar="T", show_default="100000", help="The length of those runs."
+        ),
+    ] = None,
+    tolerance: Annotated[
+        float, typer.Option(metavar="LEVEL", help="How near a run must be to count as converged.")
+    ] = 0.05,
+    seed: Seed = 0,
+    vertex: Vertices = None,
+    jobs: Jobs = 1,
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """Find the mean-field limits of the levels as t grows.
+
+    The list may be incomplete. With --runs, --steps or --plot, long runs are simulated too, and each is
+    matched with its nearest limit.
+    """
+    from pcl_sim import simulate
+    from pcl_sim.limits import checked_tolerance, limit_shares
+    from pcl_theory import long_run
+
+    tolerance, model = checked_tolerance(tolerance), options.build()
+    vertices = chosen_vertices(model, vertex)
+    with progress_bar("Searching") as progress:
+        limits = long_run(model, searches=searches, seed=seed, progress=progress)
+    shares = None
+    if limits and (runs or steps or plot):
+        with progress_bar("Simulating") as progress:
+            sample = simulate(
+                model,
+                steps or _DEFAULT_STEPS,
+                runs=runs or _DEFAULT_RUNS,
+                seed=seed,
+                n_jobs=jobs,
+                progress=progress,
+            )
+        shares = limit_shares(sample, limits, tolerance=tolerance)
+    if plot:
+        from pcl_sim.plots import plot_limits, save_figure
+
+        save_figure(plot_limits(shares or limits, vertices=vertices if vertex else None), plot)
+        note(f"wrote {plot}")
+    if as_json:
+        print_json({"model": model, **limits.to_dict(), "runs": shares and shares.to_dict()})
+        return
+    print_model(model)
+    print(f"\n{limits}")
+    _print_levels(limits, vertices, in_full=bool(vertex))
+    if shares:
+        print(f"\n{shares}")
+
+
+def _print_levels(limits: "Limits", vertices: Sequence[Hashable], in_full: bool) -> None:
+    model = limits.model
+    shown = (limits, vertices) if in_full else (limits[:_MOST_LIMITS], vertices[:_MOST_VERTICES])
+    for number, limit in enumerate(shown[0]):
+        levels, predictions = limit.team_levels, limit.predictions
+        rows = [[v, *(f"{x:.6f}" for x in levels[model.index(v)]), predictions[v]] for v in shown[1]]
+        header = ["vertex", *map(str, model.classes), "class"]
+        print_table(header, rows, f"Levels of the classes in limit {number} (mean-field, {limit.stability})")
+    if len(shown[0]) < len(limits) or len(shown[1]) < len(vertices):
+        print("\nMore levels are left out; --vertex and --json give them.")

@@ -1,0 +1,203 @@
+"""Which mean-field limit each long run approaches."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from pcl_sim.engine import Sample
+from pcl_theory.answers import tables
+from pcl_theory.meanfield import Limit, Limits, long_run
+from pcl_theory.meanfield.limit import leaders
+from pcl_theory.problem.numbers import as_fraction
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LimitShares:
+    """Simulated runs, each matched with the nearest mean-field limit.
+
+    Attributes
+    ----------
+    sample : Sample
+    limits : Limits
+    tolerance : float
+    distances : ndarray, runs × limits
+        The largest difference between a run's levels and a limit's. On a vertex whose visits stop in
+        the limit, so that its levels are open, the run's visits per step stand in for the difference.
+    nearest : ndarray of shape (runs,)
+        The index of each run's nearest limit. A limit that is unstable counts only within `tolerance`.
+    """
+
+    sample: Sample
+    limits: Limits
+    tolerance: float
+    distances: np.ndarray
+    nearest: np.ndarray
+
+    @property
+    def close(self) -> np.ndarray:
+        """Whether each run is within `tolerance` of its nearest limit."""
+        return self.distances[np.arange(self.sample.runs), self.nearest] <= self.tolerance
+
+    @property
+    def shares(self) -> np.ndarray:
+        """Per limit, the share of runs to which it is the nearest."""
+        return np.bincount(self.nearest, minlength=len(self.limits)) / self.sample.runs
+
+    @property
+    def errors(self) -> np.ndarray:
+        """The standard errors of `shares`."""
+        return np.sqrt(self.shares * (1 - self.shares) / self.sample.runs)
+
+    @property
+    def close_shares(self) -> np.ndarray:
+        """Per limit, the share of runs to which it is the nearest and within `tolerance`."""
+        return np.bincount(self.nearest[self.close], minlength=len(self.limits)) / self.sample.runs
+
+    @property
+    def converged(self) -> float:
+        """The share of runs within `tolerance` of a limit."""
+        return float(self.close.mean())
+
+    @cached_property
+    def descriptions(self) -> tuple[str, ...]:
+        """Per limit, who ends with which community, in words."""
+        communities = _communities(self.limits)
+        return tuple(_outcome(limit, communities) for limit in self.limits)
+
+    @property
+    def outcomes(self) -> dict[str, float]:
+        """The share of runs for each of the `descriptions`, the largest first."""
+        runs = Counter(self.descriptions[at] for at in self.nearest)
+        return {outcome: count / self.sample.runs for outcome, count in runs.most_common()}
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw the limits over histograms of the runs, as `pcl_sim.plots.plot_limits` does."""
+        from pcl_sim.plots.limits import plot_limits
+
+        return plot_limits(self, ax, **options)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the shares as plain data, ready for JSON; the lists follow the limits."""
+        sample = self.sample
+        return {
+            "kind": sample.kind,
+            **{"steps": sample.t, "runs": sample.runs, "seed": sample.seed, "tolerance": self.tolerance},
+            **{name: getattr(self, name).tolist() for name in ("shares", "errors", "close_shares")},
+            **{"converged": self.converged, "descriptions": self.descriptions, "outcomes": self.outcomes},
+        }
+
+    def __repr__(self) -> str:
+        return "\n".join([self._title(), tables.aligned(self._cells()), *self._sentences()])
+
+    def _repr_html_(self) -> str:
+        return tables.html_table(self._cells(), " ".join([f"{self._title()}.", *self._sentences()]))
+
+    def _title(self) -> str:
+        return (
+            f"{self.sample.runs:,} simulated runs of t = {self.sample.t:,}, by their nearest mean-field limit"
+        )
+
+    def _cells(self) -> list[list[str]]:
+        shares, errors, close = self.shares, self.errors, self.close_shares
+        rows = [
+            [str(at), f"{shares[at]:.1%} ± {errors[at]:.1%}", f"{close[at]:.1%}", self.descriptions[at]]
+            for at in np.flatnonzero(shares)
+        ]
+        return [["limit", "nearest", f"within {self.tolerance:g}", "outcome"], *rows]
+
+    def _sentences(self) -> list[str]:
+        rest = "; the others are on their way, or approach one that is not listed" * (self.converged < 1)
+        return [
+            *(f"In {share:.1%} of runs {outcome}." for outcome, share in self.outcomes.items()),
+            f"{self.converged:.1%} of runs are within {self.tolerance:g} of a limit{rest}.",
+        ]
+
+
+def limit_shares(sample: Sample, limits: Limits | None = None, *, tolerance: float = 0.05) -> LimitShares:
+    """Match each run of a sample with the mean-field limit that it is nearest to.
+
+    Parameters
+    ----------
+    sample : Sample
+        Long runs, from `simulate`.
+    limits : Limits, optional
+        By default ``long_run(sample.model)``.
+    tolerance : float
+        A run is *close* to a limit if no level differs by more than this.
+
+    Examples
+    --------
+    >>> from pcl_sim import graphs, simulate
+    >>> from pcl_theory import Model
+    >>> sample = simulate(Model(*graphs.builtin("two-triangles")), 100_000, runs=10, seed=0)
+    >>> limit_shares(sample).outcomes
+    {'the particles keep their own communities': 1.0}
+    """
+    if not isinstance(sample, Sample):
+        raise TypeError(
+            f"sample must be what simulate(model, t, runs=...) returns, not {type(sample).__name__}"
+        )
+    tolerance = checked_tolerance(tolerance)
+    limits = long_run(sample.model) if limits is None else limits
+    if not isinstance(limits, Limits):
+        raise TypeError(f"limits must be what long_run(model) returns, not {type(limits).__name__}")
+    if limits.model != sample.model:
+        raise ValueError(
+            f"the limits and the sample belong to different models: {limits.model}, {sample.model}"
+        )
+    if not limits:
+        raise ValueError("no limit was found to match the runs with; try long_run with more searches")
+    counts = sample.counts
+    distances = np.column_stack([_distances(counts, limit, sample.t) for limit in limits])
+    unstable = np.array([limit.stability == "unstable" for limit in limits])
+    nearest = (distances + (unstable & (distances > tolerance))).argmin(axis=1)
+    return LimitShares(sample, limits, tolerance, distances, nearest)
+
+
+def checked_tolerance(tolerance: Any) -> float:
+    """Return a tolerance on levels as a float, or say why it is not one."""
+    if not 0 < as_fraction(tolerance, "tolerance") <= 1:
+        raise ValueError(f"tolerance must lie in (0, 1], not {tolerance}")
+    return float(as_fraction(tolerance))
+
+
+def _distances(counts: np.ndarray, limit: Limit, t: int) -> np.ndarray:
+    """Where the limit's visits stop, and so its levels are open, a run differs by its visits per step."""
+    totals = counts.sum(axis=2, keepdims=True)
+    rates = np.minimum(1, (counts - 1) / max(t, 1))
+    return np.where(np.isnan(limit.levels), rates, np.abs(counts / totals - limit.levels)).max(axis=(1, 2))
+
+
+def _communities(limits: Limits) -> list[int | None]:
+    """Per vertex, the class whose homes are strictly the nearest, in arcs; None on a labelled vertex."""
+    model = limits.model
+    homes, teams = np.array(model.homes), np.array(model.teams)
+    distances = [
+        csgraph.dijkstra(model.adjacency, indices=homes[teams == team], unweighted=True, min_only=True)
+        for team in range(len(model.classes))
+    ]
+    closest = leaders(-np.column_stack(distances).clip(max=model.n_vertices))
+    return [None if index in model.home_columns else team for index, team in enumerate(closest)]
+
+
+def _outcome(limit: Limit, communities: list[int | None]) -> str:
+    """A class takes another's community if it gets more of its vertices than any other class does."""
+    classes, winners = limit.model.classes, leaders(limit.team_levels)
+    votes = np.zeros((len(classes), len(classes)))
+    for community, winner in zip(communities, winners, strict=True):
+        if community is not None and winner is not None:
+            votes[community, winner] += 1
+    takers = {own: int(row.argmax()) for own, row in enumerate(votes) if row.max() > row[own]}
+    if not takers:
+        return "the particles keep their own communities"
+    return ", and ".join(
+        f"{classes[own]} and {classes[taker]} swap communities"
+        if takers.get(taker) == own
+        else f"{classes[taker]} takes the community of {classes[own]}"
+        for own, taker in takers.items()
+        if takers.get(taker) != own or own < taker
+    )

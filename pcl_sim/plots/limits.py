@@ -1,0 +1,109 @@
+"""Mean-field limits, alone or over histograms of long runs."""
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pcl_sim.limits import LimitShares
+from pcl_theory.answers.drawing import NEUTRAL, PALETTE, literal
+from pcl_theory.meanfield import Limits
+from pcl_theory.problem.numbers import as_count
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_DEFAULT_PANELS = 3
+_MOST_PANELS = 24
+_COLOURS = (PALETTE[7], *PALETTE[2:6])  # not the red and blue of the classes
+
+
+def plot_limits(
+    found: LimitShares | Limits,
+    ax: Any = None,
+    *,
+    vertices: Iterable[Hashable] | None = None,
+    label: Hashable | None = None,
+    bins: int = 50,
+) -> np.ndarray:
+    """Draw a class's level in each limit as a line, over a histogram of the runs; a panel per vertex.
+
+    Limits that are not known to be stable are dotted. Return the array of axes.
+
+    Parameters
+    ----------
+    found : what `limit_shares` returns, or what `long_run` does
+    ax : axes, or one per vertex, optional
+    vertices : iterable, optional
+        By default up to three, on which the class is strongest, middling and weakest in the first limit.
+    label : class, optional
+        By default the first.
+    """
+    if not isinstance(found, LimitShares | Limits):
+        raise TypeError(f"expected what limit_shares or long_run returns, not {type(found).__name__}")
+    shares, limits = (found, found.limits) if isinstance(found, LimitShares) else (None, found)
+    model, bins = limits.model, as_count(bins, "bins", minimum=1)
+    label = model.classes[0] if label is None else label
+    count = _DEFAULT_PANELS if ax is None else np.size(ax)
+    shown = _spread(limits, label, count) if vertices is None else list(vertices)
+    levels = [[limit.team_domination(vertex, label) for limit in limits] for vertex in shown]
+    axes = _panels(ax, len(shown))
+    order = range(len(limits)) if shares is None else np.argsort(-shares.shares, kind="stable")
+    for panel, vertex, places in zip(axes, shown, levels, strict=True):
+        if shares is None:
+            panel.set_yticks([])
+        else:
+            _draw_runs(panel, shares, vertex, label, bins)
+        for rank, at in enumerate(order):
+            share = "" if shares is None else f", nearest to {shares.shares[at]:.0%} of runs"
+            name = f"mean-field limit {at} ({limits[at].stability}){share}"
+            named = {"color": _COLOURS[rank % len(_COLOURS)], "label": name, "linewidth": 1.4, "zorder": 3}
+            style: dict[str, Any] = named if rank < len(_COLOURS) else {"color": NEUTRAL, "linewidth": 0.6}
+            panel.axvline(places[at], linestyle="-" if limits[at].stable else ":", **style)
+        panel.set(xlim=(-0.02, 1.02), title=literal(f"vertex {vertex}"), xlabel=literal(f"level of {label}"))
+    if ax is None:
+        handles, names = axes[0].get_legend_handles_labels()
+        axes[0].figure.legend(
+            handles, names, loc="outside lower center", ncols=min(2, len(axes)), frameon=False
+        )
+    else:
+        axes[0].legend(frameon=False, fontsize="small")
+    return axes
+
+
+def _draw_runs(ax: "Axes", shares: LimitShares, vertex: Hashable, label: Hashable, bins: int) -> None:
+    sample = shares.sample
+    law = sample.team_domination(vertex, label).bins(bins)
+    name = f"simulated, {sample.runs:,} runs of t = {sample.t:,}"
+    ax.bar(list(map(float, law)), list(law.values()), 1 / bins, align="edge", color="#CCCCCC", label=name)
+    ax.set_ylabel("share of runs")
+
+
+def _spread(limits: Limits, label: Hashable, count: int) -> list[Hashable]:
+    """Up to `count` unlabelled vertices whose levels in the first limit are evenly spaced."""
+    model, team = limits.model, limits.model.team(label)
+    column = np.nan_to_num(limits[0].team_levels[:, team]) if limits else np.zeros(model.n_vertices)
+    levels = {vertex: column[model.index(vertex)] for vertex in model.unlabelled}
+    chosen: list[Hashable] = []
+    ends = max(levels.values(), default=0), min(levels.values(), default=0)
+    for target in np.linspace(*ends, min(count, len(levels))):
+        gaps = {vertex: abs(level - target) for vertex, level in levels.items() if vertex not in chosen}
+        chosen.append(min(gaps, key=gaps.__getitem__))
+    return chosen
+
+
+def _panels(ax: Any, count: int) -> np.ndarray:
+    if not 1 <= count <= _MOST_PANELS:
+        raise ValueError(f"a plot of limits needs 1 to {_MOST_PANELS} unlabelled vertices, not {count}")
+    if ax is not None:
+        if np.size(ax) != count:
+            raise ValueError(f"{count} vertices need {count} axes, not {np.size(ax)}")
+        return np.ravel(ax)
+    from matplotlib import pyplot
+
+    rows, columns = -(-count // 3), min(count, 3)
+    figure = pyplot.figure(figsize=(max(5.0, 3.3 * columns), 0.8 + 2.6 * rows), layout="constrained")
+    axes = np.array([figure.add_subplot(rows, columns, place + 1) for place in range(count)])
+    for panel in axes:
+        panel.spines[["top", "right"]].set_visible(False)
+    return axes

@@ -1,0 +1,110 @@
+"""Exact answers against t and against λ."""
+
+from collections.abc import Hashable, Iterable
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pcl_theory.answers import tables
+from pcl_theory.answers.drawing import NEUTRAL, PALETTE, axes_or_new, caption, class_colours, literal
+from pcl_theory.problem.model import Model
+from pcl_theory.problem.numbers import as_count
+from pcl_theory.solver.solution import Solution
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_STEPS_DRAWN = 25
+_CURVE_POINTS = 200
+_LARGEST_MARKER = 320
+
+
+def plot_evolution(
+    solution: Solution,
+    vertex: Hashable,
+    ax: "Axes | None" = None,
+    *,
+    particle: int = 0,
+    steps: Iterable[int] | None = None,
+    bins: int | None = None,
+) -> "Axes":
+    """Draw how the law of a level N̄_i^k evolves: a disc per step and value, with its probability as area.
+
+    Parameters
+    ----------
+    solution : what `solve` or `estimate` returns
+    steps : iterable of int, optional
+        By default every step up to ``solution.t``, or 26 evenly spaced ones. Each is solved by itself.
+    bins : int, optional
+        Gather the levels into so many equal bins. By default only laws with over 60 values are, into 40.
+    """
+    from matplotlib.ticker import MaxNLocator
+
+    if not isinstance(solution, Solution):
+        raise TypeError(f"solution must be what solve or estimate returns, not {type(solution).__name__}")
+    if solution.kind == "symbolic":
+        raise TypeError("a symbolic law has no sizes to draw; solve the model with a number for lam")
+    if steps is None:
+        steps = np.linspace(0, solution.t, min(solution.t, _MOST_STEPS_DRAWN) + 1).round().astype(int)
+    times = sorted({as_count(step, "a step") for step in steps})
+    if not times:
+        raise ValueError("steps is empty; give at least one step")
+    laws = [solution.at(step).domination(vertex, particle) for step in reversed(times)][::-1]
+    if bins is None and max(map(len, laws)) > 60:
+        bins = 40
+    ax, model = axes_or_new(ax, (6.0, 3.6)), solution.model
+    points = [
+        (step, float(level) + (0.5 / bins if bins else 0), _LARGEST_MARKER * float(probability))
+        for step, law in zip(times, laws, strict=True)
+        for level, probability in (law if bins is None else law.bins(bins)).items()
+    ]
+    hue = class_colours(model.classes)[model.teams[particle]]
+    kind = caption(laws[-1]) if laws[-1].kind in ("exact", "float") else tables.describe(laws[-1])
+    ax.scatter(*zip(*points, strict=True), color=hue, alpha=0.7, linewidths=0, label="area: probability")
+    ax.plot(times, [float(law.mean()) for law in laws], color=PALETTE[-1], linewidth=1, label="mean")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="step t", ylabel=f"level of particle {particle}", ylim=(-0.04, 1.04))
+    ax.set_title(literal(f"Vertex {vertex} ({kind})"))
+    ax.legend(frameon=False, markerscale=0.6, loc="lower left")
+    return ax
+
+
+def plot_class_probability(
+    model: Model,
+    t: int,
+    vertex: Hashable,
+    ax: "Axes | None" = None,
+    *,
+    label: Hashable | None = None,
+    **options: Any,
+) -> "Axes":
+    """Draw the exact probability of each class of a vertex after `t` steps, as a function of λ.
+
+    The maximum for the class `label` is marked; by default for the one that is likeliest at λ = 1/2.
+    The model's own λ is ignored. `options` are those of `solve`.
+    """
+    from pcl_theory import solve, symbolic
+
+    model = symbolic.with_symbol(model)
+    if label is not None:
+        model.team(label)
+    law = solve(model, t, **options).prediction(vertex)
+    if label is None:
+        label = max(model.classes, key=symbolic.evaluate(law, "1/2").prob)
+    ax = axes_or_new(ax)
+    # The coefficients are large and alternate in sign, so floats would cancel.
+    grid = [Fraction(point, _CURVE_POINTS) for point in range(_CURVE_POINTS + 1)]
+    colours = {**dict(zip(model.classes, class_colours(model.classes), strict=True)), None: NEUTRAL}
+    for value in [*model.classes, *[None] * (None in law)]:
+        heights = [float(symbolic.evaluate(law.prob(value), lam)) for lam in grid]
+        ax.plot(
+            list(map(float, grid)), heights, color=colours[value], label=literal(tables.value_text(value))
+        )
+    lam, top, _ = map(float, symbolic.maximise(law.prob(label)))
+    name = literal(f"best for {label}: {top:.4g} at λ = {lam:.4g}")
+    ax.plot(lam, top, "o", color=colours[label], clip_on=False, label=name)
+    ax.set(xlabel="λ", ylabel="probability", xlim=(0, 1), ylim=(-0.02, 1.02))
+    ax.set_title(literal(f"Class of vertex {vertex} at t = {t} (exact)"))
+    ax.legend(frameon=False)
+    return ax

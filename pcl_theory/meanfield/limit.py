@@ -1,0 +1,209 @@
+"""What `long_run` returns."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, overload
+
+import numpy as np
+
+from pcl_theory.answers import tables
+from pcl_theory.meanfield.search import TIE
+from pcl_theory.meanfield.stability import Stability
+from pcl_theory.problem.model import Model
+
+_MOST_NAMES = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Limit:
+    """One fixed point of the mean-field dynamics.
+
+    Attributes
+    ----------
+    levels : ndarray, V × columns
+        N̄, in the graph's vertex order. A vertex that no particle can reach keeps its initial levels.
+        The row of a `transient` vertex is NaN if it is not determined.
+    owners : tuple
+        Per vertex, the column that owns it; None if nobody does, or if that is not determined.
+    visit_shares : ndarray, V × K
+        The share of each particle's steps that arrive at each vertex.
+    residual : float
+        max |F(N̄) − N̄|, for the mean-field map F.
+    eigenvalue : float
+        The largest real part of an eigenvalue of F′, with the ownership fixed. Below 1 the limit attracts.
+    stability : {"stable", "unstable", "neutral", "unresolved"}
+        "neutral" is an eigenvalue within 0.001 of 1. "unresolved" is usually a tie that attracts.
+    tied, transient, unreachable : tuple of vertices
+        Where the highest level is shared; where visits stop; and where they can never happen.
+    searches : int
+        How many searches ended here. It is not a probability: see `pcl_sim.limit_shares`.
+    """
+
+    kind: ClassVar[str] = "mean-field"
+
+    model: Model
+    levels: np.ndarray
+    owners: tuple[int | None, ...]
+    visit_shares: np.ndarray
+    residual: float
+    eigenvalue: float
+    stability: Stability
+    tied: tuple[Hashable, ...]
+    transient: tuple[Hashable, ...]
+    unreachable: tuple[Hashable, ...]
+    searches: int = 1
+
+    @property
+    def stable(self) -> bool:
+        """Whether the limit is known to attract."""
+        return self.stability == "stable"
+
+    @property
+    def team_levels(self) -> np.ndarray:
+        """The levels summed by class, V × classes."""
+        return self.levels @ np.eye(len(self.model.classes))[list(self.model.column_teams)]
+
+    @property
+    def predictions(self) -> dict[Hashable, Hashable | None]:
+        """The class of each vertex; None is undecided, or not determined."""
+        winners = leaders(self.team_levels)
+        classes = (None if team is None else self.model.classes[team] for team in winners)
+        return dict(zip(self.model.vertices, classes, strict=True))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What this limit leaves open, in words."""
+        notes = []
+        if self.tied:
+            notes.append(f"on a tie at {_names(self.tied)}: the mean field is only approximate there")
+        if self.stability == "neutral":
+            notes.append("neutral: it may be one of a continuum of limits")
+        if undetermined := [v for v in self.transient if np.isnan(self.levels[self.model.index(v), 0])]:
+            notes.append(f"visits to {_names(undetermined)} stop, so the early steps decide the levels there")
+        if self.unreachable:
+            notes.append(f"no particle can reach {_names(self.unreachable)}")
+        return tuple(notes)
+
+    def domination(self, vertex: Hashable, particle: int = 0) -> float:
+        """Return the limit of N̄_i^k."""
+        column = self.model.columns[self.model.check_particle(particle)]
+        return float(self.levels[self.model.index(vertex), column])
+
+    def team_domination(self, vertex: Hashable, label: Hashable) -> float:
+        """Return the limit of a class's level on a vertex."""
+        return float(self.team_levels[self.model.index(vertex), self.model.team(label)])
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the limit as plain data; a level that is not determined is None."""
+        data = {name: value for name, value in vars(self).items() if name != "model"}
+        for name in ("levels", "visit_shares", "eigenvalue"):
+            data[name] = np.where(np.isnan(data[name]), np.array(None), data[name]).tolist()
+        return {
+            "kind": self.kind,
+            **data,
+            "predictions": list(self.predictions.values()),
+            "notes": self.notes,
+        }
+
+    def territories(self) -> str:
+        """Say which unlabelled vertices each class gets."""
+        predictions, model = self.predictions, self.model
+        held = {
+            label: [v for v in model.unlabelled if predictions[v] == label]
+            for label in (*model.classes, None)
+        }
+        return "; ".join(
+            f"{tables.value_text(label)}: {_names(names)}" for label, names in held.items() if names
+        )
+
+    def __repr__(self) -> str:
+        return f"<Limit (mean-field, {self.stability}) {self.territories()}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Limits(Sequence[Limit]):
+    """The limits that were found, stable ones first. The list may be incomplete.
+
+    Attributes
+    ----------
+    searches : int
+    unresolved : mapping
+        For each cause, the number of searches that it kept from finding a limit.
+    trapped : bool
+        Whether chance decides which of several closed parts of the graph a particle ends in.
+    """
+
+    kind: ClassVar[str] = "mean-field"
+
+    model: Model
+    limits: tuple[Limit, ...]
+    searches: int
+    unresolved: Mapping[str, int] = field(default_factory=dict)
+    trapped: bool = False
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the list leaves open, in words."""
+        return (
+            f"The list comes from {self.searches} searches and may be incomplete.",
+            *(f"Not resolved in {count} of them: {cause}." for cause, count in self.unresolved.items()),
+            *["Chance decides which closed part of the graph a particle ends in."] * self.trapped,
+            *(f"Limit {number}: {note}." for number, limit in enumerate(self) for note in limit.notes),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the limits as plain data, ready for JSON."""
+        return {
+            "kind": self.kind,
+            "vertices": list(self.model.vertices),
+            "searches": self.searches,
+            "unresolved": dict(self.unresolved),
+            "notes": self.notes,
+            "limits": [limit.to_dict() for limit in self],
+        }
+
+    @overload
+    def __getitem__(self, index: int) -> Limit: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Limit]: ...
+    def __getitem__(self, index: Any) -> Any:
+        return self.limits[index]
+
+    def __len__(self) -> int:
+        return len(self.limits)
+
+    def __repr__(self) -> str:
+        return "\n".join(["Long-run limits (mean-field)", tables.aligned(self._cells()), *self.notes])
+
+    def _repr_html_(self) -> str:
+        return tables.html_table(self._cells(), " ".join(["Long-run limits (mean-field).", *self.notes]))
+
+    def _cells(self) -> list[list[str]]:
+        rows = [
+            [str(number), x.stability, f"{x.eigenvalue:z.3f}", f"{x.residual:.0e}", x.territories()]
+            for number, x in enumerate(self)
+        ]
+        return [["limit", "stability", "eigenvalue", "residual", "classes"], *rows]
+
+
+def leaders(levels: np.ndarray) -> list[int | None]:
+    """Return the column with the strictly highest level in each row, or None."""
+    alone = (levels >= levels.max(axis=1, keepdims=True) - TIE).sum(axis=1) == 1
+    return [
+        column if clear else None for column, clear in zip(levels.argmax(axis=1).tolist(), alone, strict=True)
+    ]
+
+
+def _names(vertices: Sequence[Hashable]) -> str:
+    """List some vertices, with consecutive numbers as ranges."""
+    runs: list[list[Any]] = []
+    for vertex in vertices:
+        if runs and type(vertex) is int and runs[-1][-1] == vertex - 1:
+            runs[-1].append(vertex)
+        else:
+            runs.append([vertex])
+    shown = (
+        f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs[:_MOST_NAMES]
+    )
+    rest = sum(map(len, runs[_MOST_NAMES:]))
+    return ", ".join(shown) + f" and {rest:,} more" * (rest > 0)

@@ -1,0 +1,56 @@
+"""The long-run law of a finite Markov chain that may be reducible or periodic.
+
+A chain is given by its `flow`, the transpose of its transition matrix, with no stored zeros.
+"""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph, linalg
+
+_SHIFT = 1e-14
+_MOST_KRYLOV_RESTARTS = 200
+
+
+class Unsolved(ArithmeticError):
+    """An iteration did not converge."""
+
+
+def closed_classes(flow: sparse.csr_array, start: int) -> list[np.ndarray]:
+    """Return the states of each closed communicating class that the chain can enter from `start`."""
+    count, classes = csgraph.connected_components(flow, connection="strong")
+    arcs = flow.tocoo()
+    entered = np.zeros(count, bool)
+    entered[classes[csgraph.breadth_first_order(flow.T, start, return_predecessors=False)]] = True
+    entered[classes[arcs.col[classes[arcs.row] != classes[arcs.col]]]] = False
+    return [np.flatnonzero(classes == closed) for closed in np.flatnonzero(entered)]
+
+
+def by_factoring(flow: sparse.csr_array, guess: np.ndarray) -> np.ndarray:
+    """Return the stationary law of an irreducible chain, by sparse LU and inverse iteration.
+
+    No state's probability is pinned, so it does not matter that some are vanishingly small.
+    """
+    shifted = sparse.eye_array(len(guess), format="csr") * (1 + _SHIFT) - flow
+    factors = linalg.splu(shifted.T, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0.1)
+    law = guess
+    for _ in range(2):
+        law = factors.solve(law, trans="T")
+        law /= law.sum()
+    return _as_law(law)
+
+
+def by_iterating(flow: sparse.csr_array, guess: np.ndarray, tolerance: float) -> np.ndarray:
+    """Return the same law by a Krylov method, for chains whose factors would fill in."""
+    # Adding the rank-one term makes the system regular, with the stationary law as its solution.
+    system = linalg.LinearOperator(flow.shape, lambda law: law - flow @ law + guess * law.sum(), dtype=float)
+    law, failed = linalg.gcrotmk(
+        system, guess, guess, rtol=tolerance, m=20, k=5, maxiter=_MOST_KRYLOV_RESTARTS
+    )
+    if failed:
+        raise Unsolved("a particle's chain mixes too slowly for the iterative solver")
+    return _as_law(law)
+
+
+def _as_law(weights: np.ndarray) -> np.ndarray:
+    positive = weights.clip(np.finfo(float).tiny)
+    return positive / positive.sum()

@@ -1,0 +1,231 @@
+"""Lemmas 2, 4 and 5 and eq. 35: the sets D_E, I_t and M_t. Membership and `size` never list them."""
+
+import heapq
+import itertools
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pcl_theory.answers import readout
+from pcl_theory.chain.equations import initial_energy
+from pcl_theory.problem.model import Model
+from pcl_theory.problem.numbers import as_count, as_fraction
+from pcl_theory.statements.bounds import Rounding, level_range, max_visits, rounder
+
+_LARGEST_SIEVE = 10**7
+
+
+@dataclass(frozen=True)
+class EnergyDomain:
+    """D_E: a union of `runs` (first, last) in steps of `delta`. It iterates in increasing order."""
+
+    runs: tuple[tuple[Fraction, Fraction], ...]
+    delta: Fraction
+
+    @property
+    def size(self) -> int:
+        """The number of distinct energies."""
+        counted_to: dict[Fraction, Fraction] = {}
+        total = 0
+        for first, last in sorted(self.runs):
+            residue = first % self.delta
+            new = max(first, counted_to.get(residue, first - self.delta) + self.delta)
+            if new <= last:
+                total += (last - new) // self.delta + 1
+                counted_to[residue] = last
+        return total
+
+    def __contains__(self, energy: Any) -> bool:
+        energy = as_fraction(energy, "an energy")
+        return any(
+            first <= energy <= last and (energy - first) % self.delta == 0 for first, last in self.runs
+        )
+
+    def __iter__(self) -> Iterator[Fraction]:
+        return (energy for energy, _ in itertools.groupby(heapq.merge(*map(self._run, self.runs))))
+
+    def __len__(self) -> int:
+        return self.size
+
+    def _run(self, ends: tuple[Fraction, Fraction]) -> Iterator[Fraction]:
+        first, last = ends
+        return (first + n * self.delta for n in range((last - first) // self.delta + 1))
+
+
+def energy_domain(model: Model, *, as_printed: bool = False, rounding: Rounding = "floor") -> EnergyDomain:
+    """Lemma 2 (eq. 28): D_E, which holds every energy at every step under all rules.
+
+    It is E(0) ± nΔ, ωmin + nΔ and ωmax − nΔ, for n ≥ 0 and within [ωmin, ωmax]. As printed the last two
+    start at n = 1, and that is false whichever `rounding` the limits of n have.
+
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> energy_domain(model).size, energy_domain(model, as_printed=True).size
+    (45, 43)
+    """
+    rounded = rounder(rounding)
+    if rounding != "floor" and not as_printed:
+        raise ValueError("the corrected Lemma 2 has floors; pass as_printed=True for the other reading")
+    (low, high), delta, start = model.energy_range, model.delta, initial_energy(model)
+    down, up, across = (delta * rounded(gap / delta) for gap in (start - low, high - start, high - low))
+    skipped = delta if as_printed else 0
+    runs = (start - down, start + up), (low + skipped, low + across), (high - across, high - skipped)
+    return EnergyDomain(runs, delta)
+
+
+@dataclass(frozen=True)
+class LevelSet:
+    """I_t: the `fixed` levels of labelled vertices, and those of `columns` counts from 1 to `most`.
+
+    It iterates in increasing order. `most` is 0 if it covers no unlabelled vertex.
+    """
+
+    most: int
+    columns: int
+    fixed: frozenset[Fraction]
+    as_printed: bool
+
+    @cached_property
+    def size(self) -> int:
+        """The number of levels, which is finite (Lemma 5), by Möbius inversion."""
+        signs = _moebius(self.most)
+        numerators = np.arange(1, self.most + 1)
+        first, last = self._denominators(numerators)
+        total = sum(not self._is_ratio(level) for level in self.fixed)
+        for divisor in np.flatnonzero(signs).tolist():
+            multiples = slice(divisor - 1, None, divisor)
+            pairs = last[multiples] // divisor - (first[multiples] - 1) // divisor
+            total += int(signs[divisor]) * int(pairs.clip(0).sum())
+        return total
+
+    def __contains__(self, level: Any) -> bool:
+        level = as_fraction(level, "a level")
+        return level in self.fixed or self._is_ratio(level)
+
+    def __iter__(self) -> Iterator[Fraction]:
+        runs = map(self._ratios, range(1, self.most + 1))
+        return (level for level, _ in itertools.groupby(heapq.merge(sorted(self.fixed), *runs)))
+
+    def __len__(self) -> int:
+        return self.size
+
+    def _denominators(self, numerator: Any) -> tuple[Any, Any]:
+        """The first and last denominator that an irreducible fraction with this numerator may have."""
+        rivals = self.columns - 1
+        if self.as_printed:
+            lowest, _ = level_range(self.most, self.columns)
+            last = np.minimum(self.columns * self.most, numerator * lowest.denominator, dtype=object)
+            return numerator - (-numerator * rivals // max(self.most, 1)), last
+        # The rivals have at least one count each, and the fraction can be scaled up by most // numerator.
+        return numerator - (-rivals // (self.most // numerator)), numerator + rivals * self.most
+
+    def _is_ratio(self, level: Fraction) -> bool:
+        if not 1 <= level.numerator <= self.most:
+            return False
+        first, last = self._denominators(level.numerator)
+        return bool(first <= level.denominator <= last)
+
+    def _ratios(self, numerator: int) -> Iterator[Fraction]:
+        first, last = self._denominators(numerator)
+        return (Fraction(numerator, d) for d in range(last, first - 1, -1) if math.gcd(numerator, d) == 1)
+
+
+def level_set(model: Model, t: int, vertex: Hashable | None = None, *, as_printed: bool = False) -> LevelSet:
+    """Lemma 4: I_t, which holds every level at step t, of one vertex or of all, wherever Lemma 1 applies.
+
+    With M from Lemma 1, it is every n/(n + m) with 1 ≤ n ≤ M and K − 1 ≤ m ≤ (K − 1)M. As printed it is
+    every irreducible fraction within Lemma 3's bounds with a numerator up to M and a denominator up to KM.
+    Either may hold levels that cannot occur.
+
+    >>> model = Model([[0, 1, 0], [1, 1, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> "2/7" in level_set(model, 2, as_printed=True), "2/7" in level_set(model, 2)
+    (True, False)
+    """
+    if t == math.inf:
+        raise ValueError("I_t is finite for finite t only (Lemma 5); give a whole number of steps")
+    t = as_count(t, "t")
+    covered = range(model.n_vertices) if vertex is None else [model.index(vertex)]
+    homes = [i for i in covered if i in model.home_columns]
+    counted = (model.vertices[i] for i in covered if i not in model.home_columns)
+    most = max((max_visits(model, name, t) for name in counted), default=0)
+    fixed = frozenset(readout.levels(model, homes[0], ()) if homes else ())
+    return LevelSet(most, model.n_columns, fixed, as_printed)
+
+
+@dataclass(frozen=True)
+class LevelMatrixSet:
+    """M_t, a set of V × columns matrices. It is too large to iterate, and `size` too large for `len`."""
+
+    model: Model
+    t: int
+    as_printed: bool
+
+    @cached_property
+    def size(self) -> int:
+        """The number of matrices."""
+        columns = self.model.n_columns
+        if self.as_printed:
+            return self._levels.size ** (self.model.n_vertices * columns)
+        # A row of levels is a row of counts without a common factor.
+        limits, repeats = np.unique(list(self._limits.values()), return_counts=True)
+        return math.prod(
+            sum(sign * (most // d) ** columns for d, sign in enumerate(_moebius(most).tolist()) if sign) ** n
+            for most, n in zip(limits.tolist(), repeats.tolist(), strict=True)
+        )
+
+    def __contains__(self, matrix: Sequence[Sequence[Any]]) -> bool:
+        rows = [tuple(as_fraction(level, "a level") for level in row) for row in matrix]
+        if len(rows) != self.model.n_vertices or any(len(row) != self.model.n_columns for row in rows):
+            return False
+        if self.as_printed:
+            return all(level in self._levels for level in set(itertools.chain(*rows)))
+        return all(itertools.starmap(self._allows, enumerate(rows)))
+
+    @cached_property
+    def _levels(self) -> LevelSet:
+        return level_set(self.model, self.t, as_printed=True)
+
+    @cached_property
+    def _limits(self) -> dict[int, int]:
+        return {
+            self.model.index(name): max_visits(self.model, name, self.t) for name in self.model.unlabelled
+        }
+
+    def _allows(self, index: int, row: tuple[Fraction, ...]) -> bool:
+        if index not in self._limits:
+            return row == readout.levels(self.model, index, ())
+        total = math.lcm(*(level.denominator for level in row))
+        counts = [level.numerator * total // level.denominator for level in row]
+        return sum(counts) == total and min(counts) >= 1 and max(counts) <= self._limits[index]
+
+
+def level_matrix_set(model: Model, t: int, *, as_printed: bool = False) -> LevelMatrixSet:
+    """Eq. 35: M_t, which holds every matrix N̄(t) wherever Lemma 1 applies.
+
+    As printed, each entry is anywhere in I_t. The tighter form fixes the labelled rows, and makes every
+    other row the levels of some counts within Lemma 1.
+
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> level_matrix_set(model, 1).size, level_matrix_set(model, 1, as_printed=True).size
+    (3, 15625)
+    """
+    return LevelMatrixSet(model, as_count(t, "t"), as_printed)
+
+
+def _moebius(limit: int) -> np.ndarray:
+    """μ(0), ..., μ(limit), with μ(0) = 0."""
+    if limit > _LARGEST_SIEVE:
+        raise ValueError(f"the size is counted for counts up to {_LARGEST_SIEVE:,}; take a smaller t")
+    signs, rest = np.ones(limit + 1, dtype=np.int64), np.arange(limit + 1)
+    for prime in range(2, math.isqrt(limit) + 1):
+        if rest[prime] == prime:
+            signs[::prime] *= -1
+            signs[:: prime * prime] = 0
+            rest[::prime] //= prime
+    signs[rest > 1] *= -1  # one prime factor above the square root is left
+    signs[0] = 0
+    return signs

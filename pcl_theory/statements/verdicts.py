@@ -1,0 +1,171 @@
+"""What `verify` returns: a verdict on each statement, and a witness for each failure."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, overload
+
+from pcl_theory.answers import tables
+from pcl_theory.answers.state import State
+from pcl_theory.problem.model import Model
+
+_LONGEST_EXACT_BITS = 40
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A trajectory X(0), ..., X(s) on which a statement fails, and its exact probability."""
+
+    trajectory: tuple[State, ...]
+    probability: Fraction
+
+    def __str__(self) -> str:
+        moves = " → ".join(tables.value_text(state.positions) for state in self.trajectory)
+        return f"positions {moves}, with probability {self.probability}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the witness as plain data, with fractions as strings."""
+        return {"probability": str(self.probability), "trajectory": list(map(_plain_state, self.trajectory))}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One form of one statement, judged on one model at every step up to t.
+
+    Attributes
+    ----------
+    statement, form : str
+        Such as "Lemma 2" and "corrected".
+    claimed : bool
+        Whether docs/errata.md proves this form for this model, so that a failure would be our fault.
+    holds : bool
+    measure : str
+        What `bound` and `attained` are.
+    bound, attained : int, Fraction or None
+        What the statement allows and what occurs: where it first fails, or else where it is tightest at t.
+        None if the model has no vertex that the statement is about.
+    detail : str
+    witness : Witness or None
+    """
+
+    statement: str
+    form: str
+    claimed: bool
+    holds: bool
+    measure: str
+    bound: Any
+    attained: Any
+    detail: str = ""
+    witness: Witness | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the verdict as plain data, with numbers as exact strings."""
+        numbers = {name: _exact_text(getattr(self, name)) for name in ("bound", "attained")}
+        return {**vars(self), **numbers, "witness": self.witness and self.witness.to_dict()}
+
+
+@dataclass(frozen=True, repr=False)
+class Audit(Sequence[Verdict]):
+    """The verdicts on a model. ``audit["Lemma 2", "corrected"]`` is one of them."""
+
+    model: Model
+    t: int
+    verdicts: tuple[Verdict, ...]
+
+    @property
+    def passed(self) -> bool:
+        """Whether every statement holds that is claimed to hold for this model."""
+        return not any(verdict.claimed for verdict in self.failures)
+
+    @property
+    def failures(self) -> tuple[Verdict, ...]:
+        """The statements that fail, claimed or not."""
+        return tuple(verdict for verdict in self if not verdict.holds)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the audit as plain data, ready for JSON."""
+        verdicts = [verdict.to_dict() for verdict in self]
+        return {"kind": "exact", "steps": self.t, "passed": self.passed, "verdicts": verdicts}
+
+    @overload
+    def __getitem__(self, key: int | tuple[str, str]) -> Verdict: ...
+    @overload
+    def __getitem__(self, key: slice) -> Sequence[Verdict]: ...
+    def __getitem__(self, key: Any) -> Any:
+        if not isinstance(key, tuple | str):
+            return self.verdicts[key]
+        named = {(verdict.statement, verdict.form): verdict for verdict in self}
+        if key not in named:
+            raise KeyError(f"no verdict is called {key!r}; the (statement, form) pairs are {list(named)}")
+        return named[key]  # type: ignore[index]
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return iter(self.verdicts)
+
+    def __len__(self) -> int:
+        return len(self.verdicts)
+
+    def __repr__(self) -> str:
+        lines = [self._title(), tables.aligned(self._cells())]
+        for verdict in self.failures:
+            lines += [
+                "",
+                f"{verdict.statement} ({verdict.form}): {verdict.detail}",
+                f"  witness: {verdict.witness}",
+            ]
+        return "\n".join([*lines, "", self._conclusion()])
+
+    def _repr_html_(self) -> str:
+        notes = ["witness", *(f"{v.detail}; {v.witness}" if v.witness else "" for v in self)]
+        rows = [[*row, note] for row, note in zip(self._cells(), notes, strict=True)]
+        return tables.html_table(rows, f"{self._title()}. {self._conclusion()}")
+
+    def _title(self) -> str:
+        return f"The paper's statements up to t = {self.t} (exact)"
+
+    def _conclusion(self) -> str:
+        if self.passed:
+            return "Every statement that is claimed for this model holds."
+        return "A statement that is claimed for this model FAILS."
+
+    def _cells(self) -> list[list[str]]:
+        rows = [
+            [
+                v.statement,
+                v.form,
+                "yes" if v.claimed else "no",
+                "holds" if v.holds else "fails",
+                v.measure,
+                short_number(v.bound),
+                short_number(v.attained),
+            ]
+            for v in self
+        ]
+        return [["statement", "form", "claimed", "verdict", "measure", "bound", "attained"], *rows]
+
+
+def short_number(number: Any) -> str:
+    """Write a number exactly if that is short, and else after "≈"."""
+    if number is None:
+        return "-"
+    if max(abs(number.numerator), number.denominator).bit_length() <= _LONGEST_EXACT_BITS:
+        return str(number)
+    if number < 10**300:
+        return f"≈ {float(number):.6g}"
+    return f"≈ 1e+{math.log10(number):.0f}"
+
+
+def _exact_text(number: Any) -> str | None:
+    # Python refuses to print an integer of thousands of digits, which |M_t| can be.
+    return None if number is None else short_number(number) if number > 10**300 else str(number)
+
+
+def _plain_state(state: State) -> dict[str, Any]:
+    rows = zip(state.model.vertices, state.counts, strict=True)
+    return {
+        "positions": list(state.positions),
+        "energies": list(map(str, state.energies)),
+        "exhausted": list(state.exhausted),
+        "visits": [{"vertex": name, "counts": list(row)} for name, row in rows if row and max(row) > 1],
+    }
