@@ -1,4 +1,4 @@
-"""The generated cases that a simulator is tried on, and how many steps and runs each gets."""
+"""A case that a simulator is tried on, and the families of generated ones."""
 
 import math
 import random
@@ -11,7 +11,10 @@ from pcl_theory import BudgetExceeded, Model, Rules
 from pcl_theory.strategies.recipes import Choose, Recipe, one_in
 
 _FEWEST_RUNS = 4
-_RUNS_PER_OUTCOME = 25
+_RUNS_AT_ONE_NAT = 200
+# A generated case gets fewer steps where its law would be slow to solve and too thin to test.
+_GENERATED_STATES = 2_000
+MOST_STATES = 200_000
 
 
 @dataclass(frozen=True)
@@ -21,23 +24,23 @@ class Case:
     model: Model
     t: int
     runs: int
+    generated: bool = False
 
     @property
     def moves(self) -> int:
         """What the case costs a simulator."""
         return self.runs * max(1, self.t) * self.model.n_particles
 
-    def within(self, max_states: int) -> tuple["Case", OutcomeLaw]:
-        """Return the case with as many of its steps as that many states allow, and its law."""
+    def solved(self) -> tuple["Case", OutcomeLaw]:
+        """Return the case and its law. A generated case gets only the steps and runs that its law repays."""
         try:
-            return self, outcome_law(self.model, self.t, max_states)
+            law = outcome_law(
+                self.model, self.t, max_states=_GENERATED_STATES if self.generated else MOST_STATES
+            )
         except BudgetExceeded as exceeded:
-            return replace(self, t=min(exceeded.reached, self.t - 1)).within(max_states)
-
-    def economical(self, law: OutcomeLaw) -> "Case":
-        """Return the case with fewer runs if its law has few likely outcomes: more would say nothing new."""
-        needed = _FEWEST_RUNS + math.ceil(_RUNS_PER_OUTCOME * 8 * math.sqrt(law.entropy))
-        return replace(self, runs=min(self.runs, needed))
+            return replace(self, t=min(exceeded.reached, self.t - 1)).solved()
+        useful = _FEWEST_RUNS + math.ceil(_RUNS_AT_ONE_NAT * math.sqrt(law.entropy))
+        return replace(self, runs=min(self.runs, useful)) if self.generated else self, law
 
 
 class _Tracks(Recipe):
@@ -46,6 +49,17 @@ class _Tracks(Recipe):
     def graph(self, choose: Choose, min_vertices: int = 1) -> nx.Graph:
         graph = nx.empty_graph(choose([size for size in self.vertices if size >= min_vertices]), nx.DiGraph)
         graph.add_edges_from((tail, choose(list(graph))) for tail in graph)
+        for _ in range(choose((0, 1, 1, 2))):
+            graph.add_edge(choose(list(graph)), choose(list(graph)))
+        return graph
+
+
+class _Lassos(Recipe):
+    """One track that ends in a circuit, with a few short cuts: all particles fight for the same vertices."""
+
+    def graph(self, choose: Choose, min_vertices: int = 1) -> nx.Graph:
+        graph = nx.path_graph(choose([size for size in self.vertices if size >= min_vertices]), nx.DiGraph)
+        graph.add_edge(len(graph) - 1, choose(list(graph)))
         for _ in range(choose((0, 1, 1, 2))):
             graph.add_edge(choose(list(graph)), choose(list(graph)))
         return graph
@@ -63,9 +77,10 @@ _FAMILIES = (
     # Short walks, whose joint law has few outcomes: who may move where, and how often.
     _Family(Recipe(vertices=range(3, 7), particles=(1, 2, 2, 2, 3, 3)), range(1, 5), runs=300, cases=50),
     # Walks long enough for exhaustion, jumps and recovery.
-    _Family(Recipe(vertices=range(3, 6), particles=(2, 2, 3)), range(4, 11), runs=250, cases=60),
+    _Family(Recipe(vertices=range(3, 6), particles=(2, 2, 3)), range(4, 11), runs=250, cases=40),
     # Long walks, where one wrong energy or owner soon leads to an impossible outcome.
-    _Family(_Tracks(vertices=range(3, 8), particles=(2, 2, 3, 3, 4, 5)), range(6, 25), runs=60, cases=90),
+    _Family(_Tracks(vertices=range(3, 8), particles=(2, 2, 3, 3, 4, 5)), range(6, 25), runs=20, cases=80),
+    _Family(_Lassos(vertices=range(3, 7), particles=(2, 2, 3, 3, 4)), range(8, 25), runs=25, cases=160),
     # Many vertices and particles.
     _Family(
         Recipe(vertices=range(7, 13), particles=(2, 3, 4, 6), other_edge=one_in(8)),
@@ -76,12 +91,23 @@ _FAMILIES = (
 )
 
 
-def generated_cases(rules: Rules, effort: float, generator: random.Random) -> list[Case]:
-    """Return cases of all families, mixed so that any stretch of the list has some of each."""
-    placed = []
-    for family in _FAMILIES:
-        count = math.ceil(family.cases * effort)
-        for number in range(count):
-            model = family.recipe.model(generator.choice, rules)
-            placed.append((number / count, Case(model, generator.choice(family.steps), family.runs)))
+def generated_cases(rules: Rules, effort: float, generator: random.Random) -> list[list[Case]]:
+    """Return the cases of each family."""
+    return [
+        [
+            Case(
+                family.recipe.model(generator.choice, rules),
+                generator.choice(family.steps),
+                family.runs,
+                True,
+            )
+            for _ in range(math.ceil(family.cases * effort))
+        ]
+        for family in _FAMILIES
+    ]
+
+
+def interleaved(groups: list[list[Case]]) -> list[Case]:
+    """Return all cases so that any stretch has some of each group, and a fault of any kind shows early."""
+    placed = [(number / len(group), case) for group in groups for number, case in enumerate(group)]
     return [case for _, case in sorted(placed, key=lambda pair: pair[0])]

@@ -33,8 +33,8 @@ class ConformanceError(AssertionError):
 def simulator_error(fault: Fault) -> ConformanceError:
     """Return the error that reports a fault of a simulator."""
     case, cause = fault.case, fault.cause
-    call = f"counts = run(model, {case.t}, {case.runs}, {fault.seed})  # t, runs, seed"
-    code = "\n".join(f"    {line}".rstrip() for line in [*model_code(case.model), call])
+    call = f"t, runs, seed = {case.t}, {case.runs}, {fault.seed}  # for run(model, t, runs, seed)"
+    code = "\n".join([*model_code(case.model), call])
     found = explain(case.model, cause) if isinstance(cause, Evidence) else f"{type(cause).__name__}: {cause}"
     message = f"the simulator is wrong. The smallest failing case found:\n\n{code}\n\n{found}"
     return ConformanceError(message, case.model, case.t)
@@ -43,6 +43,7 @@ def simulator_error(fault: Fault) -> ConformanceError:
 def model_code(model: Model) -> list[str]:
     """Return lines of Python that build a small model."""
     graph = as_networkx(model)
+    edges = list(graph.edges(data="weight"))
     options = [f"lam='{model.lam}'", f"delta='{model.delta}'"]
     if model.energy_range != (0, 1):
         options.append(f"energy_range={tuple(map(str, model.energy_range))}")
@@ -56,7 +57,7 @@ def model_code(model: Model) -> list[str]:
         "from pcl_theory import Model" + ", Rules" * bool(rules),
         "",
         f"graph = nx.empty_graph({list(graph)}{', nx.DiGraph' * graph.is_directed()})",
-        f"graph.add_weighted_edges_from({list(graph.edges(data='weight'))})",
+        *([f"graph.add_weighted_edges_from({edges})"] if edges else []),
         f"model = Model(graph, {model.labels}, {', '.join(options)})",
     ]
 

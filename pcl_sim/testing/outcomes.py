@@ -3,8 +3,9 @@
 An outcome is the counts of the unlabelled vertices: an integer array, vertices × columns.
 """
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -83,16 +84,23 @@ class OutcomeLaw:
             return Evidence(joint.p_value, joint)
         marginals = [joint.of_vertex(place) for place in places]
         varying = [marginal.p_value for marginal in marginals if len(marginal.mass) > 1]
-        clearest = min([*marginals, joint], key=lambda tally: (not tally.impossible, tally.p_value))
-        return Evidence(bonferroni([joint.p_value, bonferroni(varying)]), clearest)
+        return Evidence(bonferroni([joint.p_value, bonferroni(varying)]), _clearest([*marginals, joint]))
 
 
-@lru_cache(maxsize=64)
-def outcome_law(model: Model, t: int, max_states: int) -> OutcomeLaw:
+def outcome_law(model: Model, t: int, **budget: Any) -> OutcomeLaw:
     """Solve a model, or raise `BudgetExceeded`. Floats lose only outcomes too rare ever to be seen."""
-    law = solve(model, t, arithmetic="float", max_states=max_states).joint_visits()
+    law = solve(model, t, arithmetic="float", **budget).joint_visits()
     outcomes = np.array([[row for row in counts if row] for counts in law], dtype=np.int64)
     return OutcomeLaw(outcomes, np.array(list(law.values())))
+
+
+def weigh_each_vertex(model: Model, t: int, observed: np.ndarray, **budget: Any) -> Evidence:
+    """Return the evidence in the marginals alone, which can be solved further than the joint law."""
+    tallies = []
+    for place, law in enumerate(solve(model, t, arithmetic="float", **budget).vertex_laws().values()):
+        marginal = OutcomeLaw(np.array(list(law))[:, None], np.array(list(law.values())))
+        tallies.append(replace(marginal.weigh(observed[:, [place]]).clearest, places=(place,)))
+    return Evidence(bonferroni([tally.p_value for tally in tallies]), _clearest(tallies))
 
 
 def as_outcomes(model: Model, counts: Any, runs: int | None = None) -> np.ndarray:
@@ -108,6 +116,8 @@ def as_outcomes(model: Model, counts: Any, runs: int | None = None) -> np.ndarra
         found = f"of shape {array.shape}" if array.ndim else repr(counts)
         raise ValueError(f"the counts must be an array of shape {wanted}, not {found}")
     rows = np.delete(array, model.homes, axis=1)
+    if rows.dtype == object:  # as when the labelled rows hold None
+        rows = np.array(rows.tolist())
     if rows.dtype.kind not in "iuf" or not np.all((np.abs(rows) < 2**53) & (rows == np.round(rows))):
         raise ValueError(
             "the counts of unlabelled vertices must be whole numbers: the visits N, not the levels"
@@ -115,7 +125,16 @@ def as_outcomes(model: Model, counts: Any, runs: int | None = None) -> np.ndarra
     return rows.astype(np.int64)
 
 
+def _clearest(tallies: list[Tally]) -> Tally:
+    return min(tallies, key=lambda tally: (not tally.impossible, tally.p_value))
+
+
 def _keys(outcomes: np.ndarray) -> np.ndarray:
-    """One scalar per outcome, which sorts as its counts do."""
-    flat = np.ascontiguousarray(outcomes.reshape(len(outcomes), -1), dtype=">i8")
-    return flat.view(f"V{flat.shape[1] * 8}").ravel()
+    """One scalar per outcome, which sorts as its counts do: a number if it fits, which is much faster."""
+    flat = outcomes.reshape(len(outcomes), -1)
+    flat = flat - flat.min(axis=0)
+    sizes = (flat.max(axis=0) + 1).tolist()
+    if math.prod(sizes) < 2**63:
+        return flat @ np.cumprod([1, *sizes[:0:-1]])[::-1]
+    digits = np.ascontiguousarray(flat, dtype=np.min_scalar_type(max(sizes)).newbyteorder(">"))
+    return digits.view(f"V{digits[0].nbytes}").ravel()

@@ -12,12 +12,15 @@ import networkx as nx
 
 from pcl_sim.testing.cases import Case
 from pcl_theory import Model, Rules
+from pcl_theory.strategies.recipes import class_name
 
 
-def probes(rules: Rules, effort: float) -> list[Case]:
-    """Return the fixed cases under a rule set."""
-    cases = (*_moves(), *_energies(), *_jumps(), *_extremes())
-    return [Case(case.model.replace(rules=rules), case.t, math.ceil(case.runs * effort)) for case in cases]
+def probes(rules: Rules, effort: float) -> list[list[Case]]:
+    """Return the fixed cases under a rule set, by topic."""
+    return [
+        [Case(case.model.replace(rules=rules), case.t, math.ceil(case.runs * effort)) for case in topic()]
+        for topic in (_moves, _energies, _jumps, _extremes)
+    ]
 
 
 def _model(edges: str, labels: str, **options: Any) -> Model:
@@ -27,7 +30,7 @@ def _model(edges: str, labels: str, **options: Any) -> Model:
         tail, link, head, weight = edge[0], edge[1], edge[2], float(edge[4:] or 1)
         graph.add_edges_from([(tail, head), (head, tail)][: 1 + (link == "-")], weight=weight)
     classes = {home: team for team, homes in enumerate(labels.split()) for home in homes}
-    return Model(graph, {home: f"class {classes[home]}" for home in sorted(classes)}, **options)
+    return Model(graph, {home: class_name(classes[home]) for home in sorted(classes)}, **options)
 
 
 def _moves() -> Iterator[Case]:
@@ -40,6 +43,8 @@ def _moves() -> Iterator[Case]:
     # Levels, not counts, against weights: C's starts make the levels on u and v unequal.
     yield Case(_model("A>u A>v:2 A>A:0.5 B>B C>C u>u v>v", "A B C", lam=1, starts="Auu"), 1, 4000)
     yield Case(_model("A-u A-v B>u u>B", "A B", lam=1, delta="1/100"), 7, 2000)
+    # A's second move must see where B arrived in the first.
+    yield Case(_model("A>x x>u x>v B>u", "A B", lam=1), 2, 1500)
     # Every neighbour is another's home, so the weighted random row stands in; the next step shows where.
     yield Case(_model("A>B A>C:3 B>u C>v", "A B C", lam="9/10", delta="1/10"), 2, 1500)
     # A team-mate's home and counts.
@@ -48,7 +53,7 @@ def _moves() -> Iterator[Case]:
 
 def _energies() -> Iterator[Case]:
     # A gains on the first vertices of a track, then loses on B's home until it jumps.
-    for delta in ("7/100", "1/10", "1/6", "3/10", "499/1000"):
+    for delta in ("7/100", "1/10", "1/6", "3/10", "4999/10000"):
         yield Case(_model("A>B B>B u>u", "A B", delta=delta, starts="uB"), 3, 4)
         yield Case(_model("A>u u>v v>B B>B", "A B", delta=delta), 28, 40)
         yield Case(_model("u>B B>B A>v v>B", "A B", delta=delta, starts="uB"), 20, 40)
@@ -64,6 +69,10 @@ def _jumps() -> Iterator[Case]:
     # Team-mates' homes and territory, and a vertex that a rival takes over.
     yield Case(_model("A>u u>C B>v v>C C>C", "AB C", delta=1), 4, 1500)
     yield Case(_model("A>u u>B B>v v>v v>u u>u", "A B", delta="1/2", lam=0), 7, 1000)
+    # A jump that loses. It takes two arrivals in one column, so only shared teams can cause it.
+    yield Case(_model("A>w u>B B>x C>x x>u", "A BC", delta=1, starts="uBC"), 7, 100)
+    # A loses u to B and wins it back; then it jumps, and u must count once.
+    yield Case(_model("A>u u>B B>u u>x x>x", "A B", delta=1, lam=0, starts="uB"), 8, 1500)
 
 
 def _extremes() -> Iterator[Case]:
@@ -71,12 +80,16 @@ def _extremes() -> Iterator[Case]:
     yield Case(_model("A>u B>v u>u v>u", "A B", delta="1/1000"), 300, 2)
     yield Case(_model("A-u A-v", "A", lam=1), 80, 100)
     yield Case(_model("A-u A-v B>u u>B", "A B", lam=1, delta="1/100"), 30, 300)
+    # A's one choice comes late, when B has been on u for 30 steps.
+    track = nx.path_graph(31, nx.DiGraph)
+    track.add_edges_from([(30, "u"), (30, "v"), ("B", "u")])
+    yield Case(Model(track, {0: "red", "B": "blue"}, lam=1, delta="1/1000"), 31, 300)
     hub = nx.star_graph(70)
     nx.set_edge_attributes(hub, {(0, leaf): 1 + leaf % 3 for leaf in range(1, 71)}, "weight")
     yield Case(Model(hub, {0: "red", 70: "blue"}), 1, 2500)
     ring = nx.cycle_graph(24, nx.DiGraph)
     yield Case(Model(ring, {2 * k: k % 5 for k in range(10)}, delta="1/25"), 4, 20)
     # Weights far from 1, and vertices whose names are not their places.
-    for scale in (1e-9, 1e9):
-        yield Case(_model(f"A-u:{scale} A-v:{3 * scale} A-B:{scale} B-v:{scale}", "A B"), 2, 500)
+    for scale in (1e-6, 1e9):
+        yield Case(_model(f"A-u:{scale} A-v:{2 * scale} A-B:{scale} B-v:{scale}", "A B"), 2, 500)
     yield Case(Model(nx.path_graph([3, 0, 4, 1, 2]), {2: "red", 3: "blue"}, delta="1/2"), 4, 300)

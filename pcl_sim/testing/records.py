@@ -11,7 +11,7 @@ import numpy as np
 from pcl_sim.files.faults import fault
 from pcl_sim.files.names import VertexFinder
 from pcl_theory import Model, State
-from pcl_theory.chain import make_state
+from pcl_theory.chain import advance, make_state
 
 VERSION = 1
 
@@ -21,8 +21,8 @@ class Records:
     """What a file holds: `trajectories`, or the `counts` of runs of so many `steps`, or both."""
 
     trajectories: list[list[State]]
-    counts: np.ndarray | None
-    steps: int | None
+    counts: np.ndarray | None = None
+    steps: int = 0
 
 
 def read_records(path: Path, model: Model) -> Records:
@@ -31,7 +31,7 @@ def read_records(path: Path, model: Model) -> Records:
         return _Reader(model, json.loads(path.read_bytes())).records()
     except json.JSONDecodeError as error:
         raise fault(path, f"not JSON: {error.msg}", error.lineno) from None
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise fault(path, str(error)) from None
 
 
@@ -49,17 +49,13 @@ class _Reader:
         data = self.data
         if "counts" not in data and "trajectories" not in data:
             raise ValueError('there is nothing to check: give "counts" or "trajectories"')
-        if "counts" in data and (type(data.get("steps")) is not int or data["steps"] < 0):
+        if "counts" in data and not (_is_whole(data.get("steps")) and data["steps"] >= 0):
             raise ValueError('"counts" needs "steps", the whole number of steps that each run took')
         runs = _items(data["trajectories"], '"trajectories"') if "trajectories" in data else []
-        trajectories = [
-            [
-                self._state(state, f"trajectory {i}, step {t}")
-                for t, state in enumerate(_items(run, f"trajectory {i}"))
-            ]
-            for i, run in enumerate(runs)
-        ]
-        return Records(trajectories, self._counts() if "counts" in data else None, data.get("steps"))
+        trajectories = [self._trajectory(run, f"trajectory {number}") for number, run in enumerate(runs)]
+        if "counts" not in data:
+            return Records(trajectories)
+        return Records(trajectories, self._counts(), int(data["steps"]))
 
     def _counts(self) -> np.ndarray:
         runs = _items(self.data["counts"], '"counts"')
@@ -69,34 +65,52 @@ class _Reader:
                 counts[number, self.model.index(name)] = row
         return counts
 
-    def _state(self, data: Any, place: str) -> State:
-        _fields(data, place, ["positions", "energies", "counts"], ["exhausted"])
-        visits = self._rows(data["counts"], place)
-        try:
-            flags = _items(data["exhausted"], '"exhausted"') if "exhausted" in data else None
-            if any(flag not in (True, False) for flag in flags or ()):
-                raise ValueError(f'"exhausted" must hold true or false, not {flags}')
-            positions = self._vertices(data["positions"], '"positions"')
-            energies = _items(data["energies"], '"energies"')
-            return make_state(
-                self.model, visits=visits, positions=positions, energies=energies, exhausted=flags
-            )
-        except (ValueError, TypeError) as error:
-            raise ValueError(f"{place}: {error}") from None
+    def _trajectory(self, run: Any, place: str) -> list[State]:
+        states: list[State] = []
+        for t, data in enumerate(_items(run, place)):
+            try:
+                states.append(self._state(data, states[-1] if states else None))
+            except (ValueError, TypeError) as error:
+                raise ValueError(f"{place}, step {t}: {error}") from None
+        return states
+
+    def _state(self, data: Any, before: State | None) -> State:
+        """What the record leaves out is taken to be right."""
+        _fields(data, "a state", ["positions"], ["counts", "energies", "exhausted"])
+        positions = self._vertices(data["positions"], '"positions"')
+        moved = make_state(self.model, positions=positions)
+        right = moved if before is None else advance(before, moved.sites)
+        visits: dict[Hashable, Any] = {v: right.counts[self.model.index(v)] for v in self.model.unlabelled}
+        flags = _items(data["exhausted"], '"exhausted"') if "exhausted" in data else None
+        if any(flag not in (True, False) for flag in flags or ()):
+            raise ValueError(f'"exhausted" must hold true or false, not {json.dumps(flags)}')
+        return make_state(
+            self.model,
+            visits=self._rows(data["counts"], '"counts"') if "counts" in data else visits,
+            positions=positions,
+            energies=_items(data["energies"], '"energies"') if "energies" in data else right.energies,
+            exhausted=flags,
+        )
 
     def _rows(self, rows: Any, place: str) -> dict[Hashable, list[int]]:
         """The rows of the unlabelled vertices, by name."""
         if not isinstance(rows, list) or len(rows) != len(self.names):
-            raise ValueError(f"{place}: the counts must be a list of {len(self.names)} rows, one per vertex")
+            raise ValueError(f"{place} must be a list of {len(self.names)} rows, one per vertex")
         labelled, width = self.model.labels, self.model.n_columns
         visits = {name: row for name, row in zip(self.names, rows, strict=True) if name not in labelled}
         for name, row in visits.items():
-            if not isinstance(row, list) or len(row) != width or any(type(count) is not int for count in row):
-                raise ValueError(f"{place}: vertex {name} needs {width} whole numbers, not {json.dumps(row)}")
-        return visits
+            if not isinstance(row, list) or len(row) != width or not all(map(_is_whole, row)):
+                raise ValueError(
+                    f"{place} needs {width} whole numbers for vertex {name}, not {json.dumps(row)}"
+                )
+        return {name: list(map(int, row)) for name, row in visits.items()}
 
     def _vertices(self, names: Any, what: str) -> tuple[Hashable, ...]:
         return tuple(self.finder.find(str(name)) for name in _items(names, what))
+
+
+def _is_whole(number: Any) -> bool:
+    return type(number) in (int, float) and abs(number) < 2**53 and number % 1 == 0
 
 
 def _fields(data: Any, what: str, required: list[str], optional: list[str]) -> dict[str, Any]:

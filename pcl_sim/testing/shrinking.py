@@ -4,38 +4,43 @@ Hypothesis shrinks by hundreds of calls and needs each to give the same verdict 
 verdict on a slow simulator allows neither, so this tries a few simplifications of the model itself.
 """
 
+import time
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
 
 import networkx as nx
 
-from pcl_sim.testing.cases import Case
+from pcl_sim.testing.cases import MOST_STATES, Case
 from pcl_sim.testing.outcomes import outcome_law
 from pcl_sim.testing.trials import GROWTH, Fault, Trials
 from pcl_theory import BudgetExceeded, Model
+from pcl_theory.strategies.recipes import class_name
 
 _PLAIN_LAMBDAS = tuple(map(Fraction, ("3/5", "1", "0", "1/2")))
 _PLAIN_DELTAS = tuple(map(Fraction, ("1", "1/2", "1/4")))
-_FEWEST_RUNS = 100
+# However few runs showed the fault, a simpler case gets about this much work.
+_FEWEST_MOVES = 2_000
 _MOST_CANDIDATES = 600
-_MOST_MOVES = 2_000_000
+_MOST_SECONDS = 20
 
 
-def shrink(fault: Fault, trials: Trials, supported: Callable[[Model], bool], max_states: int) -> Fault:
-    """Return a fault none of whose simplifications fails, or the smallest found within a fixed effort."""
+def shrink(fault: Fault, trials: Trials, supported: Callable[[Model], bool]) -> Fault:
+    """Return a fault none of whose simplifications fails, or the smallest found in 20 seconds."""
     tried: set[tuple[Model, int]] = set()
-    last_move = trials.moves + _MOST_MOVES
+    deadline = time.monotonic() + _MOST_SECONDS
 
     def attempt(model: Model, t: int) -> Fault | None:
-        if (model, t) in tried or len(tried) >= _MOST_CANDIDATES or trials.moves > last_move:
+        if (model, t) in tried or len(tried) >= _MOST_CANDIDATES or time.monotonic() > deadline:
             return None
         tried.add((model, t))
+        if not supported(model):
+            return None
         try:
-            law = outcome_law(model, t, max_states)
+            law = outcome_law(model, t, max_states=MOST_STATES)
         except BudgetExceeded:
             return None
-        case = Case(model, t, max(_FEWEST_RUNS, fault.case.runs // GROWTH))
-        found = trials.fault(case, law) if supported(model) else None
+        runs = max(1 + _FEWEST_MOVES // Case(model, t, 1).moves, fault.case.runs // GROWTH)
+        found = trials.fault(Case(model, t, runs), law)
         # A crash on a simpler model is another bug, which must not hide the one that was found.
         return found if found and type(found.cause) is type(fault.cause) else None
 
@@ -109,6 +114,10 @@ def _plainer_graphs(model: Model, graph: nx.Graph) -> Iterator[Model]:
 
 def _plainer_numbers(model: Model) -> Iterator[Model]:
     starts = [model.vertices[i] for i in model.starts]
+    for teams in (range(model.n_particles), model.teams):
+        labels = dict(zip(model.labels, map(class_name, teams), strict=True))
+        if labels != model.labels:
+            yield model.replace(labels=labels, starts=starts)
     for particle, home in enumerate(model.labels):
         if starts[particle] != home:
             yield model.replace(starts=[*starts[:particle], home, *starts[particle + 1 :]])

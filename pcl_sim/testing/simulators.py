@@ -3,24 +3,22 @@
 import math
 import numbers
 import random
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from pcl_sim.comparison.api import checked_alpha
-from pcl_sim.testing.cases import generated_cases
+from pcl_sim.testing.cases import MOST_STATES, generated_cases, interleaved
 from pcl_sim.testing.failure import ConformanceError, explain, simulator_error
-from pcl_sim.testing.outcomes import as_outcomes, outcome_law
+from pcl_sim.testing.outcomes import as_outcomes, outcome_law, weigh_each_vertex
 from pcl_sim.testing.probes import probes
 from pcl_sim.testing.shrinking import shrink
 from pcl_sim.testing.trials import LOOKS, Simulator, Trials
-from pcl_theory import Model, Rules
+from pcl_theory import BudgetExceeded, Model, Rules
 from pcl_theory.answers.result import Progress
+from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES
 from pcl_theory.problem.numbers import as_count
-
-# A generated case gets fewer steps where its law would be slow to solve and too thin to test.
-_GENERATED_STATES = 2_000
-_PROBE_STATES = 200_000
 
 
 @dataclass(frozen=True)
@@ -71,24 +69,24 @@ def check_simulator(
     """
     if not callable(run):
         raise TypeError(f"run must be a function run(model, t, runs, seed), not {run!r}")
+    if where is not None and not callable(where):
+        raise TypeError(f"where must be a function where(model), not {where!r}")
     if not isinstance(effort, numbers.Real) or not 0 < float(effort) < math.inf:
         raise ValueError(f"effort must be a number above 0, such as 0.2 or 5, not {effort!r}")
     alpha, generator = checked_alpha(alpha), random.Random(as_count(seed, "seed"))
     supported = where or (lambda model: True)
     plan = [
-        (case, fixed)
+        case
         for each in _rule_sets(rules)
-        for fixed, cases in ((True, probes(each, effort)), (False, generated_cases(each, effort, generator)))
-        for case in cases
+        for case in interleaved([*probes(each, effort), *generated_cases(each, effort, generator)])
         if supported(case.model)
     ]
     if not plan:
         raise ValueError("where rejects every model, so nothing would be tested")
     trials = Trials(run, alpha / (len(plan) * LOOKS), generator)
-    for done, (planned, fixed) in enumerate(plan, 1):
-        case, law = planned.within(_PROBE_STATES if fixed else _GENERATED_STATES)
-        if fault := trials.fault(case if fixed else case.economical(law), law):
-            fault = shrink(fault, trials, supported, _PROBE_STATES)
+    for done, case in enumerate(plan, 1):
+        if fault := trials.fault(*case.solved()):
+            fault = shrink(fault, trials, supported)
             raise simulator_error(fault) from (fault.cause if isinstance(fault.cause, Exception) else None)
         if progress:
             progress(done, len(plan))
@@ -96,9 +94,17 @@ def check_simulator(
 
 
 def check_counts(
-    model: Model, t: int, counts: Any, *, alpha: float = 1e-6, max_states: int = 2_000_000
+    model: Model,
+    t: int,
+    counts: Any,
+    *,
+    alpha: float = 1e-6,
+    max_states: int = DEFAULT_MAX_STATES,
+    max_memory: int = DEFAULT_MAX_MEMORY,
 ) -> float:
     """Test the final counts of independent runs against the joint law and its marginals; return the p-value.
+
+    If the joint law needs over 200,000 states, each vertex is tested alone, with a warning.
 
     Parameters
     ----------
@@ -106,8 +112,8 @@ def check_counts(
         As `check_simulator` asks of a simulator.
     alpha : float, default 1e-6
         The most often that right counts fail.
-    max_states : int
-        The budget for the joint law. Past it, `pcl_sim.compare` still tests each vertex.
+    max_states, max_memory : int
+        As in `solve`.
 
     Raises
     ------
@@ -115,11 +121,17 @@ def check_counts(
         With the expected and observed probabilities.
     """
     alpha, t = checked_alpha(alpha), as_count(t, "t")
+    if not isinstance(model, Model):
+        raise TypeError(f"model must be a Model, such as Model(graph, labels), not {type(model).__name__}")
     if not model.unlabelled:
         raise ValueError("every vertex is labelled, so there are no counts to check")
     observed = as_outcomes(model, counts)
-    # Not through the cache, which is for small laws.
-    evidence = outcome_law.__wrapped__(model, t, max_states).weigh(observed)
+    try:
+        law = outcome_law(model, t, max_states=min(max_states, MOST_STATES), max_memory=max_memory)
+        evidence = law.weigh(observed)
+    except BudgetExceeded:
+        evidence = weigh_each_vertex(model, t, observed, max_states=max_states, max_memory=max_memory)
+        warnings.warn(f"the joint law at t = {t} is too large, so each vertex was tested alone", stacklevel=2)
     if evidence.p_value <= alpha:
         raise ConformanceError(explain(model, evidence), model, t)
     return evidence.p_value

@@ -27,6 +27,11 @@ _RANGES = ((0, 1), (0, 2), (1, 2), (-1, 1), (Fraction(1, 10), Fraction(7, 10)))
 _DELTA_SHARES = ("1", "1/2", "1/3", "1/4", "2/5", "1/6", "1/10", "3/10", "3/2", "7/100")
 
 
+def class_name(number: int) -> str:
+    """Return the name of a class: red, blue, ..."""
+    return _CLASSES[number] if number < len(_CLASSES) else f"class {number}"
+
+
 def one_in(chances: int) -> tuple[bool, ...]:
     """Return options of which one in `chances` is true."""
     return (False,) * (chances - 1) + (True,)
@@ -67,7 +72,7 @@ class Recipe:
         homes, starts = [], []
         for _ in range(choose(self.particles)):
             known = list(dict.fromkeys(classes))
-            new = _CLASSES[len(known)] if len(known) < len(_CLASSES) else f"class {len(known)}"
+            new = class_name(len(known))
             classes.append(choose([new, new, *known]))
             homes.append(choose(places))
             starts.append(choose(places) if away else 0)

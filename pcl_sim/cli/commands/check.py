@@ -22,14 +22,15 @@ def command(
     ] = 1e-6,
     as_json: Json = False,
 ) -> None:
-    """Check trajectories or final counts that a program in any language wrote.
+    """Check runs that a program in any language wrote.
 
-    Every step of a trajectory must be possible and compliant; counts must follow the exact joint law.
-    The exit status is 1 if they do not. The file holds one of these, with a row of counts per vertex:
+    Every step of a trajectory must be possible and compliant; final counts must follow the exact joint law.
+    The exit status is 1 if they do not. The file holds one of these, where ROWS has a row of counts for
+    each vertex, and a state needs only its positions:
 
-    `{"version": 1, "steps": 6, "counts": [ROWS, ...]}`
+    {"version": 1, "steps": 6, "counts": [ROWS, ...]}
 
-    `{"version": 1, "trajectories": [[{"positions": [...], "energies": [...], "counts": ROWS}, ...], ...]}`
+    {"version": 1, "trajectories": [[{"positions": [...], "energies": [...], "counts": ROWS}, ...], ...]}
     """
     from pcl_sim.testing import ConformanceError, check_counts, check_trajectory
     from pcl_sim.testing.records import read_records
@@ -46,7 +47,7 @@ def command(
             steps = sum(len(states) - 1 for states in found.trajectories)
             message = f"all {steps:,} steps are possible and compliant"
             checks.append({"checked": "trajectories", "passed": True, "message": message})
-        if found.counts is not None and found.steps is not None:
+        if found.counts is not None:
             what = "counts"
             p_value = check_counts(model, found.steps, found.counts, alpha=alpha, **budget.arguments())
             message = f"{len(found.counts):,} runs fit the exact law at t = {found.steps} (p = {p_value:.3g})"
@@ -55,7 +56,7 @@ def command(
         checks.append({"checked": what, "passed": False, "message": str(error), "step": error.t})
     passed = checks[-1]["passed"]
     if as_json:
-        print_json({"model": model, "passed": passed, "checks": checks})
+        print_json({"kind": "check", "model": model, "passed": passed, "checks": checks})
     else:
         print_model(model)
         for check in checks:

@@ -101,7 +101,9 @@ class NoCeiling(Wrong):
 
 
 class NoFloor(Wrong):
-    """no clamp at ωmin"""
+    """no clamp at ωmin, under `teams="shared"`"""
+
+    shown_by = Rules(teams="shared")
 
     def clamp(self, energy: Array) -> Array:
         return energy.clip(max=self.full)
@@ -166,7 +168,9 @@ class FullRecharge(Wrong):
 
 
 class JumpAlwaysGains(Wrong):
-    """a jump gains energy even if a rival arrives too"""
+    """a jump gains energy even if rivals take the vertex, under `teams="shared"`"""
+
+    shown_by = Rules(teams="shared")
 
     def recharge(self, k: int, owns: Array) -> None:
         super().recharge(k, owns | self.exhausted[:, k])
