@@ -10,7 +10,8 @@ import typer
 from pcl_sim.cli.output import note, print_json, print_law, print_model, print_table
 
 if TYPE_CHECKING:
-    from pcl_theory import Distribution
+    from pcl_sim.engine import Sample, Summary
+    from pcl_theory import Distribution, Solution
     from pcl_theory.answers.result import Result
 
 Bins = Annotated[
@@ -36,6 +37,15 @@ def draw_levels(result: "Result", path: Path | None) -> None:
         note(f"wrote {path}")
 
 
+def save_result(result: "Solution | Sample | Summary", path: Path | None) -> None:
+    """Save the result, with what it has computed, if ``--save`` named a file."""
+    if path:
+        from pcl_sim.storage import save
+
+        save(result, path)
+        note(f"wrote {path}")
+
+
 def report_levels(
     result: "Result",
     vertices: Sequence[Hashable],
@@ -55,8 +65,9 @@ def report_levels(
         print_json({"kind": result.kind, "steps": result.t, "model": result.model, **extra, "vertices": laws})
         return
     print_model(result.model)
-    _print_summary(result, vertices)
-    for vertex in vertices if in_full else ():
+    if result.kind != "symbolic":  # a polynomial does not fit a cell
+        _print_summary(result, vertices)
+    for vertex in vertices if in_full or result.kind == "symbolic" else ():
         for particle, label in enumerate(result.model.labels.values()):
             title = f"Level of particle {particle} ({label}) on vertex {vertex} at t = {result.t}"
             law = result.domination(vertex, particle)

@@ -101,7 +101,9 @@ def print_model(model: "Model") -> None:
     low, high = model.energy_range
     moved = "" if model.starts == model.homes else "; not all start at home"
     print(f"{model.n_vertices:,} vertices; labels {', '.join(labels)}{moved}")
-    print(f"λ = {model.lam}, Δ = {model.delta}, energy from {low} to {high}")
+    print(
+        f"λ {'open' if model.symbolic else f'= {model.lam}'}, Δ = {model.delta}, energy from {low} to {high}"
+    )
     print("rules:", ", ".join(f"{rule}={value}" for rule, value in vars(model.rules).items()))
 
 

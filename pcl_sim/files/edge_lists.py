@@ -3,13 +3,13 @@
 import ast
 import itertools
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
 from pcl_sim.files.atomic import PathLike
 from pcl_sim.files.edges import Edges, weight_array
-from pcl_sim.files.faults import fault, option, warn
+from pcl_sim.files.faults import counted, fault, option, warn
 from pcl_sim.files.heading import column_key
 from pcl_sim.files.names import as_vertices
 from pcl_sim.files.numerals import Weight, as_weight, is_number
@@ -56,7 +56,12 @@ def read_edge_list(
     weighed = None if unweighted else _weight_column(sheet, ends, weight, chosen=edge_columns is not None)
     _check_first_row(sheet, ends, weighed)
     vertices, (tails, heads) = _numbered(sheet, ends)
-    weights = np.ones(len(tails)) if weighed is None else _weights(sheet, [weighed], empty=1.0)[0]
+    weights = np.ones(len(tails))
+    if weighed is not None:
+        [weights] = _weights(sheet, [weighed], empty=1.0)
+        if blank := sheet.columns[weighed].count(""):
+            line = sheet.lines[sheet.columns[weighed].index("")]
+            warn(path, f"gave the weight 1 to {counted(blank, 'edge')} without one, from line {line}")
     return Edges(vertices, tails, heads, weights, _says_directed(sheet), lines=sheet.lines)
 
 
@@ -149,21 +154,36 @@ def _weight_column(sheet: Sheet, ends: list[int], weight: Column | None, *, chos
 
 
 def _check_first_row(sheet: Sheet, ends: list[int], weighed: int | None) -> None:
-    """A header with unusual names and a first edge look alike: say which was taken, or ask."""
-    if sheet.layout.header is not None or sheet.heading.recognised:
+    """A header, a title and a first edge can look alike: say which was taken, or ask."""
+    if sheet.layout.header is not None:
         return
     tails, heads = (sheet.columns[end] for end in ends)
-    if sheet.names is not None:
-        reading = f"edges go from {sheet.title(ends[0])} to {sheet.title(ends[1])}"
-        reading += "" if weighed is None else f" and weigh {sheet.title(weighed)}"
-        warn(sheet.path, f"by its header, {reading}; if that row is an edge, give {option('header', False)}")
+    remedy = f"give {option('header', True)} or {option('header', False)}"
+    if header := sheet.heading.header if sheet.names else None:
+        tail, head = sheet.name(ends[0]), sheet.name(ends[1])
+        if len(sheet.columns) == 2 and not {tail, head}.isdisjoint(itertools.chain(tails, heads)):
+            raise fault(
+                sheet.path, f"{tail!r} and {head!r} may be a header or an edge; {remedy}", header.line
+            )
+        if not sheet.heading.recognised:
+            weights = "" if weighed is None else f" and weigh {sheet.title(weighed)}"
+            reading = f"by its header, edges go from {tail!r} to {head!r}{weights}"
+            warn(sheet.path, f"{reading}; if that row is an edge, give {option('header', False)}")
         return
-    first = [cells[0] for cells in sheet.columns]
-    if len(tails) > 1 and not any(map(is_number, first)):
-        later = itertools.chain(itertools.islice(tails, 1, None), itertools.islice(heads, 1, None))
-        if {tails[0], heads[0]}.isdisjoint(later) and heads[0]:
-            remedy = f"give {option('header', True)} or {option('header', False)}"
-            raise sheet.fault(0, f"{tails[0]!r} and {heads[0]!r} may be a header or an edge; {remedy}")
+    first = tail, head = tails[0], heads[0]
+    has_weight = weighed is not None and is_number(sheet.columns[weighed][0])
+    if has_weight or not head or len(tails) < 2:
+        return
+    if not all(map(is_number, first)):
+        if set(first).isdisjoint(_later(tails, heads)):
+            raise sheet.fault(0, f"{tail!r} and {head!r} may be a header or an edge; {remedy}")
+    elif head == str(len(tails) - 1) and tail == str(len(set(_later(tails, heads)))):
+        reading = f"took line {sheet.lines[0]} for an edge; if it counts the vertices and edges"
+        warn(sheet.path, f"{reading}, give {option('skip_rows', sheet.lines[0])}")
+
+
+def _later(*columns: list[str]) -> Iterator[str]:
+    return itertools.chain.from_iterable(itertools.islice(cells, 1, None) for cells in columns)
 
 
 def _numbered(sheet: Sheet, ends: list[int]) -> tuple[Sequence[Hashable], list[np.ndarray]]:
@@ -174,7 +194,8 @@ def _numbered(sheet: Sheet, ends: list[int]) -> tuple[Sequence[Hashable], list[n
         if not name or "\n" in name or _SEVERAL_NUMBERS.fullmatch(name):
             row = min(cells.index(name) for cells in columns if name in cells)
             cause = f"{name[:40]!r} is not one vertex" if name else "an edge needs two vertices"
-            raise sheet.fault(row, f"{cause}; mend the line, or see {option('delimiter')}")
+            options = option("delimiter") + f" and {option('header')}" * (row == 0 and not sheet.names)
+            raise sheet.fault(row, f"{cause}; mend the line, or see {options}")
     names = as_vertices(written)
     vertices = sorted(set(names)) if isinstance(names[0], int) else list(dict.fromkeys(names))
     place = {vertex: i for i, vertex in enumerate(vertices)}
@@ -191,10 +212,12 @@ def _weights(sheet: Sheet, columns: Sequence[int], empty: float) -> list[np.ndar
                 try:
                     known[cell] = as_weight(cell, mark)
                 except ValueError as error:
-                    remedy = f"; {option('unweighted', True)} ignores weights"
-                    if sheet.delimiter == SPACES and cell[0].isalpha():
-                        remedy += ", and a name with spaces needs quotes"
-                    raise sheet.fault(row, f"{error}{remedy}") from None
+                    remedy = f"{option('unweighted', True)} ignores weights"
+                    if sheet.delimiter == SPACES and not is_number(cell):
+                        remedy = (
+                            f"put quotes around a name with spaces, or choose with {option('edge_columns')}"
+                        )
+                    raise sheet.fault(row, f"{error}; {remedy}") from None
     return [weight_array([known[cell] for cell in sheet.columns[column]]) for column in columns]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from pcl_sim.files.numerals import MISSING, is_number
-from pcl_sim.files.records import Record
+from pcl_sim.files.records import SPACES, Record
 
 Recogniser = Callable[[list[str]], bool | None]
 """Says of a row that it is a header (True), that it is data (False), or that it cannot tell."""
@@ -26,7 +26,7 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def find_heading(sample: Sequence[Record], recognise: Recogniser, *, titles: bool) -> Heading:
+def find_heading(sample: Sequence[Record], recognise: Recogniser, delimiter: str, *, titles: bool) -> Heading:
     """Find the header among the first records, by its names or else as text above numbers.
 
     Without `titles`, only the first row can be the header.
@@ -44,26 +44,31 @@ def find_heading(sample: Sequence[Record], recognise: Recogniser, *, titles: boo
 
     top = rows[: _LONGEST_PREAMBLE if titles else 1]
     blank_lines = {record.line for record in sample if not record.cells}
-    for place, row in enumerate(top):
-        if recognise(row.cells) and (row.line - 1 in blank_lines or not any(map(is_data, top[:place]))):
+    named = [row for row in top if recognise(row.cells)]
+    for row in sorted(named, key=lambda row: len(row.cells) < width):
+        # Among names, "Roads, 2024" has the shape of an edge, but shares no vertex with the others.
+        data = [above for above in top if above.line < row.line and is_data(above)]
+        if row.line - 1 in blank_lines or not any(numeric or _recurs(above, rows) for above in data):
             return Heading(row, row.line + 1, recognised=True)
     above_data = top[: next((place for place, row in enumerate(top) if is_data(row)), 1)]
     for row in reversed(above_data):
-        if _is_text_above_numbers(row, rows, numeric):
+        if _is_text_above_numbers(row, numeric) and not _recurs(row, rows):
             fits = min(2, width) <= len(row.cells)
             return Heading(row if fits else None, row.line + 1)
     first = next((row for row in top if sum(map(bool, row.cells)) > 1 or is_data(row)), rows[0])
-    for record in reversed(sample):  # NumPy and SNAP write the header as a comment
+    for record in sample:
         if record.comment and record.line == first.line - 1:
-            names = _uncommented(record.cells)
-            if len(names) == width and recognise(names):
+            names = _uncommented(record.cells, delimiter, width)
+            if len(names) >= width and (len(names) == width or delimiter != SPACES) and recognise(names):
                 return Heading(Record(record.line, names, False), first.line, recognised=True)
     return Heading(None, first.line)
 
 
-def _uncommented(cells: list[str]) -> list[str]:
-    first = cells[0].lstrip("#%/ ")
-    return [first, *cells[1:]] if first else cells[1:]
+def _uncommented(cells: list[str], delimiter: str, width: int) -> list[str]:
+    """NumPy and SNAP write the header as a comment; a spreadsheet's first column may be named #."""
+    if first := cells[0].lstrip("#%/ "):
+        return [first, *cells[1:]]
+    return cells[1:] if delimiter.isspace() and len(cells) > width else cells
 
 
 def _numeric_columns(rows: Sequence[Record]) -> list[int]:
@@ -76,11 +81,14 @@ def _numeric_columns(rows: Sequence[Record]) -> list[int]:
     ]
 
 
-def _is_text_above_numbers(row: Record, rows: Sequence[Record], numeric: Sequence[int]) -> bool:
+def _is_text_above_numbers(row: Record, numeric: Sequence[int]) -> bool:
     cells = [row.cells[column] for column in numeric if column < len(row.cells)]
-    if all(cell.casefold() in MISSING for cell in cells) or any(map(is_number, cells)):
-        return False
-    below = {
+    return not all(cell.casefold() in MISSING for cell in cells) and not any(map(is_number, cells))
+
+
+def _recurs(row: Record, rows: Sequence[Record]) -> bool:
+    """Whether a cell of this row comes again below, as vertices and classes do and titles do not."""
+    below = (
         cell for other in rows if other.line > row.line and other.cells != row.cells for cell in other.cells
-    }
-    return below.isdisjoint(filter(None, row.cells))
+    )
+    return not set(filter(None, row.cells)).isdisjoint(below)

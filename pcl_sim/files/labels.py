@@ -1,6 +1,7 @@
 """Labels: a file of vertices and classes, and what a cell of classes means."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
@@ -15,7 +16,7 @@ from pcl_sim.files.records import SPACES, without_remark
 from pcl_sim.files.sheet import Column, Layout, Sheet, matching, read_sheet
 
 # In order of preference: Gephi's tables have Id, Label (the vertex's name) and a class.
-CLASS_NAMES = ("class(es)?|classlabel", "labels?", "category|community|group|team|target|y")
+CLASS_NAMES = ("class(es)?|classlabel", "labels?", "category|community|group|team|target")
 _VERTEX_NAMES = ("(vertex|node)(id|name)?", "id", "name")
 
 
@@ -51,8 +52,8 @@ def read_labels(
     def recognise(cells: list[str]) -> bool | None:
         if finder and cells[0] in finder:
             return False
-        named = names_column(cells, vertex_column, _VERTEX_NAMES) and len(cells) > 1
-        return named or (isinstance(label_column, str) and names_column(cells, label_column, ())) or None
+        columns = ((vertex_column, _VERTEX_NAMES), (label_column, CLASS_NAMES[:2]))
+        return (len(cells) > 1 and any(names_column(cells, *column) for column in columns)) or None
 
     sheet = read_sheet(path, Layout(**layout), recognise, without_remark)
     names_at, classes_at = _columns(sheet, vertex_column, label_column)
@@ -95,17 +96,17 @@ def attribute_labels(path: PathLike, edges: Edges, name: str, unlabelled: str | 
 
 
 def classes(sheet: Sheet, column: int, unlabelled: str | None) -> list[str | None]:
-    """Return each row's class, or None. One class has one spelling: 1 and 1.0 are the same."""
+    """Return each row's class, or None. One class has one spelling: 1, +1 and 1.0 are the same."""
     return _classes(sheet.path, sheet.columns[column], f"column {sheet.title(column)}", unlabelled)
 
 
 def _classes(path: PathLike, cells: Sequence[str], place: str, unlabelled: str | None) -> list[str | None]:
     counts = Counter(cells)
-    keys = {cell: without_point(tidy(cell).replace("−", "-")) for cell in counts}
+    keys = {cell: _class_key(cell) for cell in counts}
     if unlabelled is None:
         markers = {key for key in keys.values() if key.casefold() in MISSING or key == "-1"}
     else:
-        markers = {"", without_point(tidy(str(unlabelled)))}
+        markers = {"", _class_key(str(unlabelled))}
     spellings: dict[str, str] = {}
     meanings = {
         cell: None if key in markers else spellings.setdefault(key, tidy(cell)) for cell, key in keys.items()
@@ -119,11 +120,16 @@ def _classes(path: PathLike, cells: Sequence[str], place: str, unlabelled: str |
         left = ", which leaves only one class" if len(spellings) == 1 else ""
         rows = counted(counts[marked[0]], "row")
         warn(path, f"took {marked[0]!r} in {rows} for unlabelled{left}; {remedy}")
-    by_case: dict[str, str] = {}
+    by_look: dict[str, str] = {}
     for label in spellings.values():
-        if (other := by_case.setdefault(label.casefold(), label)) != label and len(label) > 1:
+        look = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (other := by_look.setdefault(look, label)) != label and len(label) > 1:
             warn(path, f"{other!r} and {label!r} are different classes; spell them alike if they are one")
     return [meanings[cell] for cell in cells]
+
+
+def _class_key(cell: str) -> str:
+    return without_point(re.sub(r"^\+(?=\d)", "", tidy(cell).replace("−", "-")))
 
 
 def _columns(sheet: Sheet, vertex_column: Column | None, label_column: Column | None) -> tuple[int, int]:

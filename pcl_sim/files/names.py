@@ -8,8 +8,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
 
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
-# As pandas and NumPy write whole numbers. 1.000 is left alone: it may be a thousand.
-_WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,14})\.(00?|0{4,})|-?[0-9]\.[0-9]+[eE]\+(0[0-9]|1[0-4])")
+# As pandas, NumPy and R write whole numbers. 1.000 is left alone: it may be a thousand.
+_WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,14})\.(00?|0{4,})|-?[0-9](\.[0-9]+)?[eE]\+(0[0-9]|1[0-4])")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff")) | {0xA0: " "}
 _MOST_COMPARED = 10_000
 
@@ -20,7 +20,9 @@ def tidy(text: str) -> str:
 
 
 def without_point(name: str) -> str:
-    """Return "7" for "7.0"; any other name stays."""
+    """Return "7" for "7.0" or a full-width "７"; any other name stays."""
+    if name.isdecimal():
+        return unicodedata.normalize("NFKC", name)
     if _WHOLE_FLOAT.fullmatch(name) and (number := Decimal(name)) == int(number):
         return str(int(number))
     return name

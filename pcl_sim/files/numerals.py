@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+
+import numpy as np
 
 from pcl_theory.problem.numbers import as_fraction
 
@@ -23,6 +26,7 @@ _NUMERALS = {
     )
     for mark, group in (".,", ",.")
 }
+_PLAIN_SIGNS = re.compile(r"[-+0-9.eE]*")
 _TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
 
@@ -54,6 +58,14 @@ def as_float(plain: str) -> float:
     return float(numerator) / float(denominator or 1)
 
 
+def plain_floats(cells: Sequence[str]) -> np.ndarray | None:
+    """Return a column of plain numbers such as -1.5e3 at once; None if any cell needs a closer look."""
+    try:
+        return np.array(cells, dtype=float) if _PLAIN_SIGNS.fullmatch("".join(cells)) else None
+    except ValueError:
+        return None
+
+
 def as_weight(cell: str, mark: str = ".") -> Weight:
     """Return a weight without loss: a float if that prints as the same number, and else a Fraction.
 
@@ -66,7 +78,7 @@ def as_weight(cell: str, mark: str = ".") -> Weight:
     rounded = as_float(plain)
     if rounded < 0:
         raise ValueError(f"the weight {cell} is negative; weights must be at least 0")
-    if repr(rounded) == plain:
+    if plain == repr(rounded) or plain in (f"{rounded:.18e}", f"{rounded:.17g}"):  # as NumPy and C print it
         return rounded
     exact = as_fraction(plain, "a weight")
     return rounded if "/" not in plain and Decimal(repr(rounded)) == Decimal(plain) else exact

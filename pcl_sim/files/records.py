@@ -88,11 +88,17 @@ def find_delimiter(lines: Sequence[str]) -> str:
 def _only_decimal_commas(lines: Sequence[str]) -> bool:
     """Whether the lines are like "a b 0,5", whose commas delimit nothing."""
     rows = [line.split() for line in lines if "," in line]
-    return all(len(row) > 2 and all(is_number(word) for word in row if "," in word) for row in rows)
+    numbers = all(
+        is_number(word) and word[0] != "," != word[-1] for row in rows for word in row if "," in word
+    )
+    return numbers and all(len(row) > 2 for row in rows)
 
 
 def _tabs_among_spaces(lines: Sequence[str]) -> bool:
     """Whether some lines have spaces where the others have tabs."""
     table = list(itertools.dropwhile(lambda line: "\t" not in line, lines))
     tabbed = [line for line in table if "\t" in line]
+    words = [line.split() for line in table]
+    if len(set(map(len, words))) == 1 and all(map(is_number, itertools.chain.from_iterable(words))):
+        return any(re.search(r"\S +\S", line) for line in table)
     return len(tabbed) < len(table) and all(line.split() == line.split("\t") for line in tabbed)

@@ -154,7 +154,7 @@ def read_sheet(
     stream = records(path, _lines(text, skipped, rewrite), delimiter, marks)
     sample = _first_rows(stream)
     rows = [record for record in sample if record.cells and not record.comment]
-    heading = _heading(layout, sample, recognise) if rows else Heading(None, 0)
+    heading = _heading(layout, sample, recognise, delimiter) if rows else Heading(None, 0)
     names = heading.header.cells if heading.header else None
     if names is not None and not heading.recognised and len(names) < min(len(row.cells) for row in rows[-2:]):
         names = names if layout.header else None  # a title, split by its spaces
@@ -187,11 +187,11 @@ def _first_rows(stream: Iterator[Record]) -> list[Record]:
     return sample
 
 
-def _heading(layout: Layout, sample: list[Record], recognise: Recogniser) -> Heading:
+def _heading(layout: Layout, sample: list[Record], recognise: Recogniser, delimiter: str) -> Heading:
     rows = [record for record in sample if record.cells and not record.comment]
     if layout.header is False:
         return Heading(None, rows[0].line)
-    found = find_heading(sample, recognise, titles=layout.skip_rows is None)
+    found = find_heading(sample, recognise, delimiter, titles=layout.skip_rows is None)
     if layout.skip_rows is not None and found.header is None:
         found = Heading(None, rows[0].line)
     if layout.header and found.header is None:

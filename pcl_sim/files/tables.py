@@ -11,7 +11,7 @@ import numpy as np
 from pcl_sim.files.atomic import PathLike
 from pcl_sim.files.faults import fault, option, warn
 from pcl_sim.files.labels import CLASS_NAMES, classes, names_column
-from pcl_sim.files.numerals import MISSING, as_float, is_number, plain_number
+from pcl_sim.files.numerals import MISSING, as_float, is_number, plain_floats, plain_number
 from pcl_sim.files.sheet import Column, Layout, Sheet, read_sheet
 
 # What ``pcl classify`` appends. In a table that has been through it, they are not features.
@@ -22,7 +22,9 @@ _ID_NAME = re.compile(
 )
 # 12%, $5, (3.5), 3.5-, 70 kg, <0.1 and inf are meant as numbers, so they must not pass for text.
 _ALMOST_NUMBER = re.compile(r"[-+($€£¥<>~ ]*\d[\d.,]*( ?[-%)$€£¥°]| [^\W\d]{1,3})?|[-+]?inf(inity)?", re.I)
+_COORDINATE = r"([a-mo-z]|f(eat(ure)?)?|dim|pc|var)\d*"
 _FEWEST_COUNTED = 10
+_MOST_LONE_CLASSES = 30
 
 
 @dataclass(frozen=True)
@@ -102,10 +104,13 @@ def read_table(
     if not used:
         left_out = ", ".join(f"{sheet.title(column)} ({reason})" for column, reason in reasons.items())
         raise fault(path, f"no column of numbers is left besides {left_out}; see {option('features')}")
-    mark = sheet.decimal_mark(used)
+    mark, labels = sheet.decimal_mark(used), classes(sheet, target, unlabelled)
+    counts = Counter(filter(None, labels))
+    if len(counts) > max(_MOST_LONE_CLASSES, counts.total() / 2):
+        warn(path, f"column {sheet.title(target)} has {len(counts):,} classes; see {option('label_column')}")
     return Table(
         np.column_stack([_numbers(sheet, column, mark) for column in used]),
-        np.array(classes(sheet, target, unlabelled), dtype=object),
+        np.array(labels, dtype=object),
         [sheet.name(column) for column in used],
         {sheet.name(column): reasons[column] for column in others if column in reasons},
         sheet,
@@ -118,9 +123,11 @@ def _label_column(sheet: Sheet, wanted: Column | None) -> int:
         return sheet.find(wanted)
     named = sheet.named("|".join(CLASS_NAMES[:2]))
     if len(named) != 1:
-        raise fault(
-            sheet.path, f"say with {option('label_column')} which of {sheet.titles()} has the classes"
+        hint = "; an edge list needs a file of labels instead" * (
+            sheet.names is None and len(sheet.columns) < 4
         )
+        remedy = f"say with {option('label_column')} which of the columns {sheet.titles()} has the classes"
+        raise fault(sheet.path, remedy + hint)
     return named[0]
 
 
@@ -129,22 +136,30 @@ def _non_features(sheet: Sheet, columns: Sequence[int]) -> dict[int, str]:
     earlier = sheet.named(_EARLIER_RESULT) if all(map(sheet.named, _RESULTS)) else []
     reasons = {}
     for column in columns:
-        counts = Counter(cell for cell in sheet.columns[column] if cell.casefold() not in MISSING)
-        numeric = sum(n for cell, n in counts.items() if is_number(cell) or _ALMOST_NUMBER.fullmatch(cell))
-        if not counts:
+        if all(cell.casefold() in MISSING for cell in sheet.columns[column]):
             reasons[column] = "empty"
         elif column in earlier:
             reasons[column] = "an earlier result"
         elif _is_named_id(sheet, column):
             reasons[column] = "an id"
-        elif 2 * numeric < counts.total():
+        elif _is_text(sheet.columns[column]):
             reasons[column] = "text"
-    remaining = [column for column in columns if column not in reasons]
+    coordinates = sheet.named(_COORDINATE)
+    remaining = [column for column in columns if column not in reasons and column not in coordinates]
     for column in remaining:
         if len(reasons) < len(columns) - 1 and _counts_rows(sheet.columns[column], first=column == 0):
             reasons[column] = "an id"
             warn(sheet.path, f"took column {sheet.title(column)} for an id; {option('features')} can name it")
     return reasons
+
+
+def _is_text(cells: Sequence[str]) -> bool:
+    """Whether fewer than half of the values are meant as numbers."""
+    if plain_floats(cells) is not None:
+        return False
+    counts = Counter(cell for cell in cells if cell.casefold() not in MISSING)
+    numbers = sum(n for cell, n in counts.items() if is_number(cell) or _ALMOST_NUMBER.fullmatch(cell))
+    return 2 * numbers < counts.total()
 
 
 def _is_named_id(sheet: Sheet, column: int) -> bool:
@@ -164,8 +179,9 @@ def _counts_rows(cells: Sequence[str], *, first: bool) -> bool:
 
 def _numbers(sheet: Sheet, column: int, mark: str) -> np.ndarray:
     cells = sheet.columns[column]
-    known = {cell: as_float(plain_number(cell, mark) or "nan") for cell in set(cells)}
-    values = np.array([known[cell] for cell in cells])
+    if mark != "." or (values := plain_floats(cells)) is None:
+        known = {cell: as_float(plain_number(cell, mark) or "nan") for cell in set(cells)}
+        values = np.array([known[cell] for cell in cells])
     faulty = np.flatnonzero(~np.isfinite(values))
     if len(faulty):
         row = int(faulty[0])

@@ -48,9 +48,9 @@ def command(
     """
     from pcl_sim.files.writing import write_extended
 
-    for given in filter(None, (source.graph, source.labels)):
-        if output and output.is_file() and Path(given).exists() and output.samefile(given):
-            raise ValueError(f"--output {output} would replace an input file; give another name")
+    inputs = [file for file in (Path(source.graph), source.labels) if file and file.is_file()]
+    if output and output.exists() and any(map(output.samefile, inputs)):
+        raise ValueError(f"--output {output} would replace an input file; give another name")
     data = source.read()
     classifier = settings.build(for_graph=data.table is None, min_confidence=min_confidence)
     held = _fit(classifier, data, holdout)

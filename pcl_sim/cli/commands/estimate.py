@@ -1,12 +1,12 @@
 """``pcl estimate``: the unbiased estimate of the law, at any t."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from pcl_sim.cli.levels import Bins, compute_levels, draw_levels, report_levels
+from pcl_sim.cli.levels import Bins, compute_levels, draw_levels, report_levels, save_result
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
-from pcl_sim.cli.options import BudgetOptions, Json, Plot, Seed, Steps, Vertices
+from pcl_sim.cli.options import BudgetOptions, Json, Plot, Save, Seed, Steps, Vertices
 from pcl_sim.cli.output import progress_bar
 
 
@@ -21,6 +21,7 @@ def command(
     ] = 8,
     seed: Seed = 0,
     bins: Bins = None,
+    save: Save = None,
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
@@ -33,9 +34,10 @@ def command(
 
     model = options.build()
     vertices = chosen_vertices(model, vertex)
-    settings = {"keep": keep, "repeats": repeats, "seed": seed}
+    settings: dict[str, Any] = {"keep": keep, "repeats": repeats, "seed": seed}
     with progress_bar("Estimating") as progress:
         result = estimate(model, steps, progress=progress, **settings, **budget.arguments())
         compute_levels(result, model.unlabelled if plot else vertices)
+    save_result(result, save)
     draw_levels(result, plot)
     report_levels(result, vertices, as_json=as_json, in_full=bool(vertex), bins=bins, **settings)

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from pcl_sim.cli.levels import Bins, compute_levels, draw_levels, report_levels
+from pcl_sim.cli.levels import Bins, compute_levels, draw_levels, report_levels, save_result
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
-from pcl_sim.cli.options import BudgetOptions, Json, Plot, Steps, Vertices
+from pcl_sim.cli.options import BudgetOptions, Json, Plot, Save, Steps, Vertices
 from pcl_sim.cli.output import progress_bar
 
 
@@ -23,7 +23,11 @@ def command(
         Literal["exact", "float"] | None,
         typer.Option(show_default="exact; float with --keep", help="Fractions, or the faster floats."),
     ] = None,
+    symbolic: Annotated[
+        bool, typer.Option("--symbolic", help="Leave λ open: probabilities are polynomials in it.")
+    ] = False,
     bins: Bins = None,
+    save: Save = None,
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
@@ -34,12 +38,21 @@ def command(
     """
     from pcl_theory import solve
 
+    if symbolic and (options.lam or keep or plot or arithmetic == "float"):
+        raise ValueError(
+            "--symbolic leaves λ open, so leave out --lam, --keep, --plot and --arithmetic float"
+        )
     model = options.build()
+    if symbolic:
+        from pcl_theory.symbolic import with_symbol
+
+        model = with_symbol(model)
     vertices = chosen_vertices(model, vertex)
     arithmetic = arithmetic or ("float" if keep else "exact")
     with progress_bar("Solving") as progress:
         limits = budget.arguments()
         solution = solve(model, steps, arithmetic=arithmetic, keep=keep, progress=progress, **limits)
         compute_levels(solution, model.unlabelled if plot else vertices)
+    save_result(solution, save)
     draw_levels(solution, plot)
     report_levels(solution, vertices, as_json=as_json, in_full=bool(vertex), bins=bins, keep=keep)

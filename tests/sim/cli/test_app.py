@@ -1,0 +1,79 @@
+"""What every command shares: help, exit statuses and one-line errors."""
+
+import os
+import pkgutil
+import subprocess
+import sys
+
+import pytest
+
+from pcl_sim.cli import commands
+
+COMMANDS = [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
+MAIN = "import sys; from pcl_sim.cli.app import main; status = main()"
+
+
+def python(code, *arguments, **options):
+    return subprocess.run([sys.executable, "-c", code, *arguments], text=True, check=False, **options)
+
+
+def test_no_arguments_list_every_command(pcl):
+    run = pcl()
+    assert run.status == 0
+    assert all(f"\n  {name} " in run.out for name in COMMANDS)
+
+
+def test_version(pcl):
+    assert pcl("--version").out.startswith("pcl 0.")
+
+
+def test_help_loads_no_heavy_library():
+    heavy = {"numpy", "scipy", "networkx", "numba", "pandas", "sklearn", "matplotlib", "sympy"}
+    run = python(f"{MAIN}; print(*sys.modules, file=sys.stderr)", "--help", capture_output=True)
+    assert "typer" in run.stderr.split()
+    assert not heavy & set(run.stderr.split())
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_plain_help_and_refuses_an_unknown_option(pcl, name):
+    run = pcl(name, "--help")
+    assert (run.status, run.out.startswith(f"Usage: pcl {name} ")) == (0, True)
+    assert not any(noise in run.out for noise in ("x>=", "<str>", "[default: (", "{GRAPH}"))
+    assert f"See 'pcl {name} --help'" in pcl(name, "--nonsense").error
+
+
+def test_a_mistyped_command_gets_a_suggestion(pcl):
+    assert "'exact'" in pcl("exakt").error
+
+
+@pytest.mark.parametrize(
+    ("failure", "status", "message"),
+    [(KeyboardInterrupt, 130, "interrupted"), (MemoryError, 2, "out of memory")],
+)
+def test_stops_that_are_no_bugs(pcl, monkeypatch, failure, status, message):
+    def fail(*_):
+        raise failure
+
+    monkeypatch.setattr("pcl_sim.graphs.builtin", fail)
+    run = pcl("exact", "path")
+    assert (run.status, message in run.err) == (status, True)
+
+
+def test_a_bug_keeps_its_traceback(pcl, monkeypatch):
+    monkeypatch.setattr("pcl_sim.graphs.builtin", lambda name: {}[name])
+    with pytest.raises(KeyError):
+        pcl("exact", "path")
+
+
+def test_a_closed_pipe_is_quiet():
+    reading, writing = os.pipe()
+    os.close(reading)
+    run = python(f"{MAIN}; sys.exit(status)", "--version", stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (run.returncode, run.stderr) == (141, "")
+
+
+def test_a_terminal_without_greek_still_gets_help():
+    ascii_only = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    run = python(f"{MAIN}; sys.exit(status)", "exact", "--help", capture_output=True, env=ascii_only)
+    assert (run.returncode, "--lam" in run.stdout) == (0, True)

@@ -1,0 +1,80 @@
+import pytest
+
+from pcl_sim.files import read_labels
+from tests.sim.files.habits import every_habit
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+ROWS = [["vertex", "class"], ["São Paulo", "dark red"], ["007", "blue"], ["7", ""], ["NA", "dark red"]]
+
+
+@every_habit
+@pytest.mark.parametrize("graph", [None, ["NA", "7", "007", "São Paulo"]])
+def test_labels_as_people_save_them(saved, habit, graph):
+    labels = read_labels(saved(habit(ROWS)), graph)
+    assert list(labels.items()) == [("São Paulo", "dark red"), ("007", "blue"), ("NA", "dark red")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "10 a\n1 b\n",
+        "10.0,a\n1.0,b\n",
+        "10 a  # the hub\n2\n1 b\n10 a\n",
+        "class,node\na,10\nb,1\n",
+        "member,label\n10,a\n1,b\n",
+        "Id,Label,Class\n10,Ann,a\n1,Bob,b\n",
+    ],
+)
+def test_the_order_of_the_file_numbers_the_particles(saved, text):
+    assert list(read_labels(saved(text), range(11)).items()) == [(10, "a"), (1, "b")]
+
+
+@pytest.mark.parametrize("marker", ["", "-1", "-1.0", "−1", "None", "NaN", "nan", "NA", "?"])
+def test_markers_of_no_label(saved, marker):
+    assert read_labels(saved(f"1,a\n2,{marker}\n3,b\n")) == {1: "a", 3: "b"}
+
+
+def test_minus_one_can_be_a_class(saved):
+    file = saved("1,-1\n2,+1\n3,0\n4,1.0\n")
+    assert read_labels(file, unlabelled="0") == {1: "-1", 2: "+1", 4: "+1"}
+    file = saved("1,-1\n2,+1\n")
+    with pytest.warns(UserWarning, match="only one class.*unlabelled=''"):
+        assert read_labels(file) == {2: "+1"}
+    assert read_labels(file, unlabelled="") == {1: "-1", 2: "+1"}
+
+
+def test_a_marker_beside_blanks_may_be_a_class(saved):
+    with pytest.warns(UserWarning, match="took 'NA' in 1 row for unlabelled"):
+        assert read_labels(saved("1,EU\n2,NA\n3,\n4,AS\n")) == {1: "EU", 4: "AS"}
+
+
+@pytest.mark.parametrize("other", ["Red", "red.", "ｒｅｄ"])
+def test_classes_that_look_alike_are_pointed_out(saved, other):
+    with pytest.warns(UserWarning, match="different classes"):
+        assert read_labels(saved(f"1,red\n2,{other}\n")) == {1: "red", 2: other}
+
+
+def test_columns_can_be_chosen(saved):
+    file = saved("age,who,side\n30,Ann,a\n40,Bob,b\n")
+    assert read_labels(file, vertex_column="who", label_column=3) == {"Ann": "a", "Bob": "b"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1,a\n9,b\n", "line 2: unknown vertex '9'.*from 0 to 2"),
+        ("1,a\n1,b\n", "line 2.*both 'a' and 'b'"),
+        ("1,a,x\n2,b,y\n", "vertex_column= and label_column="),
+        ("1=a\n2=b\n", "delimiter="),
+        ("vertex,class\n1,\n2,\n", "no row has a class"),
+    ],
+)
+def test_bad_labels_are_refused(saved, text, message):
+    with pytest.raises(ValueError, match=message):
+        read_labels(saved(text), range(3))
+
+
+def test_a_mistyped_name_is_not_taken_for_a_header(saved):
+    with pytest.raises(ValueError, match=r"line 1.*did you mean 'Anna'.*header=True"):
+        read_labels(saved("Ana,a\nBob,b\n"), ["Anna", "Bob"])

@@ -1,0 +1,129 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pcl_sim.files import read_table
+from tests.examples import data_file
+from tests.sim.files.habits import every_habit, joined
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+ROWS = [
+    ["id", "city", "length", "width", "species"],
+    ["007", "São Paulo", "5.1", "-3.5", "iris setosa"],
+    ["8", "NA", "4.9", "3", ""],
+    ["12", "Lyon", "7", "0.25", "virginica"],
+    ["13", "Oslo", "6.4", "1e-3", ""],
+]
+
+
+def contents(table):
+    return table.features.tolist(), table.labels.tolist()
+
+
+@every_habit
+def test_tables_as_people_save_them(saved, habit):
+    table = read_table(saved(habit(ROWS)), "species")
+    assert table.features.tolist() == [[5.1, -3.5], [4.9, 3], [7, 0.25], [6.4, 0.001]]
+    assert table.labels.tolist() == ["iris setosa", None, "virginica", None]
+    assert list(table.ignored.values()) == ["an id", "text"]
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("x,y,label\n1,2,\n3,4,a\n", None),
+        ("x,y,label\n1,2\n3,4,a\n", None),
+        ("class\tx\ty\n\t1\t2\na\t3\t4\n", None),
+        ("1,2,\n3,4,a\n", 3),
+        ("2020,2021,kind\n1,2,\n3,4,a\n", "kind"),
+        (",x,y,label\n0,1,2,\n1,3,4,a\n", None),
+        ("#,x,y,label\n5,1,2,\n6,3,4,a\n", None),
+        ("% fat,y,label\n1,2,\n3,4,a\n", None),
+        ("sampleID,x,y,label,spare\n91,1,2,,\n17,3,4,a,\n", None),
+        ("Target column:,label\nx,y,label\n1,2,\n3,4,a\n", "label"),
+        ('x,y,label,note\n1,2,,"two\nlines, or; more"\n3,4,a,"5"" wide"\n', None),
+        (
+            "x,y,label,prediction,confidence,agreement,status,probability_a\n1,2,,7,1,1,x,1\n3,4,a,7,1,1,x,1",
+            3,
+        ),
+    ],
+)
+def test_layouts(saved, text, column):
+    assert contents(read_table(saved(text), column)) == ([[1, 2], [3, 4]], [None, "a"])
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"), [("1.234,5", 1234.5), ("1 234,5", 1234.5), ("−2,5", -2.5), ("1,5E+3", 1500)]
+)
+def test_numbers_of_other_countries(saved, cell, number):
+    assert read_table(saved(f"x;label\n{cell};a\n")).features.tolist() == [[number]]
+
+
+def test_thousands_or_decimals_must_be_said(saved):
+    file = saved("x;label\n1.200;a\n980;b\n")
+    with pytest.raises(ValueError, match=r"line 2.*decimal="):
+        read_table(file)
+    assert read_table(file, decimal=",").features.tolist() == [[1200], [980]]
+    assert read_table(file, decimal=".").features.tolist() == [[1.2], [980]]
+
+
+@pytest.mark.parametrize("cell", ["", "NaN", "inf", "1e999", "#DIV/0!", "12%", "(3.5)", "1_000", "10²"])
+def test_a_feature_that_is_no_number_is_refused(saved, cell):
+    file = saved(f"x,y,label\n1,2,a\n3,{cell},\n5,6,b\n")
+    with pytest.raises(ValueError, match=r"line 3: column 'y'.*ignore='y'"):
+        read_table(file)
+    assert read_table(file, ignore=["y"]).feature_names == ["x"]
+
+
+def test_a_column_of_percentages_does_not_pass_for_text(saved):
+    with pytest.raises(ValueError, match="'12%'"):
+        read_table(saved("x,y,label\n1,12%,a\n3,14%,b\n"))
+
+
+def test_a_counter_is_an_id_unless_named_as_a_feature(saved):
+    rows = [[str(i), str(i * i % 7), "ab"[i % 2]] for i in range(12)]
+    file = saved(joined([["patient", "dose", "label"], *rows]))
+    with pytest.warns(UserWarning, match="took column 'patient' for an id"):
+        assert read_table(file).feature_names == ["dose"]
+    assert read_table(file, features=["patient", "dose"]).feature_names == ["patient", "dose"]
+    assert read_table(saved(joined([["x", "y", "label"], *rows]))).feature_names == ["x", "y"]
+
+
+def test_a_row_of_totals_is_left_out(saved):
+    with pytest.warns(UserWarning, match="totals on line 4"):
+        assert contents(read_table(saved("name,x,label\np,1,a\nq,2,b\nTotal,3,\n")))[0] == [[1], [2]]
+    assert len(read_table(saved("name,x,label\nShell,1,a\nBP,2,b\nTotal,7,\n")).labels) == 3
+
+
+def test_a_column_of_measurements_is_doubted_as_classes(saved):
+    with pytest.warns(UserWarning, match="40 classes"):
+        read_table(saved(joined([["x", "y"], *([str(i), f"{i}.5"] for i in range(40))])), "y")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("x,y\n1,2\n", {}, "label_column="),
+        ("x,y\n1,2\n", {"label_column": "z"}, "no column 'z'; the columns are 'x', 'y'"),
+        ("1,2\n3,4\n", {"label_column": "z"}, "no header was found"),
+        ("x,c,c\n1,a,b\n", {"label_column": "c"}, "2 columns are named 'c'; give its number, 2 or 3"),
+        ("x,label\n1,5,a\n", {}, "line 2: 3 cells, but the header has 2"),
+        ("name,label\nAnn,a\n", {}, "no column of numbers"),
+        ("x,label\n1,a\n", {"features": ["label"]}, "cannot be a feature"),
+        ("x,label\n1,\n", {}, "no row has a class"),
+        ("x:label\n1:a\n", {}, "one column.*delimiter="),
+        ("x,label\n1,a\n", {"delimiter": "::"}, "one character"),
+        ("x,label\n1,a\n", {"encoding": "klingon"}, "unknown encoding"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*above the table")
+def test_refusals(saved, text, options, message):
+    with pytest.raises(ValueError, match=message):
+        read_table(saved(text), **options)
+
+
+def test_letter_is_read_as_pandas_reads_it():
+    table, frame = read_table(data_file("letter.csv.gz"), "lettr"), pd.read_csv(data_file("letter.csv.gz"))
+    assert table.labels.tolist() == frame.pop("lettr").tolist()
+    assert np.array_equal(table.features, frame)
