@@ -13,7 +13,7 @@ class CommandWithSections(TyperCommand):
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         pieces = super().collect_usage_pieces(ctx)
-        return [piece.strip("{}").replace("[[", "[").replace("]]", "]") for piece in pieces]
+        return [re.sub(r"[{}]|(?<=\[)\[|(?<=\])\]|(?<=\.\.\.\})\.\.\.", "", piece) for piece in pieces]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}

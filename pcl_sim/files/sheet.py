@@ -159,7 +159,7 @@ def read_sheet(
     if names is not None and not heading.recognised and len(names) < min(len(row.cells) for row in rows[-2:]):
         names = names if layout.header else None  # a title, split by its spaces
     sheet = Sheet(path, layout, delimiter, text[:_OPENING], heading, names, [], array("q"))
-    _fill(sheet, itertools.chain(sample, stream), rows[-1].cells if rows else [])
+    _fill(sheet, itertools.chain(sample, stream), rows[-1].cells.copy() if rows else [])
     if not sheet.lines:
         commented = any(record.comment for record in sample)
         hint = f"; if lines that start with # or % are data, give {option('comments', '')}" * commented
@@ -220,7 +220,8 @@ def _fill(sheet: Sheet, stream: Iterator[Record], typical: list[str]) -> None:
                     line,
                 )
             columns.extend([""] * len(sheet.lines) for _ in cells[len(columns) :])
-        for column, cell in itertools.zip_longest(columns, cells, fillvalue=""):
+        cells.extend([""] * (len(columns) - len(cells)))
+        for column, cell in zip(columns, cells, strict=True):
             column.append(sys.intern(cell))  # an edge list names each vertex many times
         sheet.lines.append(line)
 

@@ -44,9 +44,9 @@ def command(
         )
     model = options.build()
     if symbolic:
-        from pcl_theory.symbolic import with_symbol
+        import sympy
 
-        model = with_symbol(model)
+        model = model.replace(lam=sympy.Symbol("λ"))  # sympify can read this back, and not "lambda"
     vertices = chosen_vertices(model, vertex)
     arithmetic = arithmetic or ("float" if keep else "exact")
     with progress_bar("Solving") as progress:

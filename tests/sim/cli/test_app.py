@@ -38,7 +38,8 @@ def test_help_loads_no_heavy_library():
 def test_every_command_has_plain_help_and_refuses_an_unknown_option(pcl, name):
     run = pcl(name, "--help")
     assert (run.status, run.out.startswith(f"Usage: pcl {name} ")) == (0, True)
-    assert not any(noise in run.out for noise in ("x>=", "<str>", "[default: (", "{GRAPH}"))
+    assert not any(noise in run.out for noise in ("x>=", "<str>", "[default: (", "[[GRAPH"))
+    assert "}" not in run.out.splitlines()[0]
     assert f"See 'pcl {name} --help'" in pcl(name, "--nonsense").error
 
 
