@@ -19,8 +19,8 @@ from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 from pcl_theory.problem.rules import Rules
 
-DEFAULT_RULES = Rules(energy="before", reanimation="home", teams="shared")
-MOVES_PER_VERTEX = 50
+DEFAULT_RULES = Rules(reanimation="home", teams="shared")
+PAPER_MOVES_PER_VERTEX = 500  # rivals each have a count to build up, so they settle later than teams
 _MOST_MOVES_PER_VERTEX = 10_000  # under the ε rule
 
 _CHOICES = {
@@ -30,6 +30,11 @@ _CHOICES = {
     "denoise": (True, False),
     "merge_duplicates": (True, False),
 }
+
+
+def steps_for(model: Model, moves_per_vertex: int) -> int:
+    """Return the steps in which all particles together make that many moves per vertex."""
+    return math.ceil(moves_per_vertex * model.n_vertices / model.n_particles)
 
 
 class UnreachedWarning(UserWarning):
@@ -56,15 +61,17 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         that stand above the noise.
     merge_duplicates : bool, default True
         Whether equal unlabelled rows share one vertex.
-    lam, delta : number, default 0.3 and 0.2
+    lam, delta : number, default 0.6 and 0.5
         λ and Δ, as in `pcl_theory.Model`.
     rules : Rules, optional
-        By default ``Rules(energy="before", reanimation="home", teams="shared")``.
+        By default ``Rules(reanimation="home", teams="shared")``.
     n_runs : int, default 20
+    moves_per_vertex : int, default 50
+        The length of a run: all particles together make so many moves for each vertex.
     steps : int, optional
-        The length of a run; by default enough for 50 moves per vertex. With `epsilon`, its limit.
+        The length of a run in steps, in place of `moves_per_vertex`.
     epsilon : number, optional
-        Stop by the paper's ε rule.
+        Stop by the paper's ε rule; at the latest after `steps`, or else 10,000 moves per vertex.
     readout : {"neighbourhood", "domination"}, default "neighbourhood"
         Probabilities from the visits to a vertex's neighbours, or the paper's team levels (section II-D).
     unlabelled : default -1
@@ -111,10 +118,11 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         weights: str = "gaussian",
         denoise: bool = True,
         merge_duplicates: bool = True,
-        lam: Any = 0.3,
-        delta: Any = 0.2,
+        lam: Any = 0.6,
+        delta: Any = 0.5,
         rules: Rules | None = None,
         n_runs: int = 20,
+        moves_per_vertex: int = 50,
         steps: int | None = None,
         epsilon: Any = None,
         readout: str = "neighbourhood",
@@ -133,6 +141,7 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         self.delta = delta
         self.rules = rules
         self.n_runs = n_runs
+        self.moves_per_vertex = moves_per_vertex
         self.steps = steps
         self.epsilon = epsilon
         self.readout = readout
@@ -145,11 +154,11 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
     def paper(cls, **parameters: Any) -> Self:
         """Return the paper's Algorithm 1: one run under its rules, on the plain 5-neighbour graph.
 
-        It stops after a number of steps, as section II-E allows; ``epsilon=0.05`` gives the rule of line 23.
+        It stops after 500 moves per vertex, as section II-E allows; ``epsilon=0.05`` gives line 23's rule.
         """
         graph = {"n_neighbors": 5, "weights": "uniform", "denoise": False, "merge_duplicates": False}
-        walk = {"lam": 0.6, "delta": 0.07, "rules": Rules(), "n_runs": 1, "readout": "domination"}
-        return cls(**{**graph, **walk, **parameters})
+        walk = {"lam": 0.6, "delta": 0.07, "rules": Rules(), "moves_per_vertex": PAPER_MOVES_PER_VERTEX}
+        return cls(**{**graph, **walk, "n_runs": 1, "readout": "domination", **parameters})
 
     def fit(self, X: Any, y: Any, progress: Progress | None = None) -> Self:
         """Classify the unlabelled rows of X. `progress` is called with (steps done, total)."""
@@ -164,7 +173,7 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
                 f"{self.unlabelled!r} is a class too, name another marker of unlabelled rows",
                 stacklevel=2,
             )
-        vertices, neighbours = self._build_graph(X, labelled)
+        vertices, neighbours = self._build_graph(X, labelled, len(classes))
         labels = dict(zip(vertices[labelled].tolist(), classes[codes[labelled]].tolist(), strict=True))
         rules = DEFAULT_RULES if self.rules is None else self.rules
         model = Model(
@@ -178,12 +187,8 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         self._neighbours, self._votes = neighbours, votes[:, teams]
         self._reached = summary.reached > 0
         winners = leaders(self._votes, np.random.default_rng(seed))[vertices]
-        self.classes_, self.model_, self.vertices_, self.n_steps_ = (
-            classes,
-            model,
-            vertices,
-            summary.mean_steps,
-        )
+        self.classes_, self.model_, self.vertices_ = classes, model, vertices
+        self.n_steps_ = summary.mean_steps
         self.X_ = None if self._pairwise else X
         self.label_distributions_ = self._votes[vertices]
         self.confidence_ = self.label_distributions_.max(axis=1)
@@ -235,8 +240,8 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         for name, (default, other) in _CHOICES.items():
             if getattr(self, name) not in (default, other):
                 raise ValueError(f"{name} must be {default!r} or {other!r}, not {getattr(self, name)!r}")
-        as_count(self.n_neighbors, "n_neighbors", minimum=1)
-        as_count(self.n_runs, "n_runs", minimum=1)
+        for name in ("n_neighbors", "n_runs", "moves_per_vertex"):
+            as_count(getattr(self, name), name, minimum=1)
         least = self.min_confidence
         if least is not None and not (isinstance(least, numbers.Real) and 0 <= float(least) <= 1):
             raise ValueError(f"min_confidence must be None or a number in [0, 1], not {least!r}")
@@ -251,7 +256,9 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
                 raise ValueError(f"a precomputed matrix must be square, not of shape {X.shape}")
         return X
 
-    def _build_graph(self, X: Any, labelled: np.ndarray) -> tuple[np.ndarray, NeighbourGraph | None]:
+    def _build_graph(
+        self, X: Any, labelled: np.ndarray, n_classes: int
+    ) -> tuple[np.ndarray, NeighbourGraph | None]:
         """Each row's vertex, and the graph unless X is one already."""
         vertices = np.arange(len(labelled))
         if self.affinity == "precomputed":
@@ -259,13 +266,18 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         if self.merge_duplicates and not self._pairwise:
             vertices = merge_copies(X, ~labelled)
             X = X[np.unique(vertices, return_index=True)[1]]
-        gaussian = self.weights == "gaussian"
-        return vertices, NeighbourGraph(X, self.n_neighbors, self.metric, gaussian, self.denoise, self.n_jobs)
+        return vertices, NeighbourGraph(
+            X,
+            self.n_neighbors,
+            self.metric,
+            gaussian=self.weights == "gaussian",
+            denoise_for=n_classes if self.denoise else None,
+            n_jobs=self.n_jobs,
+        )
 
     def _compete(self, model: Model, seed: int, progress: Progress | None) -> Summary:
-        moves = MOVES_PER_VERTEX if self.epsilon is None else _MOST_MOVES_PER_VERTEX
-        enough = math.ceil(moves * model.n_vertices / model.n_particles)
-        steps = enough if self.steps is None else as_count(self.steps, "steps", minimum=1)
+        moves = self.moves_per_vertex if self.epsilon is None else _MOST_MOVES_PER_VERTEX
+        steps = steps_for(model, moves) if self.steps is None else as_count(self.steps, "steps", minimum=1)
         return summarize(
             model,
             steps,

@@ -3,7 +3,7 @@
 In many dimensions noise adds nearly the same amount to every distance, and hides which rows are near.
 Independent noise alone gives principal components whose variances end at a known edge (Marchenko and
 Pastur). Those above the edge are kept, each scaled by the factor with the least squared error (Gavish and
-Donoho). No label is used.
+Donoho). Of the labels, only the number of classes is used.
 """
 
 from typing import Any
@@ -16,24 +16,27 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 LEAST_SIZE = 50
 """With fewer varying columns or fewer rows than this, noise cannot be told from signal."""
 
-_MOST_COMPONENTS = 50
 _MOST_COLUMNS_FOR_COVARIANCE = 1000
+_LEADING_COMPONENTS = 50  # of wider data, only these are examined, or two a class if that is more
 # Faint copies of the columns stay, so that what is no principal component still tells rows apart.
 _COLUMN_WEIGHT = 0.1
 
 
 class Denoiser:
-    """Maps rows to their shrunk principal components, or leaves them if none stands above the noise."""
+    """Maps rows to their shrunk principal components, or leaves them if too few stand above the noise."""
 
-    def __init__(self, X: Any) -> None:
+    def __init__(self, X: Any, n_classes: int) -> None:
         self.gains = np.empty(0)
         variances = mean_variance_axis(X, axis=0)[1] if sparse.issparse(X) else X.var(axis=0)
         shape = (X.shape[0], int(np.count_nonzero(variances)))
         if min(shape) >= LEAST_SIZE:
-            solver = "covariance_eigh" if X.shape[1] <= _MOST_COLUMNS_FOR_COVARIANCE else "arpack"
-            count = min(_MOST_COMPONENTS, min(shape) // 3)
+            solver, count = "covariance_eigh", min(shape) - 2
+            if X.shape[1] > _MOST_COLUMNS_FOR_COVARIANCE:
+                solver, count = "arpack", min(count, max(_LEADING_COMPONENTS, 2 * n_classes))
             self._pca = PCA(count, svd_solver=solver, random_state=0).set_output(transform="default").fit(X)
-            self.gains = _gains(self._pca.singular_values_**2, variances.sum() * shape[0], shape)
+            gains = _gains(self._pca.singular_values_**2, variances.sum() * shape[0], shape)
+            if len(gains) >= n_classes - 1:  # the means of the classes span that many directions
+                self.gains = gains
 
     def transform(self, X: Any) -> Any:
         """Return the rows in the space where distances are to be measured."""

@@ -14,12 +14,14 @@ from pcl_sim.learn.denoising import Denoiser
 
 _CANDIDATES_PER_NEIGHBOUR = 4
 _SHARPNESS = 4.0
-_LARGEST_SCALED_DISTANCE = 3.0  # farther neighbours all weigh the same, so that no edge vanishes
+_LARGEST_SCALED_DISTANCE = 1.5  # farther neighbours all weigh the same, so that outliers are visited
 _LARGEST_FEATURE = 1e150
 
 
 class NeighbourGraph:
     """The symmetrised k-nearest-neighbour graph of some rows, and the way to attach new rows to it.
+
+    The defaults give the paper's graph. `denoise_for` is the number of classes, if noise is to be removed.
 
     Attributes
     ----------
@@ -29,7 +31,14 @@ class NeighbourGraph:
     """
 
     def __init__(
-        self, X: Any, n_neighbors: int, metric: Any, gaussian: bool, denoise: bool, n_jobs: int | None
+        self,
+        X: Any,
+        n_neighbors: int,
+        metric: Any = "euclidean",
+        *,
+        gaussian: bool = False,
+        denoise_for: int | None = None,
+        n_jobs: int | None = None,
     ) -> None:
         size, euclidean = X.shape[0], metric in ("euclidean", "l2", "minkowski")
         self._k, self._gaussian = min(n_neighbors, size), gaussian
@@ -37,8 +46,8 @@ class NeighbourGraph:
         # Fast Euclidean distances lose their digits far from the origin, as with timestamps.
         self._origin = np.median(X, axis=0) if euclidean and not self._sparse else None
         self._denoiser: Denoiser | None = None
-        if denoise and euclidean:
-            self._denoiser = Denoiser(self._embed(X))
+        if denoise_for and euclidean:
+            self._denoiser = Denoiser(self._embed(X), denoise_for)
         self.points = self._embed(X)
         self._candidates = min(self._k * (_CANDIDATES_PER_NEIGHBOUR if gaussian else 1), size)
         self._index = NearestNeighbors(metric=metric, n_jobs=n_jobs).fit(self.points)

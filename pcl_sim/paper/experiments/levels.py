@@ -1,0 +1,114 @@
+"""Fig. 4: the law of the red level on three vertices, by the theory and by simulation."""
+
+from fractions import Fraction
+
+import pandas as pd
+
+from pcl_sim.comparison import compare
+from pcl_sim.engine import simulate
+from pcl_sim.graphs import builtin
+from pcl_sim.paper.findings import Finding
+from pcl_sim.paper.methods import DEFAULT, PAPER, PRINTED, with_our_defaults
+from pcl_sim.paper.panels import new_panels
+from pcl_sim.paper.printed import FIG4_PEAKS
+from pcl_sim.paper.workbench import Rows, Workbench
+from pcl_theory import Distribution, Model, estimate, solve
+
+_BINS = 100
+_VERTICES = tuple(FIG4_PEAKS)
+_SPAN = (Fraction(0), Fraction(1))
+
+
+def run(bench: Workbench) -> Finding:
+    """Rerun Fig. 4."""
+    protocol, model = bench.protocol, _stand_in()
+    short, long = protocol.exact_steps, protocol.long_steps
+    options = {"runs": protocol.level_runs, "seed": bench.seed, "n_jobs": bench.n_jobs}
+    exact = compare(solve(model, short), simulate(model, short, **options), vertices=_VERTICES)
+    repeats = bench.measure(one_pass, [(long, protocol.keep, seed) for seed in bench.seeds(protocol.repeats)])
+    sample, ours = (simulate(each, long, **options) for each in (model, with_our_defaults(model)))
+    laws = {
+        f"{PAPER}, estimated": {vertex: _estimate(repeats[repeats.vertex == vertex]) for vertex in _VERTICES},
+        f"{PAPER}, simulated": {vertex: sample.domination(vertex).bins(_BINS) for vertex in _VERTICES},
+        f"{DEFAULT}, simulated": {vertex: ours.domination(vertex).bins(_BINS) for vertex in _VERTICES},
+    }
+    estimated, simulated, _ = laws.values()
+    late = [compare(estimated[v], simulated[v], alpha=exact.alpha / len(_VERTICES)) for v in _VERTICES]
+
+    figure, axes = new_panels(2, len(_VERTICES), (3.5, 2.8))
+    exact.plot(axes[0], vertices=_VERTICES)
+    for ax, vertex, comparison in zip(axes[1], _VERTICES, late, strict=True):
+        comparison.plot([ax], bins=_BINS)
+        ax.set(xlabel=axes[0, 0].get_xlabel())
+        ax.set_title(f"vertex {vertex}, t = {long}", fontsize="medium")
+        if ax is not axes[1, 0]:
+            ax.get_legend().remove()
+    for ax in axes[:, 0]:
+        ax.set_ylim(top=1.4 * ax.get_ylim()[1])
+        ax.legend(frameon=False, fontsize="x-small", loc="upper left")
+
+    peaks = {PRINTED: FIG4_PEAKS} | {name: {v: _peak(law[v]) for v in law} for name, law in laws.items()}
+    table = pd.DataFrame(peaks).map(lambda peak: f"{peak[1]:.1%} at {peak[0]:.2f}").rename_axis("vertex")
+    heights = [_peak(law)[1] for law in simulated.values()]
+    printed = [height for _, height in FIG4_PEAKS.values()]
+    return Finding(
+        claim=(
+            f"Theory and simulation agree, and at t = 1000 one bin of width 0.01 holds {min(printed):.0%} to "
+            f"{max(printed):.0%} of the runs."
+        ),
+        checks=[exact.passed and all(late), min(heights) >= min(printed) / 2],
+        evidence=(
+            f"Against the simulator, the exact law at t = {short} has p = {exact.p_value:.2g}, and the "
+            f"estimate at t = {long} has p = {min(1, len(late) * min(c.p_value for c in late)):.2g}. The "
+            f"likeliest bins hold {min(heights):.1%} to {max(heights):.1%}."
+        ),
+        choices=[
+            "The paper does not list the edges of its Fig. 1. We use `fig1-stand-in`, which has its shape, "
+            "so the peaks need not match; they count as reproduced at half the printed height.",
+            f"Eq. 36 cannot be enumerated to t = 1000. We give the exact law at t = {short}, and at t = "
+            f"{long} the unbiased estimate, from {protocol.repeats} passes that keep {protocol.keep:,} "
+            "states.",
+            f"There are {protocol.level_runs:,} simulated runs. Agreement means p > {exact.alpha}.",
+        ],
+        tables={f"The likeliest bin of the red level at t = {long}": table},
+        figures={"fig4": figure},
+        data={
+            "fig4": pd.DataFrame(
+                [
+                    (name, vertex, float(edge), law[edge], law.prob_error(edge))
+                    for name, by_vertex in laws.items()
+                    for vertex, law in by_vertex.items()
+                    for edge in law
+                ],
+                columns=["law", "vertex", "bin", "probability", "standard error"],
+            )
+        },
+    )
+
+
+def one_pass(steps: int, keep: int, seed: int) -> Rows:
+    """Estimate the probability of each bin, in one pass."""
+    solution = estimate(_stand_in(), steps, keep=keep, repeats=1, seed=seed)
+    solution.vertex_laws(_VERTICES)
+    return [
+        {"seed": seed, "vertex": vertex, "bin": int(edge * _BINS), "probability": probability}
+        for vertex in _VERTICES
+        for edge, probability in solution.domination(vertex).bins(_BINS).items()
+    ]
+
+
+def _stand_in() -> Model:
+    return Model(*builtin("fig1-stand-in"))
+
+
+def _estimate(rows: pd.DataFrame) -> Distribution:
+    passes = (
+        {Fraction(index, _BINS): mass for index, mass in zip(own.bin, own.probability, strict=True)}
+        for _, own in rows.groupby("seed")
+    )
+    return Distribution.from_repeats([Distribution(masses, "estimated", span=_SPAN) for masses in passes])
+
+
+def _peak(law: Distribution) -> tuple[float, float]:
+    edge = max(law, key=law.prob)
+    return float(edge), float(law[edge])

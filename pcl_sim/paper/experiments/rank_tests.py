@@ -1,0 +1,112 @@
+"""The rank tests of section IV-C, on the printed tables and with our rows in place of the paper's."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from pcl_sim.paper import printed
+from pcl_sim.paper.datasets import MissingData
+from pcl_sim.paper.experiments.chapelle import measured
+from pcl_sim.paper.findings import Finding
+from pcl_sim.paper.methods import DEFAULT, PAPER, PRINTED
+from pcl_sim.paper.panels import add_legend, method_style, new_panels
+from pcl_sim.paper.printed import PROPOSED, SIGNIFICANCE
+from pcl_sim.paper.ranks import average_ranks, critical_difference, iman_davenport, skillings_mack
+from pcl_sim.paper.workbench import Workbench
+
+_TABLES = {10: "IV", 100: "V"}
+_RECOMPUTED = "from the printed errors"
+_RANK, _BEATEN = "average rank of the proposed method", "methods that it beats by more than CD"
+_ROUNDING = 0.011
+
+
+def run(bench: Workbench) -> Finding:
+    """Recompute the average ranks and the tests."""
+    figure, axes = new_panels(1, len(_TABLES), (5.6, 4.8))
+    tables, data, checks, sentences = {}, [], [], []
+    choices = [
+        "Ranks are taken over the methods that have a figure for a set, and ties share a rank. The places of "
+        "the tables' empty cells were inferred from the printed average ranks.",
+        "The paper names the Skillings–Mack test but prints F_F, the Iman–Davenport statistic for tables "
+        "without gaps. We give both; the p-value of Skillings–Mack is the χ² approximation.",
+        f"CD is the two-sided Bonferroni–Dunn critical difference at the paper's level, {SIGNIFICANCE}.",
+        "In the measured columns, our row replaces the paper's own. All other rows are quoted.",
+    ]
+    for ax, (n_labels, numeral) in zip(axes.flat, _TABLES.items(), strict=True):
+        errors, printed_ranks = printed.chapelle_table(n_labels)
+        versions = {_RECOMPUTED: errors}
+        try:
+            versions |= _with_our_rows(errors, measured(bench, n_labels, bench.protocol.splits))
+        except MissingData as missing:
+            choices.append(f"The measured columns are left out: {missing}.")
+        as_printed = {
+            _RANK: printed_ranks[PROPOSED],
+            "F_F": printed.F_STATISTICS[n_labels],
+            "CD": printed.CRITICAL_DIFFERENCE,
+            _BEATEN: printed.BEATEN.get(n_labels),
+        }
+        tests = {name: _tests(version) for name, version in versions.items()}
+        ours, ranks = tests[_RECOMPUTED], {name: average_ranks(version) for name, version in versions.items()}
+        table = pd.DataFrame({PRINTED: as_printed, **tests}, index=list(ours), dtype=object)
+        tables[f"Table {numeral}: {n_labels} labels"] = table.rename_axis("statistic")
+        both = pd.DataFrame({PRINTED: printed_ranks, **ranks})
+        data.append(both.reset_index().assign(labels=n_labels))
+        misprinted = both.loc[(printed_ranks - ranks[_RECOMPUTED]).abs() > _ROUNDING, [PRINTED, _RECOMPUTED]]
+        if len(misprinted):
+            tables[f"Average ranks of Table {numeral} that do not follow from its errors"] = misprinted
+        checks += [abs(as_printed[name] - ours[name]) <= _ROUNDING for name in (_RANK, "F_F", "CD")]
+        sentences.append(
+            f"Table {numeral}: {len(misprinted)} of {len(errors)} average ranks differ, Skillings–Mack is "
+            f"{ours['Skillings–Mack']:.2f} (p = {ours['its p-value']:.3f}), and F_F is {ours['F_F']:.2f}, "
+            f"printed {as_printed['F_F']}."
+        )
+        _draw(ax, ranks, ours["CD"], f"Table {numeral}: {n_labels} labels")
+    add_legend(figure)
+    return Finding(
+        claim="The average ranks, F_F and the critical difference follow from the printed errors.",
+        checks=checks,
+        evidence=f"{' '.join(sentences)} CD is {ours['CD']:.2f}, printed {printed.CRITICAL_DIFFERENCE}.",
+        choices=list(dict.fromkeys(choices)),
+        tables=tables,
+        figures={"ranks": figure},
+        data={"ranks": pd.concat(data)},
+    )
+
+
+def _with_our_rows(errors: pd.DataFrame, rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    means = rows.pivot_table("error", "method", "set")
+    others = errors.drop(PROPOSED)[means.columns]
+    return {name: pd.concat([others, means.loc[[name]].set_axis([PROPOSED])]) for name in (PAPER, DEFAULT)}
+
+
+def _tests(errors: pd.DataFrame) -> dict[str, Any]:
+    ranks, test = average_ranks(errors), skillings_mack(errors)
+    difference = critical_difference(*errors.shape, SIGNIFICANCE)
+    return {
+        _RANK: ranks[PROPOSED],
+        "Skillings–Mack": test.statistic,
+        "its p-value": test.p_value,
+        "F_F": iman_davenport(ranks, errors.shape[1]),
+        "CD": difference,
+        _BEATEN: int((ranks > ranks[PROPOSED] + difference).sum()),
+    }
+
+
+def _draw(ax: Axes, ranks: dict[str, pd.Series], difference: float, title: str) -> None:
+    """A critical-difference diagram: methods outside the band differ from the proposed one."""
+    ordered = ranks[_RECOMPUTED].sort_values()
+    control, row = ordered[PROPOSED], ordered.index.get_loc(PROPOSED)
+    ax.axvspan(
+        control - difference, control + difference, color="0.92", label=f"within CD = {difference:.2f}"
+    )
+    ax.axvline(control + printed.CRITICAL_DIFFERENCE, color="grey", linestyle=":", label="CD as printed")
+    ax.hlines(ordered.index, 1, ordered, color="0.75", linewidth=0.6)
+    ax.plot(ordered, ordered.index, linestyle="", **method_style(PRINTED) | {"label": _RECOMPUTED})
+    for name in (PAPER, DEFAULT):
+        if name in ranks:
+            ax.plot(ranks[name][PROPOSED], row, linestyle="", **method_style(name))
+    ax.get_yticklabels()[row].set_fontweight("bold")
+    ax.set(xlabel="average rank (1 is best)", xlim=(1, len(ordered)), xticks=range(1, len(ordered) + 1, 2))
+    ax.set_title(title, fontsize="medium")
+    ax.invert_yaxis()
