@@ -7,7 +7,7 @@ so eq. 6 becomes ±3, clamped between 0 and the code of ωmax.
 
 from fractions import Fraction
 
-from pcl_sim.engine.kernel import ENERGY_STEP
+from pcl_sim.engine.kernel.layout import ENERGY_STEP
 from pcl_theory.problem.model import Model
 
 MOST_STEPS = 2**58

@@ -5,14 +5,15 @@ from fractions import Fraction
 
 import numpy as np
 
-from pcl_sim.engine import kernel
 from pcl_sim.engine.energy import MOST_STEPS
+from pcl_sim.engine.kernel import layout
+from pcl_sim.engine.kernel.run import advance
 from pcl_sim.engine.records import Records
 from pcl_sim.engine.tables import graph_of, law_of
 from pcl_theory.problem.model import Model
 
 _EFFORT = 2**19  # moves between returns to Python: 10 ms, or 200 ms where every move misses the cache
-_ALWAYS_DENSE_COLUMNS = 28  # two cache lines a vertex, which a hash table cannot beat
+_ALWAYS_DENSE_COLUMNS = 26  # two cache lines a vertex, which a hash table cannot beat
 _MOST_DENSE_CELLS = 2**24
 _LARGEST_INT32 = 2**31 - 1
 _CACHE_LINE = 64
@@ -35,22 +36,23 @@ class Plan:
         )
         self.most_entries = min(cells, self.moves)
         self.record_entries = len(times) * (self.most_entries + model.n_particles)
-        # The integers hold a vertex's total, and places in the pool; an entry takes at most 32 of those.
-        largest = max(self.moves + model.n_columns, 32 * self.most_entries + self._least_pool())
+        # The integers hold a vertex's total, arcs, and places in the pool, of which an entry takes up to 32.
+        places = 32 * self.most_entries + self._least_pool()
+        largest = max(self.moves + model.n_columns, model.adjacency.nnz, places)
         self.integer = np.int32 if largest <= _LARGEST_INT32 else np.int64
 
     def run(self, runs: range, report: Callable[[int], None]) -> Records:
         """Return a record for each of these runs and each time; `report` hears the steps made so far."""
         work, log, streams = self._new_work(), self._new_log(len(runs)), self._streams(runs)
-        clock, layout = work.clock, self.sparse or None
-        while status := kernel.advance(self.graph, self.law, work, log, streams, self.times, _EFFORT, layout):
-            if status == kernel.POOL_FULL:
-                work = work._replace(pool=_doubled(work.pool, clock[kernel.TOP]))
-            elif status == kernel.LOG_FULL:
-                log = kernel.Log(*log[:4], *(_doubled(part, clock[kernel.ENTRIES]) for part in log[4:]))
-            report(int(clock[kernel.RUN]) * int(self.times[-1]) + int(clock[kernel.STEP]))
+        clock, sparse = work.clock, self.sparse or None
+        while status := advance(self.graph, self.law, work, log, streams, self.times, _EFFORT, sparse):
+            if status == layout.POOL_FULL:
+                work = work._replace(pool=_doubled(work.pool, clock[layout.TOP]))
+            elif status == layout.LOG_FULL:
+                log = layout.Log(*log[:4], *(_doubled(part, clock[layout.ENTRIES]) for part in log[4:]))
+            report(int(clock[layout.RUN]) * int(self.times[-1]) + int(clock[layout.STEP]))
         del work
-        return Records(*log[:4], *(part[: clock[kernel.ENTRIES]].copy() for part in log[4:]))
+        return Records(*log[:4], *(part[: clock[layout.ENTRIES]].copy() for part in log[4:]))
 
     def _streams(self, runs: range) -> np.ndarray:
         """The first state of each run's generator: a bijection of the run's number, keyed by the seed."""
@@ -66,12 +68,12 @@ class Plan:
         """Room for the territories at t = 0, and for the most that one arrival can take."""
         return 7 * self.n_vertices + 64 * self.law.n_columns + 1024
 
-    def _new_work(self) -> kernel.Work:
+    def _new_work(self) -> layout.Work:
         law, size = self.law, self.n_vertices
         particles, columns = len(law.homes), law.n_columns
-        clock = np.zeros(kernel.CLOCK_SIZE, np.int64)
-        clock[kernel.STEP] = kernel.UNSTARTED
-        return kernel.Work(
+        clock = np.zeros(layout.CLOCK_SIZE, np.int64)
+        clock[layout.STEP] = layout.UNSTARTED
+        return layout.Work(
             clock=clock,
             cells=self._new_cells(),
             pool=np.empty(self._least_pool(), self.integer),
@@ -79,34 +81,40 @@ class Plan:
             peaks=np.empty(columns),
             visited=np.empty(size + 1, np.uint32),
             sites=np.empty(particles, np.uint32),
-            targets=np.empty(particles, np.uint32),
+            origins=np.empty(particles, np.uint32),
             energies=np.empty(particles, np.int64),
-            waiting=np.empty(particles, np.uint32),
-            running=np.empty(size),
+            running=np.empty(size + layout.LANES),
+            lookups=np.empty((layout.LANES, 2), self.integer),
+            lanes=np.arange(layout.LANES, dtype=np.uint32),
+            earlier=np.empty(particles, np.uint32),
             last_arrival=np.zeros(size, np.uint32),
             arrivals=np.zeros(columns, np.int64),
         )
 
     def _new_cells(self) -> np.ndarray:
         law, itemsize = self.law, np.dtype(self.integer).itemsize
-        width = kernel.SPARSE_WIDTH if self.sparse else kernel.HEADER + law.n_columns
+        width = layout.SPARSE_WIDTH if self.sparse else layout.HEADER + law.n_columns
         if width <= 16:  # so that no vertex straddles two cache lines
             width = 8 if width <= 8 else 16
         memory = np.empty(self.n_vertices * width + _CACHE_LINE, self.integer)
         skip = -memory.ctypes.data % _CACHE_LINE // itemsize
         cells = memory[skip : skip + self.n_vertices * width].reshape(-1, width)
-        cells[:] = [law.n_columns, 1, law.unvisited_owner, 0] + [not self.sparse] * (width - kernel.HEADER)
+        cells[:] = [law.n_columns, 1, law.unvisited_owner, 0, 0, 0] + [not self.sparse] * (
+            width - layout.HEADER
+        )
         # A home has level 1/1 or 0/1, and a LARGEST that no count reaches, so it never changes hands.
-        cells[law.homes] = [1, 2, 0, kernel.LABELLED] + [0] * (width - kernel.HEADER)
-        cells[law.homes, kernel.OWNER] = law.columns
+        cells[law.homes] = [1, 2, 0, layout.LABELLED, 0, 0] + [0] * (width - layout.HEADER)
+        cells[law.homes, layout.OWNER] = law.columns
         if not self.sparse:
-            cells[law.homes, kernel.HEADER + law.columns] = 1
+            cells[law.homes, layout.HEADER + law.columns] = 1
+        starts = self.graph.indptr[: self.n_vertices + 1]
+        cells[:, layout.FIRST], cells[:, layout.DEGREE] = starts[:-1], np.diff(starts)
         return cells
 
-    def _new_log(self, runs: int) -> kernel.Log:
+    def _new_log(self, runs: int) -> layout.Log:
         records, particles = runs * len(self.times), len(self.law.homes)
         entries = min(records * self.most_entries, 2**20 + 32 * self.n_vertices) + self.law.n_columns + 1
-        return kernel.Log(
+        return layout.Log(
             steps=np.empty(records, np.int64),
             sites=np.empty((records, particles), np.uint32),
             energies=np.empty((records, particles), np.int64),

@@ -5,10 +5,11 @@ from fractions import Fraction
 import numpy as np
 
 from pcl_sim.engine.energy import EnergyScale
-from pcl_sim.engine.kernel import HUB_DEGREE, NOBODY, Graph, Law
+from pcl_sim.engine.kernel.layout import HUB_DEGREE, LANES, NOBODY, Graph, Law
 from pcl_theory.compiling import compiled
 from pcl_theory.problem.model import Model
 
+_MANY_COLUMNS = 256
 _ARCS_AT_ONCE = 2**22  # a few hundredths of a second, so that Ctrl-C is heard
 
 
@@ -23,19 +24,25 @@ def law_of(model: Model, epsilon: Fraction | None) -> Law:
         starts=np.array(model.starts, np.uint32),
         columns=np.array(model.columns, np.uint32),
         n_columns=model.n_columns,
-        lam=round(model.lam * 2**62),
+        lam=np.uint64(round(model.lam * 2**63)),
         first_energy=scale.first,
         top_energy=scale.top,
         first_wins=rules.ties == "first",
         judge_before=rules.energy == "before",
         territorial=rules.reanimation == "territory" and not alone,  # a lone column never loses energy
         unvisited_owner=0 if rules.ties == "first" or alone else NOBODY,
-        rounds=4,
+        rounds=_rounds(model),
         stops=epsilon > 0,
         stop_numerator=near.numerator,
         stop_denominator=near.denominator,
         stop_inclusive=near < epsilon,
     )
+
+
+def _rounds(model: Model) -> int:
+    """Proposals are worth more the longer a scan is, and nothing where levels are tiny."""
+    degree = model.adjacency.nnz // model.n_vertices
+    return 0 if model.n_columns > _MANY_COLUMNS else min(max(degree // 5, 1), 8)
 
 
 def graph_of(model: Model) -> Graph:
@@ -62,8 +69,9 @@ def graph_of(model: Model) -> Graph:
         indptr = np.concatenate([indptr[:-1], len(heads) + firsts, [len(heads) + len(arcs)]])
         heads = np.concatenate([heads, heads[arcs]])
         weights = np.concatenate([weights, weights[arcs]]) if weighted else weights
-    weights = weights.copy() if weighted else np.empty(0)
-    keep, aliases = np.empty(len(weights), np.uint64), np.empty(len(weights), np.uint32)
+    keep, aliases = (np.empty(len(heads) * weighted, kind) for kind in (np.uint64, np.uint32))
+    heads = np.concatenate([heads, np.zeros(LANES, np.uint32)])
+    weights = np.concatenate([weights if weighted else [], np.ones(LANES)])
     if weighted:
         widest, row = degrees.max(), 0
         shares, stack = np.empty(widest), np.empty(widest, np.int64)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
-import networkx as nx
 import numpy as np
 from matplotlib import pyplot
 from matplotlib.axes import Axes
@@ -15,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from pcl_sim.engine.arguments import as_vertices
 from pcl_sim.engine.ensembles import snapshots_model
 from pcl_sim.engine.sample import Sample
-from pcl_sim.plots.graph import _given_places, _layout
+from pcl_sim.plots.graph import vertex_places
 from pcl_theory import Model, State
 from pcl_theory.answers import drawing
 
@@ -50,9 +49,7 @@ def plot_territories(
     states = [history[time].state(run) for time in shown]
     if positions is None and model.n_vertices > _MOST_LAID_OUT:
         raise ValueError(f"over {_MOST_LAID_OUT:,} vertices need positions=, a mapping from each to (x, y)")
-    graph = nx.from_scipy_sparse_array(model.adjacency)
-    places = _layout(graph) if positions is None else _given_places(model, positions)
-    axes = _panels(ax, len(shown))
+    places, axes = vertex_places(model, positions), _panels(ax, len(shown))
     colours = np.array([*drawing.class_colours(model.classes), _UNOWNED])
     arcs = model.adjacency.maximum(model.adjacency.T).tocoo()
     edges = places[np.column_stack([arcs.row, arcs.col])[arcs.row < arcs.col]]
@@ -106,6 +103,7 @@ def plot_domination_history(
     means = (history[time].summary().mean for time in times)
     levels = np.array([[mean[indices].mean(axis=0) for indices in members.values()] for mean in means])
     ax, colours = drawing.axes_or_new(ax, (6.4, 3.4)), drawing.class_colours(model.classes)
+    marked = len(members) > len(_DASHES) or len(times) == 1
     for team in teams:
         for group, name in enumerate(members):
             ax.plot(
@@ -113,8 +111,8 @@ def plot_domination_history(
                 levels[:, group, team],
                 _DASHES[group % len(_DASHES)],
                 color=colours[team],
-                marker=drawing.MARKERS[group // len(_DASHES) % len(drawing.MARKERS)],
-                markevery=0.1 if len(members) > len(_DASHES) else None if len(times) == 1 else [],
+                marker=drawing.MARKERS[group % len(drawing.MARKERS)] if marked else "",
+                markevery=max(1, len(times) // 10),
                 label=drawing.literal(f"{model.classes[team]} on {name}"),
             )
     runs = history[times[0]].runs
