@@ -8,6 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numba.extending
+
+intrinsic: Any = numba.extending.intrinsic  # untyped, because callers leave out the typing context
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:

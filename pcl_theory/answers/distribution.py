@@ -14,6 +14,8 @@ from pcl_theory.problem.numbers import as_count, as_fraction
 Kind = Literal["exact", "symbolic", "float", "bounded", "estimated", "simulated"]
 Weights = Mapping[Any, Any]
 
+_UNDERFLOW = 1e-280  # more than all that a float solution can lose below the smallest float
+
 
 class Distribution(Mapping[Any, Any]):
     """An immutable mapping from value to probability, without zero entries.
@@ -28,6 +30,8 @@ class Distribution(Mapping[Any, Any]):
     "estimated"   the mean of independent unbiased `repeats`     ``*_error``
     "simulated"   frequencies among `runs`                       ``*_error``
     ============  =============================================  ===========================
+
+    A float probability below 10⁻²⁸⁰ may have underflowed; the bounds allow for that.
 
     Parameters
     ----------
@@ -249,7 +253,7 @@ class Distribution(Mapping[Any, Any]):
         if not self.rounding:
             return probability, high
         error = self._rounding_after(len(self) + 4)
-        return probability * (1 - error), min(1.0, high / (1 - error))
+        return max(0.0, probability * (1 - error) - _UNDERFLOW), min(1.0, high / (1 - error) + _UNDERFLOW)
 
     def _event_error(self, probability_of: Callable[["Distribution"], Any]) -> float:
         if self.kind == "simulated":

@@ -57,7 +57,8 @@ def html_table(rows: list[list[str]], caption: str) -> str:
         "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row) + "</tr>"
         for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), rows, strict=False)
     )
-    return f'<table class="tex2jax_ignore mathjax_ignore"><caption>{html.escape(caption)}</caption>{body}</table>'
+    title = f"<caption>{html.escape(caption)}</caption>"
+    return f'<table class="tex2jax_ignore mathjax_ignore">{title}{body}</table>'
 
 
 def _probability_cells(law: "Distribution", value: Any) -> list[str]:

@@ -100,6 +100,8 @@ def _from_networkx(graph: Any, weight: Hashable | None) -> Arcs:
     index = {vertex: i for i, vertex in enumerate(graph)}
     indptr, heads, weights = [0], [], []
     multigraph = graph.is_multigraph()
+    if weight not in (None, "weight") and not any(weight in data for *_, data in graph.edges(data=True)):
+        raise ValueError(f"no edge has the attribute {weight!r}; weight=None ignores weights")
     for tail in index:
         for head, data in graph.adj[tail].items():
             for attributes in data.values() if multigraph else (data,):
@@ -123,7 +125,10 @@ def _number(weight: Any, tail: Hashable, head: Hashable) -> Any:
 
 def _from_matrix(matrix: Any, weighted: bool) -> Arcs:
     if not sparse.issparse(matrix):
-        matrix = np.asarray(matrix)
+        try:
+            matrix = np.asarray(matrix)
+        except ValueError:
+            raise ValueError("an adjacency matrix must be square, and these rows differ in length") from None
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"an adjacency matrix must be square, not of shape {matrix.shape}")
     if matrix.dtype.kind not in "biufOU":
@@ -137,7 +142,7 @@ def _from_matrix(matrix: Any, weighted: bool) -> Arcs:
         heads, weights = heads[order], weights[order]
         indptr = np.concatenate([[0], np.cumsum(np.bincount(tails, minlength=size))])
     if weights.dtype.kind == "b" or not weighted:
-        weights = (weights != 0).astype(float)
+        weights = np.where(weights == weights, weights != 0, np.nan)  # NaN may or may not mean an edge
     return Arcs(tuple(range(size)), indptr, heads, weights)
 
 

@@ -85,6 +85,8 @@ class Model:
         rules = Rules() if rules is None else rules
         if not isinstance(rules, Rules):
             raise TypeError(f"rules must be a Rules, such as Rules(ties='first'), not {rules!r}")
+        if isinstance(starts, Mapping | set | frozenset) or not isinstance(starts, Iterable | None):
+            raise TypeError(f"starts must list one vertex per particle, in order, not {reprlib.repr(starts)}")
         fields = vars(self)
         fields.update(
             lam=_checked_lam(lam), delta=_checked_delta(delta), energy_range=_checked_range(energy_range)

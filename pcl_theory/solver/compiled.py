@@ -12,7 +12,7 @@ from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import Budget
 from pcl_theory.chain.recursion import state_bytes
 from pcl_theory.solver import exact, steps
-from pcl_theory.solver.forward import Front
+from pcl_theory.solver.forward import UNIT_ROUNDOFF, Front
 from pcl_theory.solver.kernel import Step
 from pcl_theory.solver.layout import Layout
 from pcl_theory.solver.solution import Solution
@@ -94,7 +94,9 @@ class CompiledSolution(Solution):
         return [self._cache[self.t, i] for i in indices]
 
     def _certain(self, value: Hashable) -> Distribution:
-        return super()._certain(value) if self._exact else Distribution({value: 1.0}, self.kind)
+        if self._exact:
+            return super()._certain(value)
+        return Distribution({value: 1.0}, self.kind, rounding=UNIT_ROUNDOFF)  # its mean is rounded too
 
     def _kind_of(self, front: Front) -> Kind:
         return self.kind
@@ -134,10 +136,9 @@ class CompiledSolution(Solution):
             )
         for question, last, masses in zip(questions, lasts, weights, strict=True):
             law = dict(zip(question.read(last.layer), masses, strict=True))
+            missing, rounding = last.dropped, last.rounding
             if self._exact:
                 missing, rounding = (1 - sum(masses) if self._keep else 0), 0.0
-            else:
-                missing, rounding = last.dropped, last.rounding
             self._cache[self.t, question.name] = Distribution(
                 law, self._kind_of(last), missing=missing, rounding=rounding
             )

@@ -17,7 +17,8 @@ from pcl_theory.solver.table import MOST_ENTRIES, Table
 from pcl_theory.solver.thinning import Thinning
 
 _CHUNK_WORDS = 2**16  # successors wait in the processor's cache between the kernel and the table
-_UNIT_ROUNDOFF = 2.0**-53
+_FORECAST_MARGIN = 30  # on a path, whose growth slows most, the forecast is up to 18 times too high
+UNIT_ROUNDOFF = 2.0**-53
 
 
 @dataclass
@@ -50,7 +51,7 @@ class Front:
     @property
     def rounding(self) -> float:
         """A bound on the relative error of `masses`: all terms are positive, so errors only compound."""
-        error = (self.roundings + 1) * _UNIT_ROUNDOFF
+        error = (self.roundings + 1) * UNIT_ROUNDOFF
         return error / (1 - error)
 
     def allow(self, memory: int, states: int = 0) -> None:
@@ -116,14 +117,16 @@ class Front:
             self.held += survivors.nbytes
 
     def refuse_if_hopeless(self) -> None:
-        """Raise `BudgetExceeded` now if the layers are on course to outgrow the budget a hundredfold."""
+        """Raise `BudgetExceeded` now if the layers are on course to outgrow the budget by far."""
         step, t = len(self.sizes) - 1, self.layout.t
         if step < 3 or sum(self.sizes) < 1_000_000 or self.sizes[-1] <= self.sizes[-3]:
             return
-        # Layers grow at least about as fast as the power of t through two recent ones of the same parity.
+        # The forecast is the power of t through two recent layers of the same parity.
         power = math.log(self.sizes[-1] / self.sizes[-3]) / math.log(step / (step - 2))
-        states = self.sizes[-1] * (max(t - 2, step) / step) ** min(power, 40) / 100
-        if limit := self.budget.overrun(states, states * self.layer[0].nbytes):
+        growth = (max(t - 2, step) / step) ** min(power, 40) / _FORECAST_MARGIN
+        if limit := self.budget.overrun(
+            growth * self.sizes[-1], growth * (self.held + 2 * self.layer.nbytes)
+        ):
             raise BudgetExceeded(step, t, f"at this rate of growth, step {t} needs far more than {limit}")
 
     def _buffers(self, rows: int) -> tuple[np.ndarray, np.ndarray]:

@@ -12,9 +12,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from pcl_theory.compiling import compiled
+from pcl_theory.compiling import compiled, intrinsic
 
 LANES = 8
 LARGEST_MODULUS = 2**50 - 2**40  # the margin covers the second-order terms in the bound above

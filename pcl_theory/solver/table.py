@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from pcl_theory.compiling import compiled
+from pcl_theory.compiling import compiled, intrinsic
 
 MOST_ENTRIES = 2**30  # a slot is 32 bits: the entry's number, and some bits of its hash
 _BLOCK = 256  # entries whose memory is requested before any of it is used
@@ -100,7 +99,7 @@ def _merge(
                 slot = np.int64(slots[at])
                 place = (slot & low) - 1
                 if slot == 0:
-                    place, size = size, size + 1
+                    place, size = np.int64(size), size + 1
                     slots[at] = tag | size
                     for word in range(words + 1):
                         entries[place, word] = new[row, word]

@@ -1,0 +1,88 @@
+import math
+import pickle
+from fractions import Fraction as F
+
+import pytest
+
+from pcl_theory import Distribution
+
+EXACT = Distribution({F(1, 2): F(1, 2), F(1, 5): F(1, 4), F(1): F(1, 4), F(0): F(0)}, span=(0, 1))
+BOUNDED = Distribution({F(1, 2): F(1, 2), F(1, 5): F(1, 4)}, "bounded", missing=F(1, 4), span=(0, 1))
+SIMULATED = Distribution({0: 75, 1: 25}, "simulated")
+ESTIMATED = Distribution.from_repeats([Distribution({0: p, 1: 1 - p}, "estimated") for p in (0.25, 0.75)])
+
+
+def test_it_is_a_sorted_immutable_mapping_without_zeros():
+    assert list(EXACT.items()) == [(F(1, 5), F(1, 4)), (F(1, 2), F(1, 2)), (1, F(1, 4))]
+    assert pickle.loads(pickle.dumps(EXACT)) == EXACT == dict(EXACT)
+    with pytest.raises(AttributeError):
+        EXACT.kind = "float"
+    with pytest.raises(TypeError):
+        EXACT[0] = 1
+
+
+def test_moments_cdf_and_quantiles_are_exact():
+    assert (EXACT.mean(), EXACT.var()) == (F(11, 20), F(33, 400))
+    assert [EXACT.cdf(x) for x in (-math.inf, 0.2, "1/2", 0.99, math.inf)] == [0, 0.25, 0.75, 0.75, 1]
+    assert [EXACT.quantile(q) for q in (0, 0.25, 0.26, 0.75, 1)] == [F(1, 5), F(1, 5), 0.5, 0.5, 1]
+
+
+def test_a_float_or_text_names_the_level_that_it_stands_for():
+    assert EXACT.prob(0.2) == EXACT.prob("1/5") == F(1, 4)
+    assert EXACT.prob(0.3) == EXACT.prob("red") == 0
+
+
+def test_a_bin_holds_its_left_edge_and_the_last_one_its_right_edge_too():
+    assert EXACT.bins(2) == {0: F(1, 4), F(1, 2): F(3, 4)}
+    assert EXACT.bins(5) == {F(1, 5): F(1, 4), F(2, 5): F(1, 2), F(4, 5): F(1, 4)}
+
+
+def test_pruned_bounds_put_the_missing_mass_anywhere():
+    assert BOUNDED.prob_bounds(1) == (0, F(1, 4))
+    assert BOUNDED.cdf_bounds(0.2) == (F(1, 4), F(1, 2))
+    assert BOUNDED.mean_bounds() == (F(3, 10), F(11, 20))
+    assert EXACT.mean_bounds() == (F(11, 20), F(11, 20))
+    with pytest.raises(TypeError, match="span"):
+        BOUNDED.map(lambda level: 1 / level).mean_bounds()
+
+
+def test_standard_errors():
+    assert (SIMULATED.runs, SIMULATED.count(1), SIMULATED[1], SIMULATED.mean()) == (100, 25, 0.25, 0.25)
+    assert SIMULATED.prob_error(1) == SIMULATED.cdf_error(0) == math.sqrt(0.25 * 0.75 / 100)
+    assert SIMULATED.mean_error() == math.sqrt(0.25 * 0.75 / 99)
+    assert ESTIMATED == {0: 0.5, 1: 0.5}
+    assert ESTIMATED.prob_error(0) == ESTIMATED.mean_error() == pytest.approx(0.25)
+    assert ESTIMATED.map(lambda value: "same").prob_error("same") == 0
+
+
+@pytest.mark.parametrize(
+    "nonsense",
+    [
+        lambda: SIMULATED.prob_bounds(0),
+        ESTIMATED.mean_bounds,
+        EXACT.mean_error,
+        lambda: BOUNDED.prob_error(0),
+        lambda: EXACT.count(1),
+        Distribution({"red": F(1, 2), None: F(1, 2)}).mean,
+        lambda: Distribution({0: 0.5, 1: 0.5}),
+    ],
+)
+def test_what_makes_no_sense_for_a_kind_is_a_type_error(nonsense):
+    with pytest.raises(TypeError):
+        nonsense()
+
+
+@pytest.mark.parametrize("law", [EXACT, BOUNDED, SIMULATED, ESTIMATED], ids=lambda law: law.kind)
+def test_tables_name_the_kind(law):
+    assert law.kind in repr(law)
+    assert law.kind in law._repr_html_()
+
+
+def test_users_text_stays_text_in_html():
+    assert "&lt;b&gt;" in Distribution({"<b>": 1})._repr_html_()
+
+
+def test_a_huge_law_prints_briefly():
+    law = Distribution({n: F(n, 3**10_000) for n in range(1, 1000)})
+    assert len(repr(law)) < 3000
+    assert "959 more" in repr(law)

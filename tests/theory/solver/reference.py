@@ -1,0 +1,45 @@
+"""The readable chain's answers, and every question in a form that any result can be asked."""
+
+import contextlib
+
+from hypothesis import strategies as st
+
+from pcl_theory import BudgetExceeded, Distribution, chain, strategies
+from pcl_theory.chain.budget import Budget
+from pcl_theory.chain.recursion import layers
+
+
+def readable_states(initial, t, max_states=400):
+    """The last step up to `t` that has few enough states, and their law."""
+    found = []
+    with contextlib.suppress(BudgetExceeded):
+        found.extend(layers(initial, t, Budget(max_states=max_states)))
+    return len(found) - 1, Distribution(found[-1])
+
+
+@st.composite
+def solved_models(draw, max_steps=9):
+    """A model, a step, and the law of the state at that step."""
+    model = draw(strategies.models())
+    t = max_steps - draw(st.integers(0, max_steps))
+    return model, *readable_states(chain.initial_state(model), t)
+
+
+def questions(model):
+    """Pairs of a method that results and states both have, and its arguments."""
+    particles = range(model.n_particles)
+    for vertex in model.vertices:
+        yield from (("domination", (vertex, k)) for k in particles)
+        yield from (("team_domination", (vertex, label)) for label in model.classes)
+        yield from ((name, (vertex,)) for name in ("prediction", "reached"))
+    yield from (("visits", (vertex, k)) for vertex in model.unlabelled for k in particles)
+    yield from ((name, (k,)) for name in ("position", "energy") for k in particles)
+
+
+def answers(result, states):
+    """Each answer of `result`, beside the same one read off the true law of the state."""
+    for name, arguments in questions(result.model):
+        true = states.map(lambda state, name=name, arguments=arguments: getattr(state, name)(*arguments))
+        yield getattr(result, name)(*arguments), true
+    yield result.joint_domination(), states.map(lambda state: state.levels)
+    yield result.states(), states
