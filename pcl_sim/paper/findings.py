@@ -5,6 +5,17 @@ from dataclasses import dataclass, field
 import pandas as pd
 from matplotlib.figure import Figure
 
+TOLERANCE = 3
+TOLERANCE_CHOICE = (
+    f"A printed error is matched if ours is at most {TOLERANCE} points above it. The table reproduces if all "
+    "are matched, and in part if half are."
+)
+
+
+def error_checks(matched: pd.Series) -> list[bool]:
+    """Return the checks of a table of errors, from whether each was within `TOLERANCE`."""
+    return [matched.all(), matched.mean() >= 1 / 2]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:

@@ -44,6 +44,7 @@ class Protocol:
 
 QUICK = Protocol(
     name="quick",
+    sizes=(1000, 2000, 3000, 5000, 10_000),
     stopping_realizations=5,
     keep=1000,
     repeats=16,

@@ -6,9 +6,11 @@ Shape = tuple[np.ndarray, np.ndarray]
 
 
 def two_clusters(seed: int) -> Shape:
-    """Return two round clusters of 50 points that just touch."""
+    """Return two discs of 50 points that almost touch."""
     generator = np.random.default_rng(seed)
-    return _in_unit_square([generator.normal(centre, 1, (50, 2)) for centre in (0, 3.2)])
+    radii, angles = np.sqrt(generator.random((2, 50))), generator.uniform(0, 2 * np.pi, (2, 50))
+    left, right = np.stack([radii * np.cos(angles), radii * np.sin(angles)], axis=-1)
+    return _in_unit_square([left, right + 2.1 / np.sqrt(2)])
 
 
 def bananas(seed: int) -> Shape:

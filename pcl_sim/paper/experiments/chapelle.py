@@ -6,13 +6,10 @@ from typing import Any
 import pandas as pd
 
 from pcl_sim.paper import datasets, printed
-from pcl_sim.paper.findings import Finding
+from pcl_sim.paper.findings import TOLERANCE, TOLERANCE_CHOICE, Finding, error_checks
 from pcl_sim.paper.methods import DEFAULT, PAPER, PRINTED, paper_error, paper_model, plain_graph, table_errors
 from pcl_sim.paper.panels import draw_errors
 from pcl_sim.paper.workbench import Rows, Workbench
-
-TOLERANCE = 3
-TOLERANCE_CHOICE = f"A printed error counts as reproduced if ours is at most {TOLERANCE} points above it."
 
 
 def run(bench: Workbench, n_labels: int) -> Finding:
@@ -27,7 +24,7 @@ def run(bench: Workbench, n_labels: int) -> Finding:
     others = quoted.drop(printed.PROPOSED).rename(lambda name: f"{name} (quoted)")
     return Finding(
         claim=f"With {n_labels} labels, the errors are those of the row “{printed.PROPOSED}”.",
-        checks=held.tolist(),
+        checks=error_checks(held),
         evidence=(
             f"The mean error is {means[PAPER]:.1f}%, printed {means[PRINTED]:.1f}%; our default has "
             f"{means[DEFAULT]:.1f}%. Within {TOLERANCE} points or better: "

@@ -5,8 +5,7 @@ import pandas as pd
 
 from pcl_sim.paper import printed
 from pcl_sim.paper.datasets import MissingData, random_split
-from pcl_sim.paper.experiments.chapelle import TOLERANCE, TOLERANCE_CHOICE
-from pcl_sim.paper.findings import Finding
+from pcl_sim.paper.findings import TOLERANCE, TOLERANCE_CHOICE, Finding, error_checks
 from pcl_sim.paper.methods import DEFAULT, PAPER, PRINTED, graph_error, plain_graph, table_errors
 from pcl_sim.paper.panels import draw_errors
 from pcl_sim.paper.workbench import Rows, Workbench
@@ -28,7 +27,7 @@ def run(bench: Workbench) -> Finding:
     listed = {method: ", ".join(f"{wrong:.1f}" for wrong in table[method]) for method in table}
     return Finding(
         claim=f"With 1%, 5% and 10% of the rows labelled, the errors (%) are {listed[PRINTED]}.",
-        checks=(table[PAPER] <= table[PRINTED] + TOLERANCE).tolist(),
+        checks=error_checks(table[PAPER] <= table[PRINTED] + TOLERANCE),
         evidence=f"They are {listed[PAPER]}; our default has {listed[DEFAULT]}.",
         choices=[
             f"The paper gives λ = 0.6, but no k. We use k = {_NEIGHBOURS}, as in its Fig. 8.",

@@ -5,6 +5,7 @@ from fractions import Fraction
 import pandas as pd
 
 from pcl_sim.comparison import compare
+from pcl_sim.comparison.fit import bonferroni
 from pcl_sim.engine import simulate
 from pcl_sim.graphs import builtin
 from pcl_sim.paper.findings import Finding
@@ -59,8 +60,8 @@ def run(bench: Workbench) -> Finding:
         checks=[exact.passed and all(late), min(heights) >= min(printed) / 2],
         evidence=(
             f"Against the simulator, the exact law at t = {short} has p = {exact.p_value:.2g}, and the "
-            f"estimate at t = {long} has p = {min(1, len(late) * min(c.p_value for c in late)):.2g}. The "
-            f"likeliest bins hold {min(heights):.1%} to {max(heights):.1%}."
+            f"estimate at t = {long} has p = {bonferroni([each.p_value for each in late]):.2g}. The "
+            f"likeliest bins hold {', '.join(table[f'{PAPER}, simulated'])}."
         ),
         choices=[
             "The paper does not list the edges of its Fig. 1. We use `fig1-stand-in`, which has its shape, "

@@ -6,8 +6,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pcl_sim.paper import datasets, printed
-from pcl_sim.paper.experiments.chapelle import TOLERANCE, TOLERANCE_CHOICE, chapelle_graph, measured
-from pcl_sim.paper.findings import Finding
+from pcl_sim.paper.experiments.chapelle import chapelle_graph, measured
+from pcl_sim.paper.findings import TOLERANCE, TOLERANCE_CHOICE, Finding, error_checks
 from pcl_sim.paper.methods import PAPER, PRINTED, paper_error, paper_model
 from pcl_sim.paper.panels import add_legend, new_panels
 from pcl_sim.paper.workbench import Rows, Workbench
@@ -40,7 +40,7 @@ def run(bench: Workbench) -> Finding:
     inside = sum(0.2 <= lam <= 0.8 for _, lam in found.values())
     return Finding(
         claim="A search over k and λ reaches the printed errors, with a best λ from 0.2 to 0.8.",
-        checks=held.tolist(),
+        checks=error_checks(held),
         evidence=(
             f"The best points have a mean error of {means[_BEST]:.1f}%, printed {means[PRINTED]:.1f}%. "
             f"Within {TOLERANCE} points or better: {', '.join(held.index[held]) or 'none'}. The best λ is in "

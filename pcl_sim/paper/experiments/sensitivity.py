@@ -14,6 +14,7 @@ from pcl_sim.paper.workbench import Rows, Workbench
 
 _LABELS_PER_CLASS = (2, 25)
 _SYMBOLS = {"lam": "λ", "delta": "Δ"}
+_MARGIN = 1
 _PLACES = ("below", "within", "above")
 
 
@@ -36,7 +37,7 @@ def run(bench: Workbench) -> Finding:
         for place in _PLACES:
             printed = {PRINTED: "good" if place == "within" else "worse"}
             table[per_class, f"{symbol} {place} [{low}, {high}]"] = printed | means.loc[place].to_dict()
-        checks.append(means[PAPER].idxmax() == "within")
+        checks.append(means[PAPER]["within"] >= means[PAPER].drop("within").max() + _MARGIN)
         curve = own[own.method == PAPER].groupby("value").accuracy.mean()
         bests.append(f"{curve.max():.0f}% at {symbol} = {curve.idxmax():g}")
     few, many = _LABELS_PER_CLASS
@@ -45,7 +46,7 @@ def run(bench: Workbench) -> Finding:
         claim="Accuracy is best for λ from 0.2 to 0.8, and for Δ from 0.05 to 0.4.",
         checks=checks,
         evidence=(
-            f"The printed range has the best mean accuracy in {sum(checks)} of {len(checks)} panels. The "
+            f"The printed range is clearly the best in {sum(checks)} of {len(checks)} panels. The "
             f"best points are {bests[0]} and {bests[1]} with {few} labels a class, and {bests[2]} and "
             f"{bests[3]} with {many}; chance is 25%."
         ),
@@ -55,7 +56,7 @@ def run(bench: Workbench) -> Finding:
             f"As in the paper: V = {protocol.sensitivity_size:,}, 4 classes, mean degree 16, 40% of edges "
             "across. The parameter that is not varied has each method's own value.",
             f"Each point is the mean of {len(seeds)} realizations; bars are standard deviations.",
-            "A panel agrees if the mean accuracy within the printed range is above that on either side.",
+            f"A panel agrees if the mean accuracy in the printed range leads both sides by {_MARGIN} point.",
         ],
         tables={"Mean accuracy (%)": frame.rename_axis(["labels a class", "range"])},
         figures={"fig5": _draw(rows)},

@@ -1,6 +1,7 @@
 """Fig. 3: steps and time until the ε rule stops, against V and K, and the accuracy at that moment."""
 
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -65,9 +66,10 @@ def stop(size: int, particles: int, seed: int) -> Rows:
     graph, classes = random_clustered(size, n_classes=_CLASSES, seed=seed)
     labelled = balanced_split(classes, particles // _CLASSES, seed)
     model = paper_model(graph, classes, labelled)
-    summarize(model, 1, runs=1, epsilon=_EPSILON, n_jobs=1)  # so that compiling is not timed
+    one_run = partial(summarize, model, _STEP_LIMIT, runs=1, seed=seed, epsilon=_EPSILON, n_jobs=1)
+    one_run()  # so that compiling is not timed
     started = time.thread_time()
-    summary = summarize(model, _STEP_LIMIT, runs=1, seed=seed, epsilon=_EPSILON, n_jobs=1)
+    summary = one_run()
     stopped = time.thread_time()
     ours = ParticleCompetitionClassifier(affinity="precomputed", n_jobs=1, random_state=seed)
     ours.fit(graph, partly_labelled(classes, labelled))
@@ -103,8 +105,7 @@ def _draw(by_size: pd.DataFrame, by_team: pd.DataFrame, fixed: int) -> Figure:
                 bars = np.abs([means - values.min(), values.max() - means])
                 ax.errorbar(means.index, means, bars, ms=4, lw=1, elinewidth=0.6, **method_style(method))
             ax.set(xlabel=label, ylabel=unit, xscale="log", yscale="log")
-            ticks = sorted(set(rows[name]))
-            ticks = [*ticks[:2], *ticks[4::5]] if name == "V" else ticks
+            ticks = [tick for tick in rows[name].unique() if name == "K" or str(tick)[0] in "125"]
             ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
             ax.set_xticks([], minor=True)
         row[-1].set(yscale="linear", ylim=(0, 100))

@@ -33,17 +33,18 @@ def run(bench: Workbench) -> Finding:
     table = rows.pivot_table("error", "shape", "method", sort=False)
     table.insert(0, PRINTED, "satisfactory")
     errors = " and ".join(f"{wrong:.1f}% on the {shape} shapes" for shape, wrong in table[PAPER].items())
+    good = (rows[rows.method == PAPER].error <= _SATISFACTORY).mean()
     return Finding(
         claim="Curved classes are found from one label in fifty, to the eye's satisfaction.",
         checks=(table[PAPER] <= _SATISFACTORY).tolist(),
-        evidence=f"The mean error is {errors}.",
+        evidence=f"The mean error is {errors}; {good:.0%} of the realizations are satisfactory.",
         choices=[
             "The paper's points come from PRTools. Ours come from our own generators: noisy arcs with the "
             "paper's numbers of points. The error depends on their noise, which is our choice.",
             f"As in the paper, k = {_NEIGHBOURS} and λ = 0.6. Labels are drawn at random, at least one a "
             "class.",
             f"The figure shows the first of {len(seeds)} realizations. Paler points are less certain.",
-            f"Satisfactory means a mean error of at most {_SATISFACTORY}%.",
+            f"Satisfactory means an error of at most {_SATISFACTORY}%; the verdict is on the mean.",
         ],
         tables={"Mean error (%)": table},
         figures={"fig8": _draw(seeds[0])},

@@ -26,8 +26,8 @@ _MOMENTS = (0, 100, 200, 300)
 _TIMES = range(0, 3001, 50)
 _CLEAR_GAP = 0.5
 _CHOICES = [
-    "The paper's data are not published. Ours are two round Gaussian clusters whose centres are 4.5 standard "
-    f"deviations apart, on the {_NEIGHBOURS}-neighbour graph. The point nearest each centre is labelled.",
+    "The paper's data are not published. Ours are uniform in two discs whose centres are 2.1 radii "
+    f"apart, on the {_NEIGHBOURS}-neighbour graph. The point nearest each centre is labelled.",
     "Our default here means single runs with its λ, Δ and rules, on the same graph.",
 ]
 
@@ -81,7 +81,7 @@ def territories(bench: Workbench) -> Finding:
     return Finding(
         claim=f"After {last} steps every vertex is owned by its own class.",
         checks=[mean >= 90, perfect >= 50],
-        evidence=f"On average {mean:.0f}% of them are, and all in {perfect:.1f}% of the runs.",
+        evidence=f"On average {mean:.0f}% of the vertices are right, and all in {perfect:.1f}% of the runs.",
         choices=[
             *_CHOICES,
             f"The paper shows one run. We show the first of {bench.protocol.history_runs:,}, and count over "
