@@ -33,14 +33,13 @@ def method_style(method: str) -> dict[str, Any]:
 
 def add_legend(figure: Figure) -> None:
     """Put one legend of all the panels' labels above them."""
-    handles = {}
+    handles: dict[str, Any] = {}
     for ax in figure.axes:
         handles |= {label: handle for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)}
         if legend := ax.get_legend():
             legend.remove()
     figure.legend(
-        handles.values(),
-        handles,
+        handles=list(handles.values()),
         loc="outside upper center",
         ncols=len(handles),
         frameon=False,

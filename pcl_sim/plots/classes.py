@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from sklearn.decomposition import PCA
@@ -44,15 +45,15 @@ def plot_classes(
     lead = (classifier.confidence_ * len(classes) - 1) / (len(classes) - 1) if classes[1:] else ~unknown
     opacity = (_FAINTEST + (1 - _FAINTEST) * lead).clip(0, 1)
     area = float(np.clip(12_000 / len(places), 3, 30))
-    handles = []
+    handles: list[Artist] = []
+    x, y = places.T
     for index, (label, colour) in enumerate(zip(classes, drawing.class_colours(classes), strict=True)):
         style: dict[str, Any] = {"color": colour, "marker": drawing.MARKERS[index % len(drawing.MARKERS)]}
         members = (classifier.transduction_ == label) & ~unknown
         if (predicted := members & ~labelled).any():
-            ax.scatter(*places[predicted].T, area, alpha=opacity[predicted], linewidths=0, **style)
-        ax.scatter(
-            *places[members & labelled].T, 3 * area, edgecolors="black", linewidths=0.8, zorder=3, **style
-        )
+            ax.scatter(x[predicted], y[predicted], area, alpha=opacity[predicted], linewidths=0, **style)
+        homes = members & labelled
+        ax.scatter(x[homes], y[homes], 3 * area, edgecolors="black", linewidths=0.8, zorder=3, **style)
         handles.append(Line2D([], [], linestyle="", label=drawing.literal(label), **style))
     handles = handles if len(handles) <= _MOST_NAMED_CLASSES else []
     handles.append(
@@ -61,7 +62,7 @@ def plot_classes(
     if unknown.any():
         name = "no answer" if classifier.abstained_.any() else "not reached"
         handles.append(
-            ax.scatter(*places[unknown].T, area, drawing.NEUTRAL, marker="x", linewidths=0.8, label=name)
+            ax.scatter(x[unknown], y[unknown], area, drawing.NEUTRAL, marker="x", linewidths=0.8, label=name)
         )
     ax.legend(
         handles=handles, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, ncols=1 + len(handles) // 17

@@ -1,6 +1,7 @@
 """One function for each figure and table, from a `Workbench` to a `Finding`."""
 
 import warnings
+from collections.abc import Callable
 from functools import partial
 
 from sklearn.exceptions import ConvergenceWarning
@@ -18,11 +19,12 @@ from pcl_sim.paper.experiments import (
     toy_shapes,
     two_clusters,
 )
+from pcl_sim.paper.findings import Finding
 from pcl_sim.paper.names import TITLES
 from pcl_sim.paper.report import NOT_RUN, Section, write_finding
 from pcl_sim.paper.workbench import Workbench
 
-_EXPERIMENTS = {
+_EXPERIMENTS: dict[str, Callable[[Workbench], Finding]] = {
     "fig3": stopping.run,
     "fig4": levels.run,
     "fig5": sensitivity.run,

@@ -1,6 +1,7 @@
 """Fig. 4: the law of the red level on three vertices, by the theory and by simulation."""
 
 from fractions import Fraction
+from functools import partial
 
 import pandas as pd
 
@@ -24,10 +25,10 @@ def run(bench: Workbench) -> Finding:
     """Rerun Fig. 4."""
     protocol, model = bench.protocol, _stand_in()
     short, long = protocol.exact_steps, protocol.long_steps
-    options = {"runs": protocol.level_runs, "seed": bench.seed, "n_jobs": bench.n_jobs}
-    exact = compare(solve(model, short), simulate(model, short, **options), vertices=_VERTICES)
+    runs = partial(simulate, runs=protocol.level_runs, seed=bench.seed, n_jobs=bench.n_jobs)
+    exact = compare(solve(model, short), runs(model, short), vertices=_VERTICES)
     repeats = bench.measure(one_pass, [(long, protocol.keep, seed) for seed in bench.seeds(protocol.repeats)])
-    sample, ours = (simulate(each, long, **options) for each in (model, with_our_defaults(model)))
+    sample, ours = runs(model, long), runs(with_our_defaults(model), long)
     laws = {
         f"{PAPER}, estimated": {vertex: _estimate(repeats[repeats.vertex == vertex]) for vertex in _VERTICES},
         f"{PAPER}, simulated": {vertex: sample.domination(vertex).bins(_BINS) for vertex in _VERTICES},

@@ -82,7 +82,7 @@ def _with_our_rows(errors: pd.DataFrame, rows: pd.DataFrame) -> dict[str, pd.Dat
 
 def _tests(errors: pd.DataFrame) -> dict[str, Any]:
     ranks, test = average_ranks(errors), skillings_mack(errors)
-    difference = critical_difference(*errors.shape, SIGNIFICANCE)
+    difference = critical_difference(len(errors), errors.shape[1], SIGNIFICANCE)
     return {
         _RANK: ranks[PROPOSED],
         "Skillings–Mack": test.statistic,
@@ -102,7 +102,7 @@ def _draw(ax: Axes, ranks: dict[str, pd.Series], difference: float, title: str) 
     )
     ax.axvline(control + printed.CRITICAL_DIFFERENCE, color="grey", linestyle=":", label="CD as printed")
     ax.hlines(ordered.index, 1, ordered, color="0.75", linewidth=0.6)
-    ax.plot(ordered, ordered.index, linestyle="", **method_style(PRINTED) | {"label": _RECOMPUTED})
+    ax.plot(ordered, ordered.index, "x", color="black", label=_RECOMPUTED)
     for name in (PAPER, DEFAULT):
         if name in ranks:
             ax.plot(ranks[name][PROPOSED], row, linestyle="", **method_style(name))

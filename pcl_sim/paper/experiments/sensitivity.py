@@ -1,5 +1,7 @@
 """Fig. 5: accuracy against λ and Δ on random clustered networks."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -67,12 +69,13 @@ def run(bench: Workbench) -> Finding:
 def vary(size: int, per_class: int, parameter: str, values: tuple[float, ...], seed: int) -> Rows:
     """Measure each method at each value of one parameter, on one network."""
     graph, classes = random_clustered(size, seed=seed)
-    problem = (graph, classes, balanced_split(classes, per_class, seed), seed)
+    problem: tuple[Any, ...] = (graph, classes, balanced_split(classes, per_class, seed), seed)
     peers = {peer: graph_error(peer, *problem) for peer in PEERS}
     case = {"labels a class": per_class, "parameter": parameter, "seed": seed}
     rows = []
     for value in values:
-        errors = {method: graph_error(method, *problem, **{parameter: value}) for method in (PAPER, DEFAULT)}
+        varied: dict[str, Any] = {parameter: value}
+        errors = {method: graph_error(method, *problem, **varied) for method in (PAPER, DEFAULT)}
         rows += [
             {**case, "value": value, "method": method, "accuracy": 100 - wrong}
             for method, wrong in (errors | peers).items()

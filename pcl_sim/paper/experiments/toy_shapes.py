@@ -1,5 +1,7 @@
 """Fig. 8: banana-shaped and Lithuanian classes, with one point in fifty labelled."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -69,17 +71,23 @@ def _realization(shape: str, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndar
 
 def _draw(seed: int) -> Figure:
     figure, axes = new_panels(len(_SHAPES), 3, (3.1, 2.9))
-    methods = {PAPER: ParticleCompetitionClassifier.paper, DEFAULT: ParticleCompetitionClassifier}
+    methods: dict[str, Any] = {
+        PAPER: ParticleCompetitionClassifier.paper,
+        DEFAULT: ParticleCompetitionClassifier,
+    }
     for (start, *panels), shape in zip(axes, _SHAPES, strict=True):
         points, classes, labelled = _realization(shape, seed)
-        start.scatter(*points.T, 8, drawing.NEUTRAL, linewidths=0)
+        start.scatter(*points.T, s=8, color=drawing.NEUTRAL, linewidths=0)
         for label in np.unique(classes):
             homes = points[labelled[classes[labelled] == label]]
-            start.scatter(*homes.T, 60, drawing.colour(label), drawing.MARKERS[label], edgecolors="black")
+            start.scatter(
+                *homes.T, s=60, c=drawing.colour(label), marker=drawing.MARKERS[label], edgecolors="black"
+            )
         start.set_title(f"{shape}: {len(labelled)} labels", fontsize="medium")
         for ax, (method, make) in zip(panels, methods.items(), strict=True):
             fitted = make(n_jobs=1, random_state=seed).fit(points, partly_labelled(classes, labelled))
-            plot_classes(fitted, ax, points=points).get_legend().remove()
+            plot_classes(fitted, ax, points=points)
+            ax.get_legend().remove()
             wrong = error(fitted.transduction_, classes, labelled)
             ax.set_title(f"{method}: {wrong:.1f}% wrong", fontsize="medium")
     for ax in axes.flat:

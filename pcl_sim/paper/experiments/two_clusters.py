@@ -1,5 +1,7 @@
 """Figs. 6 and 7: two particles on two clusters of 50 points, over time."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -42,7 +44,7 @@ class _Problem:
         self.graph = plain_graph(self.points, _NEIGHBOURS)
         model = Model(self.graph, dict(zip(self.labelled.tolist(), _TEAMS, strict=True)))
         self.models = {PAPER: model, DEFAULT: with_our_defaults(model)}
-        self.options = {"runs": bench.protocol.history_runs, "seed": bench.seed, "n_jobs": 1}
+        self.history = partial(snapshots, runs=bench.protocol.history_runs, seed=bench.seed, n_jobs=1)
 
 
 def territories(bench: Workbench) -> Finding:
@@ -51,7 +53,7 @@ def territories(bench: Workbench) -> Finding:
     figure, axes = new_panels(len(problem.models), len(_MOMENTS), (2.5, 2.5))
     rows = []
     for panels, (method, model) in zip(axes, problem.models.items(), strict=True):
-        history = snapshots(model, _MOMENTS, **problem.options)
+        history = problem.history(model, _MOMENTS)
         plot_territories(history, panels, positions=dict(enumerate(problem.points)))
         for ax, (time, sample) in zip(panels, history.items(), strict=True):
             ax.set_title(f"{method}, t = {time}", fontsize="medium")
@@ -102,7 +104,7 @@ def domination(bench: Workbench) -> Finding:
     figure, axes = new_panels(1, len(problem.models), (4.8, 3.2), sharey=True)
     rows = []
     for ax, (method, model) in zip(axes.flat, problem.models.items(), strict=True):
-        history = snapshots(model, _TIMES, **problem.options)
+        history = problem.history(model, _TIMES)
         plot_domination_history(history, ax, groups=groups)
         ax.set_title(f"{method} (simulated, {history[0].runs:,} runs)", fontsize="medium")
         for time, sample in history.items():
