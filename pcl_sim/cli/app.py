@@ -22,9 +22,16 @@ BAD_INPUT = 2
 INTERRUPTED = 130  # 128 + SIGINT and 128 + SIGPIPE, as shells report them
 PIPE_CLOSED = 141
 
+_PAST_THE_BUDGET = {
+    "exact": "Try fewer --steps, a larger budget, --keep N for bounds, 'pcl estimate' or 'pcl simulate'",
+    "compare": "Try fewer --steps, a larger budget, --keep N for bounds, or --estimate",
+    "estimate": "Try a smaller --keep, a larger budget, or 'pcl simulate'",
+}
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run ``pcl`` and return its exit status."""
+    arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -33,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings(), command_line_spelling():
             warnings.showwarning = _show_warning
-            return _run(list(sys.argv[1:] if arguments is None else arguments) or ["--help"])
+            return _run(list(arguments))
     except KeyboardInterrupt:
         note("pcl: interrupted")
         return INTERRUPTED
@@ -41,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too
         return PIPE_CLOSED
     except Exception as error:
-        message = _explain(error)
+        message = _explain(error, arguments[0])
         if message is None:
             raise
         note(f"pcl: error: {_one_line(message)}")
@@ -88,7 +95,7 @@ def _pcl(
     """
 
 
-def _explain(error: Exception) -> str | None:
+def _explain(error: Exception, command: str) -> str | None:
     """The message for a failure that the user can mend; None for a bug, which keeps its traceback."""
     from pcl_theory import BudgetExceeded
 
@@ -99,10 +106,8 @@ def _explain(error: Exception) -> str | None:
             return re.sub(r"(?<![.?)])$", ".", error.format_message()) + hint
         case BudgetExceeded():
             cause = re.sub(r"max_(\w+) = (.*)", r"\2 (--max-\1)", error.cause)
-            return (
-                f"reached t = {error.reached} of {error.wanted}: {cause}. Try fewer --steps, a larger "
-                "budget, 'pcl exact --keep N' for rigorous bounds, 'pcl estimate' or 'pcl simulate'"
-            )
+            remedies = _PAST_THE_BUDGET.get(command, "Try a smaller t or a larger budget")
+            return f"reached t = {error.reached} of {error.wanted}: {cause}. {remedies}"
         case OSError() if error.filename:
             return f"{error.filename}: {error.strerror}"
         case MemoryError():

@@ -7,9 +7,10 @@ import dataclasses
 import json
 import math
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -45,15 +46,16 @@ def progress_bar(description: str) -> Iterator["Progress"]:
         transient=True,
         redirect_stdout=False,
     )
-    task, started = bar.add_task(description, total=None), time.monotonic()
-    with ExitStack() as shown:
-
-        def report(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total)
-            if not bar.live.is_started and time.monotonic() - started > _QUIET_SECONDS:
-                shown.enter_context(bar)
-
-        yield report
+    task = bar.add_task(description, total=None)
+    timer = threading.Timer(_QUIET_SECONDS, bar.start)  # also while a kernel compiles, and reports nothing
+    timer.start()
+    try:
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+    finally:
+        timer.cancel()
+        timer.join()
+        if bar.live.is_started:
+            bar.stop()
 
 
 def _progress_lines(description: str) -> "Progress":

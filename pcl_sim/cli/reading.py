@@ -29,7 +29,7 @@ class ReadingOptions:
     graph_format: Annotated[
         str | None, _option(metavar="NAME", help="edgelist, matrix, gml, graphml, pajek or mtx.")
     ] = None
-    encoding: Annotated[str, _option(metavar="NAME", help="Such as cp1252.")] = "utf-8"
+    encoding: Annotated[str, _option(metavar="NAME", help="The files' encoding, such as cp1252.")] = "utf-8"
     delimiter: Annotated[str | None, _option(metavar="CHAR", help="A character, tab or space.")] = None
     decimal: Annotated[str | None, _option(metavar="CHAR", help="The decimal mark: '.' or ','.")] = None
     header: Annotated[bool | None, _option(help="Whether the first row names the columns.")] = None

@@ -1,17 +1,13 @@
 import itertools
 import json
 import sys
+import threading
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from pcl_sim.cli import output
-
-
-@pytest.fixture
-def slow_clock(monkeypatch):
-    monkeypatch.setattr(output.time, "monotonic", itertools.count(step=6).__next__)
 
 
 def test_json_is_strict(capsys):
@@ -24,12 +20,24 @@ def test_text_in_a_table_is_neither_markup_nor_cut(capsys):
     assert capsys.readouterr().out.split() == ["name", "[bold]" + "x" * 300]
 
 
-@pytest.mark.parametrize(("terminal", "shown"), [(False, "Solving: 2 of 3"), (True, "2/3")])
-def test_long_work_shows_progress_on_stderr(capsys, monkeypatch, slow_clock, terminal, shown):
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    monkeypatch.setenv("TERM", "xterm")
+def test_a_log_gets_a_line_of_progress_now_and_then(capsys, monkeypatch):
+    monkeypatch.setattr(output.time, "monotonic", itertools.count(step=6).__next__)
     with output.progress_bar("Solving") as progress:
         progress(1, 3)
         progress(2, 3)
+    assert capsys.readouterr() == ("", "Solving: 2 of 3\n")
+
+
+@pytest.mark.parametrize("slow", [False, True])
+def test_a_terminal_gets_a_bar_only_for_slow_work(capsys, monkeypatch, slow):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(output, "_QUIET_SECONDS", 0 if slow else 3600)
+    monkeypatch.setenv("TERM", "xterm")
+    before = set(threading.enumerate())
+    with output.progress_bar("Solving") as progress:
+        for thread in set(threading.enumerate()) - before:
+            if slow and isinstance(thread, threading.Timer):
+                thread.join()
+        progress(2, 3)
     out, err = capsys.readouterr()
-    assert (out, shown in err) == ("", True)
+    assert (out, "2/3" in err) == ("", slow)
