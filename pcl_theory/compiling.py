@@ -1,7 +1,7 @@
 """How every kernel is compiled: on first call, and cached on disk where that can be written.
 
-Numba refreshes a cached kernel only when the kernel's own file changes, so a kernel and all that it
-calls stay in one file.
+Numba refreshes a cached kernel only when the kernel's own file changes. So a kernel keeps all that it calls
+in that file, or closes over a digest of the other files.
 """
 
 from collections.abc import Callable

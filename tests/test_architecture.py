@@ -1,0 +1,59 @@
+"""The theory and the simulator stay independent, and heavy libraries load only when needed."""
+
+import ast
+import importlib
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+SHARED = (
+    "pcl_theory.problem.",
+    "pcl_theory.answers.",
+    "pcl_theory.compiling.",
+    *(f"pcl_theory.{name}" for name in ("Model", "Rules", "Distribution", "State")),
+)
+
+
+def imports_of(folder):
+    names = set()
+    for path in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                names.update(prefix + alias.name for alias in node.names)
+    assert names
+    return names
+
+
+def test_the_theory_never_imports_the_simulator():
+    assert not [name for name in imports_of("pcl_theory") if name.startswith("pcl_sim")]
+
+
+@pytest.mark.parametrize("folder", ["pcl_sim/engine", "pcl_theory/problem", "pcl_theory/answers"])
+def test_the_simulator_shares_only_the_problem_and_the_answers(folder):
+    theory = [name for name in imports_of(folder) if name.startswith("pcl_theory")]
+    assert not [name for name in theory if not name.startswith(SHARED)]
+
+
+@pytest.mark.parametrize("package", ["pcl_theory", "pcl_sim"])
+def test_every_public_name_loads_and_is_in_the_reference(package):
+    module, reference = importlib.import_module(package), (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    for name in module.__all__:
+        member = getattr(module, name)
+        assert member.__doc__
+        assert not [part for part in [name, *getattr(member, "__all__", [])] if f"`{part}" not in reference]
+
+
+def test_a_small_solve_loads_no_plotting_learning_or_algebra():
+    program = (
+        "import sys, pcl_sim; from pcl_theory import Model, solve;"
+        "solve(Model([[0, 1], [1, 0]], {0: 'a'}), 2).domination(1); print(*sys.modules)"
+    )
+    loaded = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    ).stdout
+    assert "numba" in loaded.split()
+    assert not {"matplotlib", "sklearn", "sympy", "pandas", "hypothesis"} & set(loaded.split())
