@@ -1,5 +1,6 @@
 """Many independent runs on the compiled kernel: kept whole, summarised, or seen at several times."""
 
+import itertools
 import numbers
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import closing
@@ -18,6 +19,8 @@ from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 
 DEFAULT_RUNS = 1000
+_MOST_TIMES = 10**6
+_MOST_KEPT_BYTES = 8 * 2**30
 
 
 def simulate(
@@ -38,6 +41,7 @@ def simulate(
     t : int
         The number of steps; with `epsilon`, the most that a run may take.
     runs : int, default 1000
+        Runs whose states would take more than 8 GiB are refused; `summarize` has no such limit.
     seed : int, optional
         Run r depends only on the seed and r: not on `runs`, `n_jobs` or the backend. Without one, a
         fresh seed is drawn and kept as ``sample.seed``.
@@ -56,8 +60,9 @@ def simulate(
     """
     check_model(model)
     t, runs, seed, epsilon = as_count(t, "t"), as_count(runs, "runs", 1), as_seed(seed), as_epsilon(epsilon)
-    blocks = run_blocks(Plan(model, [t], seed, epsilon), runs, n_jobs, progress)
-    return Sample(model, t, Records.joined(list(blocks)), seed, epsilon)
+    return Sample(
+        model, t, _kept_runs(Plan(model, [t], seed, epsilon), runs, n_jobs, progress), seed, epsilon
+    )
 
 
 def summarize(
@@ -114,13 +119,31 @@ def snapshots(
     check_model(model)
     if isinstance(times, numbers.Number):
         raise TypeError(f"times must be several steps, such as range({times} + 1), not one number")
-    steps = sorted({as_count(time, "a time") for time in times})
+    listed = list(itertools.islice(times, _MOST_TIMES + 1))
+    if len(listed) > _MOST_TIMES:
+        raise ValueError(
+            f"snapshots takes up to {_MOST_TIMES:,} times; thin them, as in range(0, t + 1, 100)"
+        )
+    steps = sorted({as_count(time, "a time") for time in listed})
     if not steps:
         raise ValueError("times is empty; give at least one step, such as [0, 10, 100]")
     runs, seed = as_count(runs, "runs", 1), as_seed(seed)
-    records = Records.joined(list(run_blocks(Plan(model, steps, seed, None), runs, n_jobs, progress)))
+    records = _kept_runs(Plan(model, steps, seed, None), runs, n_jobs, progress)
     firsts = np.arange(runs) * len(steps)
     return {step: Sample(model, step, records.take(firsts + at), seed) for at, step in enumerate(steps)}
+
+
+def _kept_runs(plan: Plan, runs: int, n_jobs: int | None, progress: Progress | None) -> Records:
+    """All the records; the first block shows whether they will fit."""
+    with closing(run_blocks(plan, runs, n_jobs, progress)) as blocks:
+        first = next(blocks)
+        size = sum(part.nbytes for part in first) * runs * len(plan.times) // len(first.steps)
+        if size > _MOST_KEPT_BYTES:
+            raise ValueError(
+                f"the states of {runs:,} runs would take about {size >> 30:,} GiB, and the limit is 8; make "
+                "fewer runs, or keep only statistics with summarize() or pcl simulate --summary"
+            )
+        return Records.joined([first, *blocks])
 
 
 def snapshots_model(history: Mapping[int, Sample]) -> Model:

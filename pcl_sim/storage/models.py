@@ -40,7 +40,8 @@ def unpack_model(fields: Header, arrays: Arrays) -> Model:
     indptr, heads = arrays["graph/indptr"], arrays["graph/heads"]
     weights = np.array(decoded(fields["weights"]), object) if "weights" in fields else arrays["graph/weights"]
     vertices = tuple(range(len(indptr) - 1)) if fields["vertices"] is None else decoded(fields["vertices"])
-    require_ends("the graph's rows", indptr[1:], len(vertices), len(heads))
+    require_ends("the graph's rows", indptr, len(vertices) + 1, len(heads))
+    require_indices("the graph's rows", indptr[:1], (1,), 1)
     require_indices("the graph's heads", heads, weights.shape, len(vertices))
     for name in ("homes", "starts"):
         require_indices(f"the {name}", np.array(fields[name]), (len(fields["classes"]),), len(vertices))

@@ -1,5 +1,6 @@
 """`sweep`: which points are left, where they run, and the table."""
 
+import itertools
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import closing
 from os import PathLike
@@ -42,7 +43,8 @@ def sweep(
     seed : int, default 0
         Every point uses it, so a point's figures are those of `summarize`, whatever else is in the grid.
     truth : mapping from vertex to class, or a class for each vertex in the graph's order, optional
-        Score the predictions on the unlabelled vertices that it names. Undecided counts as wrong.
+        Score the predictions on the unlabelled vertices that it names. Undecided counts as wrong;
+        a class of None or NaN is unknown, and is left out.
     vertices : iterable, optional
         Measure only these; by default each point's unlabelled vertices.
     checkpoint : path of a folder, optional
@@ -114,10 +116,13 @@ def _as_truth(model: Model, truth: Any) -> dict[Hashable, Hashable] | None:
     if truth is None:
         return None
     if isinstance(truth, Mapping | pd.Series):
-        return {model.vertices[model.index(vertex)]: label for vertex, label in truth.items()}
-    if isinstance(truth, str) or not isinstance(truth, Iterable):
+        vertices = [model.vertices[model.index(vertex)] for vertex, _ in truth.items()]
+        classes = [label for _, label in truth.items()]
+    elif isinstance(truth, Iterable) and not isinstance(truth, str):
+        vertices, classes = list(model.vertices), list(truth)
+    else:
         raise TypeError(f"truth must map vertices to classes, or list a class for each, not {truth!r}")
-    classes = list(truth)
-    if len(classes) != model.n_vertices:
-        raise ValueError(f"truth needs a class for each of {model.n_vertices} vertices, not {len(classes)}")
-    return dict(zip(model.vertices, classes, strict=True))
+    if len(classes) != len(vertices):
+        raise ValueError(f"truth needs a class for each of {len(vertices)} vertices, not {len(classes)}")
+    known = pd.Series(classes, dtype=object).notna()
+    return dict(itertools.compress(zip(vertices, classes, strict=True), known))

@@ -1,0 +1,69 @@
+"""``pcl sweep``."""
+
+import pandas as pd
+import pytest
+
+from pcl_sim import sweep
+from tests.examples import triangles
+
+COMMAND = ("sweep", "two-triangles", "--steps", 9, "--runs", 30)
+
+
+def test_json_and_csv_have_the_librarys_table(pcl, tmp_path):
+    axes = ("--vary", "lam=0:0.3:0.1,1", "--vary", "ties=nobody, first")
+    report = pcl(*COMMAND, *axes, "--delta", "1/4", "--json", "--output", tmp_path / "table.csv").json
+    grid = {"lam": [0, 0.1, 0.2, 0.3, 1], "ties": ["nobody", "first"]}
+    table = sweep(triangles(delta="1/4"), 9, grid, runs=30)
+    assert (report["kind"], report["rows"]) == ("simulated", table.to_dict("records"))
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "table.csv"), table, rtol=1e-12, atol=0)
+
+
+def test_label_files_and_a_truth_give_accuracies(pcl, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "edges.txt").write_text("0 1\n1 2\n2 3\n")
+    (tmp_path / "right.csv").write_text("vertex,class\n0,a\n3,b\n")
+    (tmp_path / "wrong.csv").write_text("vertex,class\n0,b\n3,a\n")
+    (tmp_path / "truth.csv").write_text("vertex,class\n0,a\n1,a\n2,b\n3,b\n")
+    run = pcl(
+        "sweep",
+        "edges.txt",
+        "-t",
+        1,
+        "--vary",
+        "labels=right.csv,wrong.csv",
+        "--truth",
+        "truth.csv",
+        "--json",
+    )
+    assert [(row["labels"], row["accuracy"]) for row in run.json["rows"]] == [
+        ("right.csv", 1),
+        ("wrong.csv", 0),
+    ]
+
+
+def test_a_checkpoint_holds_a_file_for_each_point(pcl, tmp_path):
+    first, again = (pcl(*COMMAND, "--vary", "rules=all", "--checkpoint", tmp_path) for _ in range(2))
+    assert "simulated, 30 runs a point" in first.out
+    assert (first.out, len(list(tmp_path.iterdir()))) == (again.out, 16)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "--vary"),
+        (["--vary", "lam"], "NAME=VALUES"),
+        (["--vary", "speed=1"], "cannot vary 'speed'"),
+        (["--vary", "lam=0:1"], "FIRST:LAST:STEP"),
+        (["--vary", "lam=1:0:0.1"], "must rise"),
+        (["--vary", "lam=0:1:0"], "must rise"),
+        (["--vary", "lam=0:1:1e-30"], "must rise"),
+        (["--vary", "lam=0,2"], "[0, 1]"),
+        (["--vary", "lam=0", "--vary", "lambda=1"], "twice"),
+        (["--vary", "lam=0", "--lam", "1"], "override --lam"),
+        (["--vary", "rules=all", "--ties", "first"], "override --ties"),
+        (["--vary", "rules=first"], "only 'all'"),
+        (["--vary", "labels=absent.csv"], "absent.csv"),
+    ],
+)
+def test_bad_input_gets_one_line(pcl, arguments, message):
+    assert message in pcl(*COMMAND, *arguments).error

@@ -1,0 +1,28 @@
+"""Models and checks that the simulator's tests share."""
+
+import dataclasses
+
+import networkx as nx
+import numpy as np
+
+from pcl_theory import Model
+
+
+def crowd(size=60, particles=30, **options):
+    """Many rivals in three classes on a weighted graph with a hub."""
+    graph = nx.gnm_random_graph(size + 70, 3 * size, seed=1)
+    graph.add_edges_from((size, other) for other in range(size + 70))
+    nx.set_edge_attributes(graph, {edge: 1 + sum(edge) % 3 for edge in graph.edges}, "weight")
+    return Model(graph, {2 * k: "abc"[k % 3] for k in range(particles)}, **{"delta": "1/5", **options})
+
+
+def assert_same_runs(left, right):
+    assert (left.t, left.runs) == (right.t, right.runs)
+    for name in ("counts", "sites", "energies", "steps"):
+        np.testing.assert_array_equal(getattr(left, name), getattr(right, name), err_msg=name)
+
+
+def assert_same_summary(left, right):
+    for field in dataclasses.fields(left):
+        mine, theirs = getattr(left, field.name), getattr(right, field.name)
+        assert np.array_equal(mine, theirs) if isinstance(mine, np.ndarray) else mine == theirs, field.name

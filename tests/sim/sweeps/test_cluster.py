@@ -1,0 +1,91 @@
+"""Ensembles and sweeps on a real Dask cluster of two processes, on loopback."""
+
+import os
+import signal
+import socket
+
+import pytest
+
+from pcl_sim import on_scheduler, simulate, summarize, sweep
+from pcl_sim.cli.app import main
+from pcl_sim.engine import run_tasks
+from tests.examples import tangle
+from tests.sim.engine.examples import assert_same_runs, assert_same_summary, crowd
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        silence_logs=50,
+    ) as started:
+        yield started
+
+
+@pytest.fixture
+def deaf_port():
+    """A port that is ours, on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+def test_a_cluster_gives_the_same_ensembles(cluster):
+    given = {"model": crowd(), "t": 300, "runs": 100, "seed": 1}
+    before = cluster.scheduler.n_tasks
+    with on_scheduler(cluster.scheduler_address):
+        sample, summary = simulate(**given), summarize(**given)
+        assert cluster.scheduler.n_tasks > before + 4
+        assert os.getpid() not in dict(run_tasks(os.getpid, [()] * 4)).values()
+    assert_same_runs(sample, simulate(**given))
+    assert_same_summary(summary, summarize(**given))
+
+
+@pytest.mark.parametrize("command", [["simulate"], ["sweep", "--vary", "lam=0:1:0.2"]], ids=lambda c: c[0])
+def test_the_commands_take_a_scheduler(cluster, capsys, command):
+    arguments, before = [*command, "karate", "--runs", "2000"], cluster.scheduler.n_tasks
+    assert main([*arguments, "--scheduler", cluster.scheduler_address]) == 0
+    assert cluster.scheduler.n_tasks > before
+    remote = capsys.readouterr().out
+    main(arguments)
+    assert remote == capsys.readouterr().out
+
+
+def test_an_error_on_a_worker_reaches_the_caller(cluster):
+    with on_scheduler(cluster.scheduler_address), pytest.raises(ZeroDivisionError):
+        list(run_tasks(divmod, [(1, 0), (1, 1)]))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGKILL")
+def test_a_worker_killed_in_mid_sweep_costs_nothing(cluster, tmp_path):
+    given = {"model": tangle(), "t": 1000, "grid": {"lam": [n / 11 for n in range(12)]}, "runs": 500}
+    victim, killed_at = cluster.workers[0].pid, []
+
+    def kill(done, total):
+        if done and not killed_at:
+            os.kill(victim, signal.SIGKILL)
+            killed_at.append(done / total)
+
+    with on_scheduler(cluster.scheduler_address):
+        table = sweep(**given, checkpoint=tmp_path, progress=kill)
+    assert killed_at == [1 / 12]
+    assert len(list(tmp_path.iterdir())) == 12
+    assert table.equals(sweep(**given))
+
+
+def test_a_missing_scheduler_is_named(deaf_port):
+    address = f"tcp://127.0.0.1:{deaf_port}"
+    with pytest.raises(ConnectionError, match=f"answered at {address}"), on_scheduler(address, timeout=0.2):
+        pass
+
+
+def test_what_is_no_address_is_refused(deaf_port):
+    for address in (f"pigeon://127.0.0.1:{deaf_port}", " ", deaf_port):
+        with pytest.raises((TypeError, ValueError), match="address"), on_scheduler(address, timeout=0.2):
+            pass
