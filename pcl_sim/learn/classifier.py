@@ -5,6 +5,7 @@ import numbers
 import warnings
 from typing import Any, Self
 
+import networkx as nx
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state
@@ -247,6 +248,11 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"min_confidence must be None or a number in [0, 1], not {least!r}")
 
     def _checked(self, X: Any, reset: bool) -> Any:
+        if isinstance(X, nx.Graph):
+            raise TypeError(
+                "X must be a matrix; for a graph, give networkx.to_scipy_sparse_array(graph) with "
+                "affinity='precomputed'"
+            )
         X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
         if self._pairwise:
             check_non_negative(

@@ -29,7 +29,8 @@ def run(bench: Workbench) -> Finding:
         "Ranks are taken over the methods that have a figure for a set, and ties share a rank. The places of "
         "the tables' empty cells were inferred from the printed average ranks.",
         "The paper names the Skillings–Mack test but prints F_F, the Iman–Davenport statistic for tables "
-        "without gaps. We give both; the p-value of Skillings–Mack is the χ² approximation.",
+        "without gaps; with gaps it is unsound, and can be negative. We give both; the p-value of "
+        "Skillings–Mack is the χ² approximation.",
         f"CD is the two-sided Bonferroni–Dunn critical difference at the paper's level, {SIGNIFICANCE}.",
         "In the measured columns, our row replaces the paper's own. All other rows are quoted.",
     ]
@@ -48,9 +49,10 @@ def run(bench: Workbench) -> Finding:
         }
         tests = {name: _tests(version) for name, version in versions.items()}
         ours, ranks = tests[_RECOMPUTED], {name: average_ranks(version) for name, version in versions.items()}
-        table = pd.DataFrame({PRINTED: as_printed, **tests}, index=list(ours), dtype=object)
+        columns = {name: pd.Series(own, dtype=object) for name, own in {PRINTED: as_printed, **tests}.items()}
+        table = pd.DataFrame(columns, index=list(ours))
         tables[f"Table {numeral}: {n_labels} labels"] = table.rename_axis("statistic")
-        both = pd.DataFrame({PRINTED: printed_ranks, **ranks})
+        both = pd.DataFrame({PRINTED: printed_ranks, **ranks}).rename_axis("method")
         data.append(both.reset_index().assign(labels=n_labels))
         misprinted = both.loc[(printed_ranks - ranks[_RECOMPUTED]).abs() > _ROUNDING, [PRINTED, _RECOMPUTED]]
         if len(misprinted):
@@ -58,7 +60,7 @@ def run(bench: Workbench) -> Finding:
         checks += [abs(as_printed[name] - ours[name]) <= _ROUNDING for name in (_RANK, "F_F", "CD")]
         sentences.append(
             f"Table {numeral}: {len(misprinted)} of {len(errors)} average ranks differ, Skillings–Mack is "
-            f"{ours['Skillings–Mack']:.2f} (p = {ours['its p-value']:.3f}), and F_F is {ours['F_F']:.2f}, "
+            f"{ours['Skillings–Mack']:.2f} (p = {ours['its p-value']}), and F_F is {ours['F_F']:.2f}, "
             f"printed {as_printed['F_F']}."
         )
         _draw(ax, ranks, ours["CD"], f"Table {numeral}: {n_labels} labels")
@@ -86,7 +88,7 @@ def _tests(errors: pd.DataFrame) -> dict[str, Any]:
     return {
         _RANK: ranks[PROPOSED],
         "Skillings–Mack": test.statistic,
-        "its p-value": test.p_value,
+        "its p-value": f"{test.p_value:.2g}",
         "F_F": iman_davenport(ranks, errors.shape[1]),
         "CD": difference,
         _BEATEN: int((ranks > ranks[PROPOSED] + difference).sum()),

@@ -139,6 +139,11 @@ def test_refusals(options, X, message):
         Classifier(**options).fit(X, [0, 1])
 
 
+def test_a_networkx_graph_is_told_how_to_become_a_matrix():
+    with pytest.raises(TypeError, match="to_scipy_sparse_array"):
+        Classifier(affinity="precomputed").fit(nx.path_graph(3), [0, -1, 1])
+
+
 def hidden_classes(rows, columns):
     truth = np.arange(rows) % 2
     return np.random.default_rng(0).normal(size=(rows, columns)) + 4 * truth[:, None] / columns**0.5, truth
