@@ -57,8 +57,8 @@ QUICK = Protocol(
     search_ks=(1, 2, 3, 5, 7, 10),
     search_lams=_grid(20),
     search_splits=3,
-    search_runs=1,
-    letter_draws=1,
+    search_runs=2,
+    letter_draws=2,
 )
 
 FULL = Protocol(

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-import networkx as nx
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -10,6 +9,7 @@ from matplotlib.lines import Line2D
 from sklearn.decomposition import PCA
 from sklearn.utils.validation import check_is_fitted
 
+from pcl_sim.plots.graph import vertex_places
 from pcl_theory.answers import drawing
 
 if TYPE_CHECKING:
@@ -96,4 +96,4 @@ def _layout(classifier: "ParticleCompetitionClassifier") -> np.ndarray:
             f"plot_classes lays out up to {_MOST_LAID_OUT:,} vertices, not {model.n_vertices:,}; "
             "give their places with points="
         )
-    return np.array(list(nx.spring_layout(nx.Graph(model.adjacency), weight=None, seed=0).values()))
+    return vertex_places(model)

@@ -37,14 +37,15 @@ def run(bench: Workbench) -> Finding:
     table.insert(2, _BEST, pd.Series({name: grid.min() for name, grid in grids.items()}))
     held = table[_BEST] <= table[PRINTED] + TOLERANCE
     table.loc["mean"] = means = table.mean()
-    inside = sum(0.2 <= lam <= 0.8 for _, lam in found.values())
+    low, high = printed.FIG5_GOOD_RANGES["lam"]
+    inside = sum(low <= lam <= high for _, lam in found.values())
     return Finding(
-        claim="A search over k and λ reaches the printed errors, with a best λ from 0.2 to 0.8.",
+        claim="A search over k and λ reaches the errors of Tables IV and V.",
         checks=error_checks(held),
         evidence=(
             f"The best points have a mean error of {means[_BEST]:.1f}%, printed {means[PRINTED]:.1f}%. "
-            f"Within {TOLERANCE} points or better: {', '.join(held.index[held]) or 'none'}. The best λ is in "
-            f"the printed range on {inside} of {len(found)} sets."
+            f"Within {TOLERANCE} points or better: {', '.join(held.index[held]) or 'none'}. "
+            f"The best λ lies from {low} to {high}, as the paper says, on {inside} of {len(found)} sets."
         ),
         choices=[
             "**This is a search on the test error**, as the paper's is, so its best errors are too hopeful. "

@@ -57,10 +57,7 @@ def territories(bench: Workbench) -> Finding:
         plot_territories(history, panels, positions=dict(enumerate(problem.points)))
         for ax, (time, sample) in zip(panels, history.items(), strict=True):
             ax.set_title(f"{method}, t = {time}", fontsize="medium")
-            owned = _rightly_owned(sample, problem.classes)
-            rows += [
-                {"method": method, "t": time, "run": run, "right": right} for run, right in enumerate(owned)
-            ]
+            rows.append(_ownership(sample, problem.classes).assign(method=method, t=time))
         legend = panels[-1].get_legend()
         legend.remove()
     names = [text.get_text() for text in legend.texts]
@@ -69,21 +66,25 @@ def territories(bench: Workbench) -> Finding:
         legend.legend_handles, names, loc="outside lower center", ncols=3, title=title, frameon=False
     )
 
-    data = pd.DataFrame(rows)
-    final = data[data.t == last].groupby("method").right
+    data = pd.concat(rows)
+    final = data[data.t == last].groupby("method")
     peers = {p: 100 - graph_error(p, problem.graph, problem.classes, problem.labelled, 0) for p in PEERS}
     table = pd.DataFrame.from_dict(
         {
-            f"vertices right at t = {last} (%)": {PRINTED: 100.0, **final.mean(), **peers},
-            "runs with all right (%)": dict(final.agg(lambda right: 100 * np.mean(right == 100))),
+            f"vertices right at t = {last} (%)": {PRINTED: 100.0, **final.right.mean(), **peers},
+            "vertices that nobody owns (%)": dict(final.nobody.mean()),
+            "runs with all right (%)": dict(final.right.agg(lambda right: 100 * np.mean(right == 100))),
         },
         orient="index",
     )[[PRINTED, PAPER, DEFAULT, *PEERS]]
-    mean, perfect = table[PAPER]
+    mean, unowned, perfect = table[PAPER]
     return Finding(
         claim=f"After {last} steps every vertex is owned by its own class.",
         checks=[mean >= 90, perfect >= 50],
-        evidence=f"On average {mean:.0f}% of the vertices are right, and all in {perfect:.1f}% of the runs.",
+        evidence=(
+            f"On average {mean:.0f}% of the vertices are right and {unowned:.0f}% have no owner. All are "
+            f"right in {perfect:.1f}% of the runs."
+        ),
         choices=[
             *_CHOICES,
             f"The paper shows one run. We show the first of {bench.protocol.history_runs:,}, and count over "
@@ -91,7 +92,7 @@ def territories(bench: Workbench) -> Finding:
             "The claim holds in part if 90% of the vertices are right, and in full if half the runs are "
             "perfect.",
         ],
-        tables={"Unlabelled vertices that their class owns": table.rename_axis("quantity")},
+        tables={"Ownership of the unlabelled vertices": table.rename_axis("quantity")},
         figures={"fig6": figure},
         data={"fig6": data},
     )
@@ -140,8 +141,9 @@ def _most_central(points: np.ndarray) -> int:
     return int(np.linalg.norm(points - points.mean(axis=0), axis=1).argmin())
 
 
-def _rightly_owned(sample: Sample, classes: np.ndarray) -> np.ndarray:
-    """Per run, the percentage of unlabelled vertices on which their class's particle has the larger count."""
+def _ownership(sample: Sample, classes: np.ndarray) -> pd.DataFrame:
+    """Per run, the percentages of unlabelled vertices that their own class owns, and that nobody owns."""
     vertices = np.array(sample.model.unlabelled)
     own, other = (sample.counts[:, vertices, column] for column in (classes[vertices], 1 - classes[vertices]))
-    return 100 * (own > other).mean(axis=1)
+    shares = {"right": 100 * (own > other).mean(axis=1), "nobody": 100 * (own == other).mean(axis=1)}
+    return pd.DataFrame({"run": range(sample.runs), **shares})
