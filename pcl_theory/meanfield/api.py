@@ -21,7 +21,8 @@ from pcl_theory.problem.numbers import as_count
 _DEFAULT_SEARCHES = (4, 64)
 _DEFAULT_WORK = 2_000_000
 _SAME = 1e-5
-_CAPTURED = 0.05
+_CAPTURE_RADII = {"stable": 0.05, "unresolved": 0.3}  # the flow zigzags widely around a tie
+_NUDGE = 0.01
 _ORDER = ("stable", "neutral", "unresolved", "unstable")
 
 
@@ -95,25 +96,28 @@ class _Catalogue:
         self.variations: deque[np.ndarray] = deque()
         self.trapped = False
 
-    def search(self, guess: np.ndarray) -> None:
+    def search(self, guess: np.ndarray, patient: bool = False) -> None:
         walkers = Walkers(self._chains, self._generator)
         try:
-            point = settle(walkers, guess, lambda near: self._capturing(walkers, near))
+            point = settle(walkers, guess, lambda near: self._capturing(walkers, near), patient)
             at = self._place(walkers, point)
             if at == len(self.entries):
                 contested = walkers.contested
                 self.entries.append((point, _describe(walkers, point)))
                 self.variations.extend(neighbouring_guesses(self._chains, point.levels, contested))
             self.hits[at] += 1
+            if self.entries[at][1].stability == "unstable" and not patient:
+                nudged = admissible(self._chains, guess + _NUDGE * self._generator.random(guess.shape))
+                self.search(nudged, patient=True)
         except Unsolved as failure:
             self.unresolved[str(failure)] += 1
         self.trapped |= walkers.trapped
 
     def _capturing(self, walkers: Walkers, point: Point) -> Point | None:
-        """A known stable limit with the same owners that is so near that the flow will reach it."""
+        """A known attracting limit with the same owners, so near that the flow will reach it."""
         for known, limit in self.entries:
-            same_owners = np.array_equal(known.holdings, point.holdings)
-            if limit.stable and same_owners and _distance(walkers, point, limit) < _CAPTURED:
+            same_owners = np.array_equal(known.holdings > 0, point.holdings > 0)
+            if same_owners and _distance(walkers, point, limit) < _CAPTURE_RADII.get(limit.stability, 0):
                 return known
         return None
 

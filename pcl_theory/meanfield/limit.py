@@ -36,7 +36,7 @@ class Limit:
     tied, transient, unreachable : tuple of vertices
         Where the highest level is shared; where visits stop; and where they can never happen.
     searches : int
-        How many searches ended here. It is not a probability: see `pcl_sim.limit_shares`.
+        How many searches found it. It is not a probability: see `pcl_sim.limit_shares`.
     """
 
     kind: ClassVar[str] = "mean-field"
@@ -147,6 +147,8 @@ class Limits(Sequence[Limit]):
         return (
             f"The list comes from {self.searches} searches and may be incomplete.",
             *(f"Not resolved in {count} of them: {cause}." for cause, count in self.unresolved.items()),
+            *["None attracts: runs may circle, or approach a limit that was not found."]
+            * all(limit.stability == "unstable" for limit in self),
             *["Chance decides which closed part of the graph a particle ends in."] * self.trapped,
             *(f"Limit {number}: {note}." for number, limit in enumerate(self) for note in limit.notes),
         )

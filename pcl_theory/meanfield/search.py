@@ -5,8 +5,9 @@ until the ownership rests, and then solves the smooth problem. Where the flow pu
 tie from every side, the tied columns hold it for the fractions of time that keep it there (Filippov).
 """
 
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
@@ -21,14 +22,16 @@ _RESIDUAL = 1e-10
 _FLOW_STEP = 0.6
 _MOST_FLOW_STEPS = 40
 _RESTING_STEPS = 4
+_PATIENT_STEPS = 80
+_ROUGH = 1e-5
 _ROUNDS = 6
+_MOST_SLIDES = 2
 _MEMORY = 10
-_MOST_ITERATIONS = 150
+_MOST_ITERATIONS = 80
 _MOST_SLIDING = 40
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(NamedTuple):
     """Levels and holdings, V × columns each."""
 
     levels: np.ndarray
@@ -42,42 +45,69 @@ def holdings_at(chains: FrozenChains, levels: np.ndarray) -> np.ndarray:
     return leading / leading.sum(axis=1, keepdims=True).clip(1)
 
 
-def follow(walkers: Walkers, levels: np.ndarray) -> tuple[Point, np.ndarray]:
-    """Follow the flow until the ownership rests. Also return the holdings, averaged where they chatter."""
-    history = [holdings_at(walkers.chains, levels)]
-    resting = 0
-    for _ in range(_MOST_FLOW_STEPS):
-        levels = levels + _FLOW_STEP * (walkers.next_levels(levels, history[-1], 1e-5) - levels)
-        history.append(holdings_at(walkers.chains, levels))
-        resting = resting + 1 if np.array_equal(*history[-2:]) else 0
-        if resting == _RESTING_STEPS:
-            return Point(levels, history[-1]), history[-1]
-    recent = np.array(history[-_MOST_FLOW_STEPS // 3 :])
-    chatters = np.diff(recent, axis=0).any(axis=2).sum(axis=0) > 1
-    return Point(levels, history[-1]), np.where(chatters[:, None], recent.mean(axis=0), history[-1])
+def settle(
+    walkers: Walkers, guess: np.ndarray, known: Callable[[Point], Point | None], patient: bool
+) -> Point:
+    """Return a fixed point, or the earlier one that `known` recognises; raise `Unsolved` if none is found.
 
-
-def settle(walkers: Walkers, guess: np.ndarray, known: Callable[[Point], Point | None]) -> Point:
-    """Return a fixed point, or the earlier one that `known` recognises; raise `Unsolved` if none is found."""
-    chains, levels = walkers.chains, guess
+    A `patient` search follows the flow for longer, so that it is less likely to stop at an unstable point.
+    """
+    levels, patience, slides = guess, _PATIENT_STEPS if patient else _RESTING_STEPS, 0
     tried: list[np.ndarray] = []
+    failure = Unsolved("the ownership keeps changing")
     for _ in range(_ROUNDS):
-        point, held = follow(walkers, levels)
+        point = _follow(walkers, levels, patience)
+        if repeats := [at for at, holdings in enumerate(tried) if np.array_equal(holdings, point.holdings)]:
+            cycle = [*tried[repeats[0] :], holdings_at(walkers.chains, levels)]
+            point = Point(point.levels, np.mean(cycle, axis=0))
+        held = point.holdings
+        sliding = not np.array_equal(held, holdings_at(walkers.chains, point.levels))
+        if (slides := slides + sliding) > _MOST_SLIDES:
+            break
         if earlier := known(point):
             return earlier
-        if not np.array_equal(held, point.holdings):
-            point = _slide(walkers, point.levels, held)
-        elif repeats := [at for at, holdings in enumerate(tried) if np.array_equal(holdings, held)]:
-            point = _slide(
-                walkers, point.levels, np.mean([*tried[repeats[0] :], holdings_at(chains, levels)], axis=0)
+        try:
+            point = (
+                _slide(walkers, point) if sliding else Point(_solve_smooth(walkers, point.levels, held), held)
             )
-        else:
-            point = Point(_solve_smooth(walkers, point.levels, held), held)
+        except Unsolved as error:  # often the ghost of a limit, which the flow passes slowly
+            failure, levels, patience = error, point.levels, _PATIENT_STEPS
+            continue
         if _regret(point) <= TIE:
             return point
         tried.append(held)
         levels = point.levels
-    raise Unsolved("the ownership keeps changing")
+    raise failure
+
+
+def _follow(walkers: Walkers, levels: np.ndarray, patience: int) -> Point:
+    """Follow the flow until the ownership has rested for so many steps. Average it where it chatters."""
+    holdings, resting = holdings_at(walkers.chains, levels), 0
+    recent = deque([holdings], maxlen=_MOST_FLOW_STEPS // 3)
+    for _ in range(_MOST_FLOW_STEPS + patience):
+        levels = levels + _FLOW_STEP * (walkers.next_levels(levels, holdings, _ROUGH) - levels)
+        holdings = holdings_at(walkers.chains, levels)
+        resting = resting + 1 if np.array_equal(holdings, recent[-1]) else 0
+        recent.append(holdings)
+        if resting == patience:
+            return Point(levels, holdings)
+    chatters = np.diff(recent, axis=0).any(axis=2).sum(axis=0) > 1
+    return Point(levels, np.where(chatters[:, None], np.mean(recent, axis=0), holdings))
+
+
+def _relax(walkers: Walkers, point: Point, shared: np.ndarray) -> Point:
+    """Approach the shares of the chattering vertices, by moving each towards the column that leads there."""
+    levels, holdings = point.levels, point.holdings.copy()
+    rows = shared.any(axis=1)
+    gains, last = np.ones((rows.sum(), 1)), np.zeros_like(holdings[rows])
+    for _ in range(_MOST_FLOW_STEPS):
+        image = walkers.next_levels(levels, holdings, _ROUGH)
+        levels = levels + _FLOW_STEP * (image - levels)
+        change = _onto_simplex(holdings[rows] + gains * image[rows], shared[rows]) - holdings[rows]
+        holdings[rows] += change / 2  # half the way, so that no holder drops out
+        gains *= np.where((change * last).sum(axis=1, keepdims=True) < 0, 0.5, 1.1)
+        last = change
+    return Point(levels, holdings)
 
 
 def _regret(point: Point) -> float:
@@ -105,12 +135,13 @@ def _solve_smooth(walkers: Walkers, levels: np.ndarray, holdings: np.ndarray) ->
     raise Unsolved("the levels do not converge")
 
 
-def _slide(walkers: Walkers, levels: np.ndarray, held: np.ndarray) -> Point:
-    """Find the fractions in which the columns of `held` share each vertex that has several holders."""
-    shared = (held > 0) & (held < 1)
+def _slide(walkers: Walkers, point: Point) -> Point:
+    """Find the fractions in which its holders share each vertex that has several."""
+    shared = (point.holdings > 0) & (point.holdings < 1)
     if shared.sum() > _MOST_SLIDING:
         raise Unsolved("too many vertices keep changing hands")
     rows = shared.any(axis=1)
+    levels, held = _relax(walkers, point, shared)
 
     def holdings_for(fractions: np.ndarray) -> np.ndarray:
         holdings = held.copy()
@@ -127,7 +158,7 @@ def _slide(walkers: Walkers, levels: np.ndarray, held: np.ndarray) -> Point:
 
     start = held[shared] + levels[shared]
     found = optimize.root(
-        mismatch, start, options={"eps": 1e-10, "xtol": 1e-9, "factor": 1, "maxfev": 20 + 4 * len(start)}
+        mismatch, start, options={"eps": 1e-10, "xtol": 1e-9, "factor": 1, "maxfev": 60 + 10 * len(start)}
     )
     holdings = holdings_for(found.x)
     return Point(_solve_smooth(walkers, levels, holdings), holdings)

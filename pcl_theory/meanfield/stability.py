@@ -32,13 +32,10 @@ def classify(walkers: Walkers, point: Point) -> tuple[Stability, float]:
         _effect_of_owning(walkers, point, vertex, ties[vertex])
         for vertex in np.flatnonzero(ties.any(axis=1))[:_MOST_TIES]
     ]
-    if any(effect > _NO_EFFECT for effect in effects):
+    repels, attracts = max(effects, default=0) > _NO_EFFECT, min(effects, default=0) < -_NO_EFFECT
+    if repels and not attracts:
         return "unstable", eigenvalue
-    if (
-        math.isnan(eigenvalue)
-        or len(effects) == _MOST_TIES
-        or any(effect < -_NO_EFFECT for effect in effects)
-    ):
+    if math.isnan(eigenvalue) or len(effects) == _MOST_TIES or attracts:
         return "unresolved", eigenvalue
     if abs(eigenvalue - 1) <= _NEUTRAL:
         return "neutral", eigenvalue

@@ -118,6 +118,8 @@ def _printed_domination(survey: Survey) -> Verdict:
     return verdict
 
 
-def _total(statement: str, as_printed: bool, total: Fraction, measure: str = "total probability") -> Verdict:
+def _total(
+    statement: str, as_printed: bool, total: Fraction | int, measure: str = "total probability"
+) -> Verdict:
     form = "as printed" if as_printed else "corrected"
     return Verdict(statement, form, not as_printed, total == 1, measure, 1, total)
