@@ -57,6 +57,9 @@ class ReadingOptions:
         str | None, _option(panel=_LABELS, metavar="NAME", help="Its column of vertices.")
     ] = None
     # Kept apart from the graph's, where --skip-rows 2 would cost the labels file two labels.
+    labels_encoding: Annotated[
+        str | None, _option(panel=_LABELS, metavar="NAME", help="If it differs from --encoding.")
+    ] = None
     labels_delimiter: Annotated[
         str | None, _option(panel=_LABELS, metavar="CHAR", help="As --delimiter.")
     ] = None
@@ -81,12 +84,12 @@ class ReadingOptions:
         """Return the labels in a file."""
         from pcl_sim.files import read_labels
 
-        renamed = {name: f"labels_{name}" for name in ("delimiter", "header", "skip_rows")}
-        given = self._values("vertex_column", "label_column", "unlabelled", "encoding", "comments")
+        renamed = {name: f"labels_{name}" for name in ("encoding", "delimiter", "header", "skip_rows")}
+        given = self._values("vertex_column", "label_column", "unlabelled", "comments")
+        given |= {name: getattr(self, own) for name, own in renamed.items()}
+        given["encoding"] = self.labels_encoding or self.encoding
         with command_line_spelling(**renamed):
-            return read_labels(
-                path, vertices, **given, **{name: vars(self)[renamed[name]] for name in renamed}
-            )
+            return read_labels(path, vertices, **given)
 
     def read_table(self, path: str, **options: Any) -> "Table":
         """Return the table of features in a file."""

@@ -20,6 +20,8 @@ _EARLIER_RESULT = rf"({'|'.join(_RESULTS)})\d*|(probability|domination).*"
 _ID_NAME = re.compile(
     r"(?i:#|id|idx|index|row|rowid|no\.?|nr\.?|unnamed: 0|id[ _.-].+|.+[ _.-](id|no\.?|nr\.?))|.*[a-z]I[dD]"
 )
+# These are ids only if no value comes twice.
+_THING_NAME = "(sample|subject|patient|customer|user|item|record|case|serial|key|code|name)(id|no|number)?"
 # 12%, $5, (3.5), 3.5-, 70 kg, <0.1 and inf are meant as numbers, so they must not pass for text.
 _ALMOST_NUMBER = re.compile(r"[-+($€£¥<>~ ]*\d[\d.,]*( ?[-%)$€£¥°]| [^\W\d]{1,3})?|[-+]?inf(inity)?", re.I)
 _COORDINATE = r"([a-mo-z]|f(eat(ure)?)?|dim|pc|var)\d*"
@@ -163,10 +165,12 @@ def _is_text(cells: Sequence[str]) -> bool:
 
 
 def _is_named_id(sheet: Sheet, column: int) -> bool:
-    if not sheet.names or any("." in cell for cell in sheet.columns[column] if not cell.endswith(".0")):
+    cells = sheet.columns[column]
+    if not sheet.names or any("." in cell for cell in cells if not cell.endswith(".0")):
         return False
-    name = sheet.names[column]
-    return bool(_ID_NAME.fullmatch(name)) or (column == 0 and not name)
+    if column in sheet.named(_THING_NAME) and len(set(filter(str.isdecimal, cells))) == len(cells):
+        return True
+    return bool(_ID_NAME.fullmatch(sheet.names[column])) or (column == 0 and not sheet.names[column])
 
 
 def _counts_rows(cells: Sequence[str], *, first: bool) -> bool:

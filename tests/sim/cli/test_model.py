@@ -80,6 +80,13 @@ def test_messages_spell_options_as_flags_and_the_flags_work(pcl):
     assert pcl("exact", "g.txt", "-l", "a=red", "--decimal", ",").status == 0
 
 
+def test_the_labels_may_have_an_encoding_of_their_own(pcl):
+    Path("g.txt").write_text("Zürich Bern\n", "utf-8")
+    Path("l.txt").write_text("Zürich red\n", "cp1252")
+    assert "--labels-encoding cp1252" in pcl("exact", "g.txt", "--labels", "l.txt").error
+    assert "Zürich=red" in pcl("exact", "g.txt", "--labels", "l.txt", "--labels-encoding", "cp1252").out
+
+
 def test_a_warning_is_one_line_on_stderr(pcl):
     Path("g.txt").write_text("a b\nb a\n")
     run = pcl("exact", "g.txt", "-l", "a=red", "--json")

@@ -41,6 +41,7 @@ def test_tables_as_people_save_them(saved, habit):
         ("#,x,y,label\n5,1,2,\n6,3,4,a\n", None),
         ("% fat,y,label\n1,2,\n3,4,a\n", None),
         ("sampleID,x,y,label,spare\n91,1,2,,\n17,3,4,a,\n", None),
+        ("x,Patient,y,label\n1,4817,2,\n3,1022,4,a\n", None),
         ("Target column:,label\nx,y,label\n1,2,\n3,4,a\n", "label"),
         ('x,y,label,note\n1,2,,"two\nlines, or; more"\n3,4,a,"5"" wide"\n', None),
         (
@@ -83,10 +84,10 @@ def test_a_column_of_percentages_does_not_pass_for_text(saved):
 
 def test_a_counter_is_an_id_unless_named_as_a_feature(saved):
     rows = [[str(i), str(i * i % 7), "ab"[i % 2]] for i in range(12)]
-    file = saved(joined([["patient", "dose", "label"], *rows]))
-    with pytest.warns(UserWarning, match="took column 'patient' for an id"):
+    file = saved(joined([["visit", "dose", "label"], *rows]))
+    with pytest.warns(UserWarning, match="took column 'visit' for an id"):
         assert read_table(file).feature_names == ["dose"]
-    assert read_table(file, features=["patient", "dose"]).feature_names == ["patient", "dose"]
+    assert read_table(file, features=["visit", "dose"]).feature_names == ["visit", "dose"]
     assert read_table(saved(joined([["x", "y", "label"], *rows]))).feature_names == ["x", "y"]
 
 
