@@ -1,5 +1,6 @@
 """A distribution as a table, for a terminal and for a notebook."""
 
+import decimal
 import html
 import itertools
 from fractions import Fraction
@@ -20,7 +21,7 @@ def describe(law: "Distribution") -> str:
         "float": f"float, relative error below {law.rounding:.1e}",
         "bounded": f"bounded, missing {float(law.missing):.3g}",
         "estimated": f"estimated, {len(law.repeats) or 1} repeat{'s' * (len(law.repeats) > 1)}",
-        "simulated": f"simulated, {law.runs:,} runs",
+        "simulated": f"simulated, {law.runs:,} run{'s' * (law.runs > 1)}",
     }[law.kind]
 
 
@@ -69,10 +70,16 @@ def _probability_cells(law: "Distribution", value: Any) -> list[str]:
         case "symbolic":
             return [str(probability.as_expr())]
         case "bounded":
-            return [f"{float(end):.6g}" for end in law.prob_bounds(value)]
+            low, high = law.prob_bounds(value)
+            return [_rounded(low, decimal.ROUND_FLOOR), _rounded(high, decimal.ROUND_CEILING)]
         case "float":
             return [f"{probability:.6g}"]
     return [f"{probability:.6g}", f"{law.prob_error(value):.2g}"]
+
+
+def _rounded(bound: Fraction | float, direction: str) -> str:
+    """Six digits, rounded outwards so that what is printed is a bound too."""
+    return f"{float(decimal.Context(6, direction).divide(*bound.as_integer_ratio())):.6g}"
 
 
 def _fraction_text(probability: Fraction) -> str:

@@ -114,8 +114,6 @@ def _checked(
     if not isinstance(model, Model):
         raise TypeError(f"model must be a Model, such as Model(graph, labels), not {type(model).__name__}")
     if as_count(t, "t") > _MOST_STEPS:
-        raise ValueError(
-            f"t must be at most {_MOST_STEPS:,}, not {t:,}; long_run gives the limits as t grows"
-        )
+        raise ValueError(f"t must be at most {_MOST_STEPS:,}, not {t:,}; ask for the long-run limits instead")
     budget = Budget(as_count(max_states, "max_states", 1), as_count(max_memory, "max_memory", 1))
     return starting_state(model, initial), int(t), budget

@@ -78,6 +78,11 @@ def test_tables_name_the_kind(law):
     assert law.kind in law._repr_html_()
 
 
+def test_printed_bounds_are_rounded_outwards():
+    assert "0.666666  0.777778" in repr(Distribution({1: F(2, 3)}, "bounded", missing=F(1, 9)))
+    assert "0.111111  0.444445" in repr(Distribution({1: F(1, 9)}, "bounded", missing=F(1, 3)))
+
+
 def test_users_text_stays_text_in_html():
     assert "&lt;b&gt;" in Distribution({"<b>": 1})._repr_html_()
 
