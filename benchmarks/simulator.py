@@ -1,0 +1,227 @@
+"""The simulator's speed, memory and start-up: ``python -m benchmarks.simulator [SECTION ...]``.
+
+The yardstick is `plain_scan`, timed in turns with the kernel. Digit1 comes from the `bench` extra, and peak
+memory from Linux's /proc.
+"""
+
+import multiprocessing
+import os
+import re
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numba
+import numpy as np
+
+from benchmarks import plain_scan
+from pcl_sim import graphs, simulate, summarize
+from pcl_theory import Model
+
+MOVES_PER_VERTEX = 20
+
+
+def digit1(n_labels: int) -> Model:
+    """The unweighted 10-neighbour graph of Digit1, with the labels of its first split."""
+    from sklearn.neighbors import kneighbors_graph
+
+    from pcl_sim.paper.datasets import chapelle, chapelle_split
+
+    features, classes = chapelle("Digit1")
+    nearest = kneighbors_graph(features, 10)
+    labels = {int(row): int(classes[row]) for row in chapelle_split("Digit1", n_labels, 1)}
+    return Model(nearest.maximum(nearest.T), labels)
+
+
+def clustered(size: int, particles: int) -> Model:
+    """The paper's random clustered network of degree 16, with evenly spaced labels."""
+    adjacency, classes = graphs.random_clustered(size)
+    return Model(adjacency, {home: int(classes[home]) for home in range(0, size, size // particles)})
+
+
+def scan(model: Model, t: int, runs: int) -> None:
+    graph, parameters = model.adjacency, (float(model.lam), float(model.delta))
+    for seed in range(runs):
+        plain_scan.run(graph.indptr, graph.indices, graph.data, np.array(model.homes), *parameters, t, seed)
+
+
+def ours(model: Model, t: int, runs: int, n_jobs: int = 1) -> None:
+    simulate(model, t, runs=runs, seed=0, n_jobs=n_jobs)
+
+
+def in_turns(
+    calls: Sequence[Callable[[], Any]], repeats: int, clock: Callable[[], float] = time.thread_time
+) -> list[float]:
+    """The median seconds of each call. They take turns, so that all meet the same noise."""
+    seconds: list[list[float]] = [[] for _ in calls]
+    for _ in range(repeats):
+        for call, own in zip(calls, seconds, strict=True):
+            start = clock()
+            call()
+            own.append(clock() - start)
+    return list(map(statistics.median, seconds))
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def speed() -> None:
+    def row(model: Model, moves: int) -> list[str]:
+        t, runs = moves // model.n_particles, max(1, 3_000_000 // moves)
+        seconds = in_turns([partial(run, model, t, runs) for run in (scan, ours)], 7)
+        rates = [f"{moves * runs / each / 1e6:.1f}" for each in seconds]
+        return [str(model.n_particles), f"{moves:,}", *rates, f"{seconds[0] / seconds[1]:.2f}"]
+
+    print_table(
+        "Digit1 on one core (the target is 2 times with 10 labels, and 1.6 times with 100)",
+        ["labels", "moves a run", "plain scan, M moves/s", "`simulate`, M moves/s", "ratio"],
+        (row(model, moves) for model in map(digit1, (10, 100)) for moves in (30_000, 300_000, 3_000_000)),
+    )
+
+
+def threads() -> None:
+    def row(name: str, run: Callable[..., Any], model: Model, t: int, runs: int) -> list[str]:
+        calls = [partial(run, model, t, runs=runs, seed=0, n_jobs=n_jobs) for n_jobs in (1, 2)]
+        one, two = in_turns(calls, 5, time.perf_counter)
+        return [f"`{run.__name__}`, {name}", f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}"]
+
+    cases = [
+        ("Digit1, 10 labels, 128 runs of t = 30,000", digit1(10), 30_000, 128),
+        ("20 vertices, 10,000 runs of t = 1000", Model(*graphs.builtin("fig1-stand-in")), 1000, 10_000),
+    ]
+    print_table(
+        "Wall time (the targets are 1.7 times on two threads, and 0.5 s for the 20 vertices on one)",
+        ["work", "one thread", "two threads", "ratio"],
+        (row(name, run, *rest) for name, *rest in cases for run in (simulate, summarize)),  # type: ignore[arg-type]
+    )
+
+
+@numba.njit
+def _chase(links: np.ndarray, reads: int) -> int:
+    place = 0
+    for _ in range(reads):
+        place = links[place]
+    return place
+
+
+def read_nanoseconds(size: int) -> float:
+    """The time of one random read that waits for the last, among `size` bytes."""
+    order = 16 * np.random.default_rng(0).permutation(size // 64)
+    links = np.zeros(size // 4, np.int32)
+    links[order] = np.roll(order, 1)
+    return in_turns([partial(_chase, links, 10**6)], 3)[0] * 1e3
+
+
+def scale() -> None:
+    def row(size: int) -> list[str]:
+        model, moves = clustered(size, 8), MOVES_PER_VERTEX * size
+        seconds = in_turns(
+            [partial(run, model, moves // 8, 1) for run in (scan, ours)], 1 + 4 * (size < 10**6)
+        )
+        touched = 64 * size + 4 * model.adjacency.nnz  # a cache line per vertex, and the arcs
+        nanoseconds = [each / moves * 1e9 for each in seconds] + [read_nanoseconds(touched)]
+        return [f"{size:,}", f"{touched / 1e6:,.1f} MB", *(f"{each:.0f}" for each in nanoseconds)]
+
+    print_table(
+        "8 particles, degree 16, 20 moves per vertex",
+        [
+            "vertices",
+            "memory walked",
+            "plain scan, ns a move",
+            "`simulate`, ns a move",
+            "one random read, ns",
+        ],
+        map(row, (10**4, 10**5, 10**6)),
+    )
+
+
+def hub() -> None:
+    def row(leaves: int) -> list[str]:
+        model = Model(nx.star_graph(leaves), {leaf: leaf % 2 for leaf in range(1, 11)})
+        steps = {scan: 10**7 // leaves, ours: 300_000}
+        seconds = in_turns([partial(run, model, t, 1) for run, t in steps.items()], 3)
+        return [f"{leaves:,}", *(f"{s / t * 1e8:,.0f}" for s, t in zip(seconds, steps.values(), strict=True))]
+
+    header = ["leaves", "plain scan, ns a move", "`simulate`, ns a move"]
+    print_table("A star with 10 particles", header, map(row, (1000, 100_000)))
+
+
+def _million(particles: int) -> list[str]:
+    model = clustered(10**6, particles)
+    start = time.thread_time()
+    sample = simulate(model, MOVES_PER_VERTEX * 10**6 // particles, runs=1, seed=0)
+    seconds = time.thread_time() - start
+    sample.prediction(1)
+    [peak] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return [f"{particles:,}", f"{int(peak) * 1024 / 1e9:.2f} GB", f"{seconds:.1f} s"]
+
+
+def memory() -> None:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
+        print_table(
+            "A million vertices: a whole process that makes the graph, runs it and asks a question "
+            "(the targets are 1.5 GB and 4 GB)",
+            ["rival particles", "peak memory", "the run"],
+            fresh.map(_million, (8, 10_000)),
+        )
+
+
+def start_up() -> None:
+    def seconds(cache: str, argument: str, repeats: int) -> str:
+        command = [str(Path(sys.executable).with_name("pcl")), argument]
+        environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
+        call = partial(subprocess.run, command, env=environment, check=True, capture_output=True)
+        return f"{in_turns([call], repeats, time.perf_counter)[0]:.2f} s"
+
+    with tempfile.TemporaryDirectory() as cache:
+        rows = [
+            ["`pcl compare`, cold cache", seconds(cache, "compare", 1), ""],
+            ["`pcl compare`, warm cache", seconds(cache, "compare", 3), "4 s"],
+            ["`pcl --help`", seconds(cache, "--help", 5), "0.5 s"],
+        ]
+    for size, particles in ((10**4, 8), (10**6, 10_000)):
+        name = f"Ctrl-C on two threads, {size:,} vertices, {particles:,} particles"
+        rows.append([name, f"{_interruption(clustered(size, particles)):.2f} s", "1 s"])
+    print_table("Waiting", ["for", "wall time", "target"], rows)
+
+
+def _interruption(model: Model) -> float:
+    """The seconds from a SIGINT until the call is over and its threads have ended."""
+    ours(model, 1, 1)
+    others, start = threading.active_count(), time.perf_counter() + 3
+    threading.Timer(3, signal.raise_signal, [signal.SIGINT]).start()
+    with suppress(KeyboardInterrupt):
+        ours(model, 10**5 * (10**6 // model.n_vertices) ** 2, 2, n_jobs=2)
+    while threading.active_count() > others:
+        time.sleep(0.005)
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    sections = {each.__name__: each for each in (speed, threads, scale, hub, memory, start_up)}
+    if unknown := set(sys.argv[1:]) - sections.keys():
+        sys.exit(f"unknown section {unknown.pop()}; choose from {', '.join(sections)}")
+    for particles in (8, 100):  # compile everything first
+        model = clustered(1000, particles)
+        scan(model, 1, 1)
+        summarize(model, 1, runs=1, seed=0)
+    for name in sys.argv[1:] or sections:
+        sections[name]()
+
+
+if __name__ == "__main__":
+    main()
