@@ -15,8 +15,8 @@ RUNS = {
 
 
 def percentage(share: float, runs: int) -> str:
-    """Write a share of the runs with its standard error."""
-    return f"{share:.1%} ± {math.sqrt(share * (1 - share) / runs):.1%}"
+    """Write a share of the runs, and their number."""
+    return f"{share:.1%} ({round(share * runs):,})"
 
 
 def main() -> None:

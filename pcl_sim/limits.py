@@ -48,9 +48,12 @@ class LimitShares:
         return np.bincount(self.nearest, minlength=len(self.limits)) / self.sample.runs
 
     @property
-    def errors(self) -> np.ndarray:
-        """The standard errors of `shares`."""
-        return np.sqrt(self.shares * (1 - self.shares) / self.sample.runs)
+    def intervals(self) -> np.ndarray:
+        """A 95% confidence interval for each of `shares` (Clopper and Pearson), limits × 2."""
+        from scipy.stats import binomtest
+
+        hits = np.bincount(self.nearest, minlength=len(self.limits))
+        return np.array([binomtest(int(count), self.sample.runs).proportion_ci() for count in hits])
 
     @property
     def close_shares(self) -> np.ndarray:
@@ -86,7 +89,7 @@ class LimitShares:
         return {
             "kind": sample.kind,
             **{"steps": sample.t, "runs": sample.runs, "seed": sample.seed, "tolerance": self.tolerance},
-            **{name: getattr(self, name).tolist() for name in ("shares", "errors", "close_shares")},
+            **{name: getattr(self, name).tolist() for name in ("shares", "intervals", "close_shares")},
             **{"converged": self.converged, "descriptions": self.descriptions, "outcomes": self.outcomes},
         }
 
@@ -102,12 +105,18 @@ class LimitShares:
         )
 
     def _cells(self) -> list[list[str]]:
-        shares, errors, close = self.shares, self.errors, self.close_shares
+        shares, ends, close = self.shares, self.intervals, self.close_shares
         rows = [
-            [str(at), f"{shares[at]:.1%} ± {errors[at]:.1%}", f"{close[at]:.1%}", self.descriptions[at]]
+            [
+                str(at),
+                f"{shares[at]:.1%}",
+                "{:.1%} to {:.1%}".format(*ends[at]),
+                f"{close[at]:.1%}",
+                self.descriptions[at],
+            ]
             for at in np.flatnonzero(shares)
         ]
-        return [["limit", "nearest", f"within {self.tolerance:g}", "outcome"], *rows]
+        return [["limit", "nearest", "95% interval", f"within {self.tolerance:g}", "outcome"], *rows]
 
     def _sentences(self) -> list[str]:
         rest = "; the others are on their way, or approach one that is not listed" * (self.converged < 1)

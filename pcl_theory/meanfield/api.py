@@ -14,9 +14,9 @@ from pcl_theory.meanfield.limit import Limit, Limits, leaders
 from pcl_theory.meanfield.search import Point, settle
 from pcl_theory.meanfield.stability import classify, ties_of
 from pcl_theory.meanfield.stationary import Unsolved
-from pcl_theory.paths.expansion import require_number
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
+from pcl_theory.solver.expansion import require_number
 
 _DEFAULT_SEARCHES = (4, 64)
 _DEFAULT_WORK = 2_000_000

@@ -30,7 +30,8 @@ class Limit:
     residual : float
         max |F(N̄) − N̄|, for the mean-field map F.
     eigenvalue : float
-        The largest real part of an eigenvalue of F′, with the ownership fixed. Below 1 the limit attracts.
+        The largest real part of an eigenvalue of F′, with the ownership fixed. Below 1 the limit attracts,
+        unless it is on a tie.
     stability : {"stable", "unstable", "neutral", "unresolved"}
         "neutral" is an eigenvalue within 0.001 of 1. "unresolved" is usually a tie that attracts.
     tied, transient, unreachable : tuple of vertices
@@ -75,7 +76,7 @@ class Limit:
         """What this limit leaves open, in words."""
         notes = []
         if self.tied:
-            notes.append(f"on a tie at {_names(self.tied)}: the mean field is only approximate there")
+            notes.append(f"on a tie at {_names(self.tied)}, where the mean field is only approximate")
         if self.stability == "neutral":
             notes.append("neutral: it may be one of a continuum of limits")
         if undetermined := [v for v in self.transient if np.isnan(self.levels[self.model.index(v), 0])]:
@@ -182,7 +183,13 @@ class Limits(Sequence[Limit]):
 
     def _cells(self) -> list[list[str]]:
         rows = [
-            [str(number), x.stability, f"{x.eigenvalue:z.3f}", f"{x.residual:.0e}", x.territories()]
+            [
+                str(number),
+                x.stability + ", on a tie" * bool(x.tied),
+                f"{x.eigenvalue:z.3f}",
+                f"{x.residual:.0e}",
+                x.territories(),
+            ]
             for number, x in enumerate(self)
         ]
         return [["limit", "stability", "eigenvalue", "residual", "classes"], *rows]

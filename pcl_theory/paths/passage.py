@@ -8,12 +8,13 @@ from pcl_theory.answers import readout
 from pcl_theory.answers.distribution import Distribution, Kind, Weights
 from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
-from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY
+from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, Budget
 from pcl_theory.chain.equations import owner
 from pcl_theory.chain.recursion import Layer
-from pcl_theory.paths.expansion import MAX_STATES, Expansion, checked_start
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count, as_fraction
+from pcl_theory.solver.api import solve
+from pcl_theory.solver.expansion import MAX_STATES, Expansion
 
 Condition = Callable[[State, State], Any]
 
@@ -83,9 +84,8 @@ def first_passage(
     2      0.2          1/5
     later  0.8          4/5
     """
-    start, horizon, budget = checked_start(
-        model, as_count(horizon, "horizon"), initial, max_states, max_memory
-    )
+    horizon, budget = as_count(horizon, "horizon"), Budget(max_states, max_memory)
+    start = solve(model, horizon, initial=initial, max_states=max_states, max_memory=max_memory).initial
     if not callable(condition):
         raise TypeError(f"condition must be a function of (before, after), not {condition!r}")
     expansion = Expansion(model, budget, progress)

@@ -9,11 +9,12 @@ from scipy import sparse
 
 from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
-from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY
+from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, Budget
 from pcl_theory.chain.recursion import state_bytes
 from pcl_theory.paths import formats
-from pcl_theory.paths.expansion import MAX_STATES, Expansion, checked_start, require_number
 from pcl_theory.problem.model import Model
+from pcl_theory.solver.api import solve
+from pcl_theory.solver.expansion import MAX_STATES, Expansion, check_growth, require_number
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -106,7 +107,9 @@ def reachable_chain(
     >>> reachable_chain(model, 2).matrix.toarray()[1].tolist()
     [0.0, 0.0, 0.16, 0.64, 0.04, 0.16]
     """
-    start, t, budget = checked_start(model, t, initial, max_states, max_memory)
+    start = solve(model, t, initial=initial, max_states=max_states, max_memory=max_memory).initial
+    t, budget = int(t), Budget(max_states, max_memory)
+    check_growth(start, t, budget)
     expansion = Expansion(model, budget)
     states, steps, indices = [start], [0], {start: 0}
     transitions: list[dict[int, Any]] = []

@@ -8,7 +8,7 @@ from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import Budget
 from pcl_theory.chain.recursion import Layer
-from pcl_theory.paths.expansion import MAX_STATES, Expansion
+from pcl_theory.solver.expansion import MAX_STATES, Expansion, check_growth
 from pcl_theory.solver.solution import Solution
 
 
@@ -61,6 +61,8 @@ class SymbolicSolution(Solution):
         expansion, layers = self._expansion(), self._layers
         if not layers:
             layers.append({self.initial: expansion.one})
+        if self.t >= len(layers):
+            check_growth(self.initial, self.t, self._budget)
         for step in range(len(layers) - 1, self.t):
             layers.append(expansion.next_layer(layers[-1], step, self.t, held=sum(map(len, layers[:-1]))))
         return layers[self.t]

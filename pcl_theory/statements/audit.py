@@ -1,10 +1,10 @@
 """`verify`: the paper's statements, judged on one model."""
 
 from pcl_theory.answers.result import Progress
-from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY
-from pcl_theory.paths.expansion import checked_start, require_number
+from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, Budget
 from pcl_theory.problem.model import Model
 from pcl_theory.solver.api import solve
+from pcl_theory.solver.expansion import check_growth, require_number
 from pcl_theory.statements import law_checks, lemma_checks
 from pcl_theory.statements.survey import Survey
 from pcl_theory.statements.verdicts import Audit
@@ -34,11 +34,11 @@ def verify(
     >>> print(audit["Lemma 2", "as printed, floor"].detail)
     the energy 0 occurs at t = 1 and is not listed
     """
-    start, t, budget = checked_start(model, t, None, max_states, max_memory)
-    require_number(model, "verify")
     solution = solve(model, t, max_states=max_states, max_memory=max_memory)
-    solution.state_counts()  # the compiled solver finds at once whether the states fit
-    survey = Survey(start, t, budget, progress)
+    require_number(model, "verify")
+    t, budget = solution.t, Budget(max_states, max_memory)
+    check_growth(solution.initial, t, budget)
+    survey = Survey(solution.initial, t, budget, progress)
     verdicts = (
         *law_checks.compliance_verdicts(survey),
         *law_checks.trajectory_verdicts(survey),

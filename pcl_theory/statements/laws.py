@@ -14,10 +14,10 @@ from pcl_theory.answers import readout
 from pcl_theory.answers.distribution import Distribution
 from pcl_theory.answers.state import State
 from pcl_theory.chain.equations import Counts, initial_state
-from pcl_theory.paths.expansion import require_number
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 from pcl_theory.solver.api import solve
+from pcl_theory.solver.expansion import require_number
 from pcl_theory.statements.bounds import lemma1_applies, max_visits, universal_max_visits
 from pcl_theory.statements.domains import energy_domain
 from pcl_theory.statements.transitions import transition_probability

@@ -12,7 +12,7 @@ from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import Budget
 from pcl_theory.chain.equations import Counts
 from pcl_theory.chain.recursion import Layer
-from pcl_theory.paths.expansion import Expansion
+from pcl_theory.solver.expansion import Expansion
 from pcl_theory.statements.domains import energy_domain
 from pcl_theory.statements.transitions import compliance
 

@@ -80,7 +80,8 @@ def command(
         return
     print_model(model)
     print(f"\n{limits}")
-    _print_levels(limits, vertices, in_full=bool(vertex))
+    if vertices:
+        _print_levels(limits, vertices, in_full=bool(vertex))
     if shares:
         print(f"\n{shares}")
 

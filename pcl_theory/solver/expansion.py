@@ -1,5 +1,6 @@
 """Eq. 23 applied to many states of one model, with the work that they share done once."""
 
+import dataclasses
 import functools
 import itertools
 import math
@@ -10,31 +11,24 @@ from typing import Any
 from pcl_theory.answers.distribution import Kind
 from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
-from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, Budget
+from pcl_theory.chain.budget import Budget
 from pcl_theory.chain.equations import is_exhausted, move_law, next_counts, next_energy, owner
 from pcl_theory.chain.recursion import READABLE_BUDGET, Layer, state_bytes
-from pcl_theory.chain.states import starting_state
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import as_count
+from pcl_theory.solver.compiled import CompiledSolution
 
 MAX_STATES = READABLE_BUDGET.max_states
-_MOST_STEPS = 10**6
 _STATES_BETWEEN_REPORTS = 1000
 
 Watcher = Callable[[State, State, Any], Any]
 """Called with (before, after, the probability of that step); a true result takes the step's mass away."""
 
 
-def checked_start(
-    model: Model, t: int, initial: State | None, max_states: int, max_memory: int = DEFAULT_MAX_MEMORY
-) -> tuple[State, int, Budget]:
-    """Return the start, the steps and the budget of an enumeration, or say which argument is wrong."""
-    if not isinstance(model, Model):
-        raise TypeError(f"model must be a Model, such as Model(graph, labels), not {type(model).__name__}")
-    if as_count(t, "t") > _MOST_STEPS:
-        raise ValueError(f"t must be at most {_MOST_STEPS:,}, not {t:,}")
-    budget = Budget(as_count(max_states, "max_states", 1), as_count(max_memory, "max_memory", 1))
-    return starting_state(model, initial), int(t), budget
+def check_growth(start: State, t: int, budget: Budget) -> None:
+    """Raise `BudgetExceeded` now if a step would later: the compiled solver counts states far faster."""
+    if start.model.symbolic:  # every λ strictly between 0 and 1 reaches the same states
+        start = dataclasses.replace(start, model=start.model.replace(lam="1/2"))
+    CompiledSolution(start, t, budget, None, exact=False, keep=None).state_counts()
 
 
 def require_number(model: Model, what: str) -> None:
