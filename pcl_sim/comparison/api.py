@@ -58,7 +58,7 @@ def compare(
             f"not {type(theory).__name__} and {type(sample).__name__}"
         )
     _check_same_question(theory, sample)
-    names = _unlabelled(theory.model, vertices)
+    names = compared_vertices(theory.model, vertices)
     expected, observed = theory.vertex_laws(names), sample.vertex_laws(names)
     agreements = {}
     for name in expected:
@@ -86,7 +86,8 @@ def _check_comparable(*laws: Distribution) -> None:
             raise ValueError(f"the probabilities of a law must add up to 1; this {law.kind} one's do not")
 
 
-def _unlabelled(model: Model, vertices: Iterable[Hashable] | None) -> tuple[Hashable, ...]:
+def compared_vertices(model: Model, vertices: Iterable[Hashable] | None) -> tuple[Hashable, ...]:
+    """Return `vertices` if all are unlabelled; by default every unlabelled one."""
     if vertices is None:
         return model.unlabelled
     names = listed_vertices(vertices)

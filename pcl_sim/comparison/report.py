@@ -69,6 +69,12 @@ class Comparison:
         return max((a.kolmogorov for a in self.vertices.values() if a.kolmogorov is not None), default=None)
 
     @property
+    def missing(self) -> float:
+        """The probability that pruning dropped from the two sides. A smaller difference cannot be seen."""
+        laws = (self._least_known(side) for side in (self.theory, self.sample))
+        return float(sum(law.missing for law in laws if law is not None))
+
+    @property
     def impossible(self) -> dict[Hashable, tuple[Any, ...]]:
         """By vertex, the rows of counts (or the values) that occurred although their probability is 0."""
         return {vertex: a.impossible for vertex, a in self.vertices.items() if a.impossible}
@@ -81,7 +87,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the verdict and every vertex's figures as plain dictionaries and lists."""
-        figures = ("passed", "p_value", "alpha", "total_variation", "kolmogorov", "differences")
+        figures = ("passed", "p_value", "alpha", "total_variation", "kolmogorov", "missing", "differences")
         return {
             "theory": self.theory.kind,
             "sample": self.sample.kind,
@@ -105,18 +111,23 @@ class Comparison:
         step = f" at t = {self.theory.t}" if isinstance(self.theory, Result) else ""
         return f"Comparison{step}: {theory} against {sample}"
 
+    def _least_known(self, side: Result | Distribution) -> Distribution | None:
+        laws = side.vertex_laws(self.vertices).values() if isinstance(side, Result) else [side]
+        return max(laws, key=lambda law: law.missing, default=None)
+
     def _describe(self, side: Result | Distribution) -> str:
-        if isinstance(side, Result) and self.vertices:
-            [side] = side.vertex_laws([next(iter(self.vertices))]).values()
-        words = tables.describe(side) if isinstance(side, Distribution) else side.kind
+        law = self._least_known(side)
+        words = side.kind if law is None else tables.describe(law)
         kind, _, detail = words.partition(", ")
         return f"{kind} ({detail})" if detail else kind
 
     def _notes(self) -> Iterator[str]:
         if self.differences:
             yield f"The models differ in: {', '.join(self.differences)}."
-        if self.passed and self.total_variation > max(_NOTABLE_VARIATION, 3 * (self.kolmogorov or 0)):
-            yield "Many values are rare, so chance alone makes the total variation large."
+        if missing := self.missing:
+            yield f"The distances are lower bounds: pruning can hide a difference of up to {missing:.3g}."
+        if self.passed and self.total_variation > _NOTABLE_VARIATION:
+            yield "Where values are seen only a few times, chance alone makes the total variation large."
 
     def _verdict(self) -> str:
         for vertex, values in self.impossible.items():

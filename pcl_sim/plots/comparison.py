@@ -48,11 +48,9 @@ def plot_comparison(
     axes = given or _new_panels(len(panels))
     for panel, (title, *laws) in zip(axes, panels, strict=False):
         bars, points = sorted(laws, key=lambda law: law.kind == "simulated")
-        _draw_pair(panel, bars, points, bins=bins)
+        _draw_pair(panel, bars, points, bins, legend=given is not None and panel is axes[0])
         panel.set_xlabel(drawing.literal(quantity))
         panel.set_title(drawing.literal(title), fontsize="medium")
-        if given is None or panel is not axes[0]:
-            panel.get_legend().remove()
     if given is None:
         _label_once(axes)
     return axes[0].get_figure()
@@ -119,13 +117,15 @@ def _label_once(axes: list[Any]) -> None:
             ax.set_xlabel("")
         if place % columns and labels[place] == labels[place - 1]:
             ax.set_ylabel("")
-    named = [handle for handle in axes[0].containers if not handle.get_label().startswith("_")]
-    axes[0].figure.legend(handles=named, loc="outside upper center", ncols=min(2, len(axes)), frameon=False)
+    named = axes[0].get_legend_handles_labels()
+    axes[0].figure.legend(*named, loc="outside upper center", ncols=1 + (len(axes) > 2), frameon=False)
 
 
-def _draw_pair(ax: Axes, theory: Distribution, sample: Distribution, *, bins: int | None) -> None:
+def _draw_pair(
+    ax: Axes, theory: Distribution, sample: Distribution, bins: int | None, *, legend: bool
+) -> None:
     """Draw both on the same values or bins."""
-    laws, shared = [theory, sample], dict[str, Any]()
+    laws, shared = [theory, sample], dict[str, Any](legend=legend)
     values = {*theory, *sample}
     if not (theory.numeric and sample.numeric):
         shared["values"] = drawing.likeliest(theory, sample)

@@ -9,6 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
+from scipy.sparse import csgraph
 
 from pcl_theory import Model
 from pcl_theory.answers import drawing, readout
@@ -16,6 +18,7 @@ from pcl_theory.answers.result import Result
 
 _MOST_VERTICES = 2000
 _MOST_NAMES = 60
+_MOST_BY_DISTANCE = 200
 _UNDECIDED = np.array(to_rgb("#F2F2F2"))
 
 
@@ -41,24 +44,25 @@ def plot_graph(
         raise ValueError(f"plot_graph draws up to {_MOST_VERTICES:,} vertices, not {model.n_vertices:,}")
     directed = (model.adjacency != model.adjacency.T).nnz > 0
     graph = nx.from_scipy_sparse_array(model.adjacency, create_using=nx.DiGraph if directed else nx.Graph)
+    graph.remove_edges_from(list(nx.selfloop_edges(graph)))
     places = vertex_places(model, positions)
     palette = np.array([to_rgb(colour) for colour in drawing.class_colours(model.classes)])
     fills = _fills(_expected_team_levels(result), palette)
 
     ax = drawing.axes_or_new(ax, (5.6, 4.2))
-    area = float(np.clip(9000 / model.n_vertices, 12, 420))
-    heaviest = model.adjacency.max()
-    widths = [0.4 + weight / heaviest for *_, weight in graph.edges(data="weight")]
+    area = float(np.clip(6500 / model.n_vertices, 12, 420))
+    heaviest, pen = model.adjacency.max(), float(np.clip(60 / (1 + len(graph.edges)), 0.15, 1))
+    widths = [pen * (0.4 + weight / heaviest) for *_, weight in graph.edges(data="weight")]
     nx.draw_networkx_edges(graph, places, ax=ax, width=widths, edge_color=drawing.NEUTRAL, node_size=area)
+    _draw_loops(ax, model, places, area)
     labelled = np.isin(np.arange(model.n_vertices), model.homes)
     for chosen, marker, edge in ((~labelled, "o", 0.5), (labelled, "s", 2.0)):
-        ax.scatter(
-            *places[chosen].T, area, fills[chosen], marker=marker, edgecolors="black", lw=edge, zorder=2
-        )
+        x, y = places[chosen].T
+        ax.scatter(x, y, area, fills[chosen], marker=marker, edgecolors="black", lw=edge, zorder=2)
     if model.n_vertices <= _MOST_NAMES:
-        for name, place, fill in zip(model.vertices, places, fills, strict=True):
+        for name, (x, y), fill in zip(model.vertices, places, fills, strict=True):
             ink = "white" if fill @ (0.3, 0.59, 0.11) < 0.5 else "black"
-            ax.text(*place, drawing.literal(name), color=ink, ha="center", va="center", fontsize=8, zorder=3)
+            ax.text(x, y, drawing.literal(name), color=ink, ha="center", va="center", fontsize=8, zorder=3)
     ax.set_title(f"Expected domination at t = {result.t} ({result.kind})", fontsize="medium")
     ax.margins(0.08)
     ax.set_axis_off()
@@ -69,6 +73,14 @@ def plot_graph(
 def vertex_places(model: Model, positions: Mapping[Any, Sequence[float]] | None = None) -> np.ndarray:
     """Return where to draw each vertex, V × 2: at `positions`, or by a seeded force-directed layout."""
     return _layout(nx.Graph(model.adjacency)) if positions is None else _given_places(model, positions)
+
+
+def _draw_loops(ax: Axes, model: Model, places: np.ndarray, area: float) -> None:
+    """Rings sized in points, as the vertices are. A loop that only stands for "no way out" is not drawn."""
+    looped = (model.adjacency.diagonal() > 0) & (np.diff(model.arcs.indptr) > 0)
+    above = offset_copy(ax.transData, ax.figure.figure, y=0.65 * area**0.5, units="points")
+    x, y = places[looped].T
+    ax.scatter(x, y, area / 2, "none", edgecolors=drawing.NEUTRAL, transform=above)
 
 
 def _expected_team_levels(result: Result) -> np.ndarray:
@@ -84,16 +96,17 @@ def _expected_team_levels(result: Result) -> np.ndarray:
 
 def _fills(levels: np.ndarray, palette: np.ndarray) -> np.ndarray:
     runner_up, leader = np.sort(np.pad(levels, ((0, 0), (1, 0))), axis=1)[:, -2:].T
-    lead = (leader - runner_up).clip(0, 1)[:, None]
+    lead = ((leader - runner_up) / (leader + runner_up))[:, None]
     return (lead * palette[levels.argmax(axis=1)] + (1 - lead) * _UNDECIDED).clip(0, 1)
 
 
 def _layout(graph: nx.Graph) -> np.ndarray:
-    plain = graph.to_undirected()
-    if len(plain) <= 200 and nx.is_connected(plain):
-        places = nx.kamada_kawai_layout(plain, weight=None)
+    if len(graph) <= _MOST_BY_DISTANCE:
+        hops = csgraph.shortest_path(nx.to_scipy_sparse_array(graph), unweighted=True)
+        hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1  # components lie just apart
+        places = nx.kamada_kawai_layout(graph, {i: dict(enumerate(row)) for i, row in enumerate(hops)})
     else:
-        places = nx.spring_layout(plain, weight=None, seed=0)
+        places = nx.spring_layout(graph, weight=None, seed=0)
     return np.array([places[index] for index in graph])
 
 
@@ -111,7 +124,10 @@ def _explain(ax: Axes, classes: Sequence[Hashable], palette: np.ndarray) -> None
         Line2D([], [], color=colour, label=drawing.literal(f"labelled {label}"), **square)
         for label, colour in zip(classes, palette, strict=True)
     ]
-    ax.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False)
+    title = "colour: the leading class; paler: a smaller lead" if len(classes) > 2 else None
+    layout: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "frameon": False}
+    layout["ncols"] = 2 if len(classes) == 4 else 3
+    ax.legend(handles=handles, title=title, fontsize="small", title_fontsize="small", **layout)
     if len(classes) == 2:
         scale = LinearSegmentedColormap.from_list("domination", [palette[1], _UNDECIDED, palette[0]])
         bar = ax.figure.colorbar(ScalarMappable(cmap=scale), ax=ax, shrink=0.7)

@@ -21,25 +21,26 @@ _PLAIN_DELTAS = tuple(map(Fraction, ("1", "1/2", "1/4")))
 # However few runs showed the fault, a simpler case gets about this much work.
 _FEWEST_MOVES = 2_000
 _MOST_CANDIDATES = 600
+_MOST_MOVES = 2_000_000
 _MOST_SECONDS = 20
 
 
 def shrink(fault: Fault, trials: Trials, supported: Callable[[Model], bool]) -> Fault:
-    """Return a fault none of whose simplifications fails, or the smallest found in 20 seconds."""
+    """Return a fault none of whose simplifications fails, or the smallest that a bounded search finds."""
     tried: set[tuple[Model, int]] = set()
-    deadline = time.monotonic() + _MOST_SECONDS
+    last_move, deadline = trials.moves + _MOST_MOVES, time.monotonic() + _MOST_SECONDS
+    most_runs = GROWTH * fault.case.runs
 
     def attempt(model: Model, t: int) -> Fault | None:
-        if (model, t) in tried or len(tried) >= _MOST_CANDIDATES or time.monotonic() > deadline:
+        spent = len(tried) >= _MOST_CANDIDATES or trials.moves > last_move or time.monotonic() > deadline
+        if spent or (model, t) in tried or not supported(model):
             return None
         tried.add((model, t))
-        if not supported(model):
-            return None
         try:
             law = outcome_law(model, t, max_states=MOST_STATES)
         except BudgetExceeded:
             return None
-        runs = max(1 + _FEWEST_MOVES // Case(model, t, 1).moves, fault.case.runs // GROWTH)
+        runs = max(1 + _FEWEST_MOVES // Case(model, t, 1).moves, min(most_runs, fault.case.runs) // GROWTH)
         found = trials.fault(Case(model, t, runs), law)
         # A crash on a simpler model is another bug, which must not hide the one that was found.
         return found if found and type(found.cause) is type(fault.cause) else None

@@ -67,6 +67,8 @@ def caption(law: Distribution) -> str:
     """Say how a law was obtained, and what its error bars mean."""
     if law.kind in ("exact", "float"):
         return "exact" if law.kind == "exact" else "exact in floats"
+    if law.kind == "bounded":
+        return f"{tables.describe(law)} (lines: upper bounds)"
     has_errors = law.kind == "simulated" or len(law.repeats) > 1
     return tables.describe(law) + f" (±{_STANDARD_ERRORS} s.e.)" * has_errors
 
@@ -78,6 +80,7 @@ def draw_distribution(
     bins: int | None = None,
     values: Sequence[Any] | None = None,
     points: bool | None = None,
+    legend: bool = True,
     **style: Any,
 ) -> "Axes":
     """Draw a law as bars, or as points if simulated, with its bounds or two standard errors.
@@ -90,6 +93,8 @@ def draw_distribution(
         Draw just these values. Laws that share axes should share their `values` or `bins`.
     points : bool, optional
         Whether to draw points in place of bars.
+    legend : bool, default True
+        Whether to name the laws on these axes, in room that is left above them.
     **style
         For ``Axes.bar`` or ``Axes.errorbar``, such as `color` and `label`.
     """
@@ -116,16 +121,14 @@ def draw_distribution(
         }
         ax.errorbar(places, heights, errors, **{**dots, **style})
     else:
-        bars = {"color": PALETTE[5], "edgecolor": PALETTE[0], "linewidth": 0.6, "ecolor": PALETTE[0]}
-        if "color" in style:
-            bars["edgecolor"] = style["color"]
-        ax.bar(
-            places, heights, yerr=errors, **{"width": width, "error_kw": {"linewidth": 1}, **bars, **style}
-        )
+        bars = {"color": PALETTE[5], "edgecolor": style.get("color", PALETTE[0]), "linewidth": 0.6}
+        lines = {"linewidth": 0.7, "ecolor": NEUTRAL if law.kind == "bounded" else PALETTE[0]}
+        ax.bar(places, heights, yerr=errors, **{"width": width, "error_kw": lines, **bars, **style})
     ax.set_ylabel("probability" if bins is None else "probability per bin")
-    ax.autoscale(axis="y")
-    ax.set_ylim(bottom=0)
-    ax.legend(frameon=False)
+    names = len(ax.get_legend_handles_labels()[1]) if legend else 0
+    ax.set_ylim(0, ax.dataLim.y1 * (1.05 + 0.13 * names))
+    if legend:
+        ax.legend(frameon=False, loc="upper right", fontsize="small", borderaxespad=0.2)
     return ax
 
 
@@ -148,14 +151,14 @@ def _places(ax: "Axes", law: Distribution, shown: list[Any], bins: int | None) -
         return np.arange(len(shown)), 0.7
     places = np.array([float(value) for value in shown])
     extent = float(law.span[1] - law.span[0] if law.span else np.ptp(places)) or 1.0
-    if bins is not None:
-        return places + extent / bins / 2, extent / bins
-    if all(isinstance(value, int) for value in shown):
+    if bins is None and all(isinstance(value, int) for value in shown):
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         return places, 0.7
-    gap = np.diff(np.sort(places)).min(initial=extent)
     if law.span:
         ax.set_xlim(float(law.span[0]) - 0.04 * extent, float(law.span[1]) + 0.04 * extent)
+    if bins is not None:
+        return places + extent / bins / 2, extent / bins
+    gap = np.diff(np.sort(places)).min(initial=extent)
     return places, float(np.clip(0.8 * gap, extent / 120, extent / 25))
 
 

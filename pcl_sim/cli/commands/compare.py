@@ -1,16 +1,18 @@
 """``pcl compare``: the theory against the simulator."""
 
+import warnings
 from typing import Annotated, Any
 
 import typer
 
-from pcl_sim.cli.model import OptionalModelOptions, chosen_vertices
+from pcl_sim.cli.model import OptionalModelOptions, named_vertices
 from pcl_sim.cli.options import BudgetOptions, Jobs, Json, Plot, Runs, Seed, Vertices
 from pcl_sim.cli.output import note, print_json, print_model, progress_bar
 
 # With this Δ a particle is exhausted by two losses, so the example has jumps within its steps.
 _EXAMPLE_GRAPH, _EXAMPLE_DELTA, _EXAMPLE_STEPS = "two-triangles", "1/4", 8
 _DEFAULT_STEPS = 3
+_MUCH_MISSING = 0.1
 
 
 def _option(*names: str, metavar: str | None = "N", **details: Any) -> Any:
@@ -46,7 +48,7 @@ def command(
     The exit status is 1 if they disagree. Where T is too large to solve exactly, use --keep or --estimate.
     """
     from pcl_sim import compare, simulate
-    from pcl_sim.comparison.api import checked_alpha
+    from pcl_sim.comparison.api import checked_alpha, compared_vertices
     from pcl_theory import estimate, solve
 
     if repeats is not None and not estimated:
@@ -55,7 +57,7 @@ def command(
         steps = _DEFAULT_STEPS if options.graph else _EXAMPLE_STEPS
     alpha = checked_alpha(alpha)
     model = options.or_example(_EXAMPLE_GRAPH, delta=_EXAMPLE_DELTA).build()
-    vertices = chosen_vertices(model, vertex)
+    vertices = compared_vertices(model, named_vertices(model.vertices, vertex) if vertex else None)
     if not vertices:
         raise ValueError("every vertex is labelled, so there is nothing to compare")
     given = {name: value for name, value in (("keep", keep), ("repeats", repeats)) if value is not None}
@@ -71,6 +73,12 @@ def command(
     with progress_bar("Simulating") as progress:
         sample = simulate(model, steps, runs=runs, seed=seed, n_jobs=jobs, progress=progress)
     comparison = compare(theory, sample, vertices=vertices, alpha=alpha)
+    if comparison.passed and comparison.missing > _MUCH_MISSING:
+        warnings.warn(
+            f"{comparison.missing:.0%} of the probability was pruned, so this pass says little; "
+            "raise --keep, or use --estimate",
+            stacklevel=1,
+        )
     if as_json:
         print_json(
             {

@@ -9,6 +9,8 @@ from tests.sim.testing.batch import Array, Batch, normalised
 
 
 class Wrong(Batch):
+    """A simulator whose fault shows under the rule set `shown_by`."""
+
     shown_by = Rules()
 
 
@@ -63,6 +65,24 @@ class CountsForLevels(Wrong):
 
     def levels(self, k: int) -> Array:
         return self.counts[:, :, self.columns[k]]
+
+
+class StaleLevels(Wrong):
+    """levels are one step old"""
+
+    def prepare(self) -> None:
+        self.old: dict[int, Array] = {}
+
+    def levels(self, k: int) -> Array:
+        stale, self.old[k] = self.old.get(k), super().levels(k)
+        return self.old[k] if stale is None else stale
+
+
+class BothWays(Wrong):
+    """arcs are walked both ways"""
+
+    def prepare(self) -> None:
+        self.weights = np.maximum(self.weights, self.weights.T)
 
 
 class UnweightedFallback(Wrong):
@@ -137,6 +157,13 @@ class TiesToFirst(Wrong):
         self.rules = replace(self.rules, ties="first")
 
 
+class MajorityOwns(Wrong):
+    """owning takes a level above 1/2"""
+
+    def owners(self) -> Array:
+        return np.where(2 * self.counts.max(axis=2) > self.counts.sum(axis=2), super().owners(), -1)
+
+
 class EnergyTooEarly(Wrong):
     """ownership judged before the arrivals count"""
 
@@ -199,6 +226,13 @@ class SharedRandomNumber(Wrong):
 
     def draws(self) -> Array:
         return super().draws()[:, [0] * len(self.particles)]
+
+
+class TwinThreads(Wrong):
+    """two threads get the same seed"""
+
+    def draws(self) -> Array:
+        return super().draws()[self.runs % max(1, len(self.runs) // 2)]
 
 
 class CountsInBytes(Wrong):

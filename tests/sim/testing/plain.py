@@ -3,28 +3,32 @@
 import random
 from fractions import Fraction
 
+from pcl_theory import Model
 
-def run(model, t, runs, seed):
+Counts = list[list[int]]
+
+
+def run(model: Model, t: int, runs: int, seed: int) -> list[Counts]:
     generator = random.Random(seed)
     weights = model.adjacency.toarray().tolist()
     return [one_run(model, weights, t, generator) for _ in range(runs)]
 
 
-def one_run(model, weights, t, generator):
+def one_run(model: Model, weights: list[list[float]], t: int, generator: random.Random) -> Counts:
     vertices, particles = range(len(weights)), range(len(model.homes))
     low, high = model.energy_range
     counts = [[1 for _ in particles] for _ in vertices]
-    sites, energies = model.starts, [low + (high - low) / len(particles) for _ in particles]
+    sites, energies = list(model.starts), [low + (high - low) / len(particles) for _ in particles]
 
-    def level(i, k):
+    def level(i: int, k: int) -> Fraction:
         return Fraction(i == model.homes[k]) if i in model.homes else Fraction(counts[i][k], sum(counts[i]))
 
-    def owns(i, k):
+    def owns(i: int, k: int) -> bool:
         if i in model.homes:
             return i == model.homes[k]
         return all(counts[i][k] > counts[i][u] for u in particles if u != k)
 
-    def move(k):
+    def move(k: int) -> int:
         if energies[k] == low:
             return generator.choice([i for i in vertices if owns(i, k)])
         row = weights[sites[k]]

@@ -1,0 +1,65 @@
+"""The false alarms and the power of `compare`: ``python -m benchmarks.comparison``."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pcl_sim import Sample, compare, graphs, simulate
+from pcl_theory import Model, estimate, solve
+from pcl_theory.answers.result import Result
+from tests.sim.testing import gallery
+from tests.sim.testing.batch import Batch
+
+_RATES = (0.1, 0.01, 0.001)
+_LONG_T, _LONG_RUNS, _KEEP, _REPEATS = 1000, 20_000, 1000, 16
+_WRONG = (
+    gallery.LambdaOff,
+    gallery.CountsForLevels,
+    gallery.EnergyTooEarly,
+    gallery.JumpsHome,
+    gallery.FullRecharge,
+    gallery.TiesToFirst,
+)
+
+
+def false_alarms(name: str, trials: int, theory: Callable[[int], Result], runs: int) -> None:
+    """Print the share of comparisons of equal laws that fail at each rate; `theory` takes a seed."""
+    p_values = []
+    for seed in range(trials):
+        first = theory(trials + seed)
+        p_values.append(compare(first, simulate(first.model, first.t, runs=runs, seed=seed)).p_value)
+    shares = " | ".join(f"{np.mean(np.array(p_values) <= rate):.3f}" for rate in _RATES)
+    print(f"| {name} | {runs:,} | {trials:,} | {shares} |", flush=True)
+
+
+def power_at_large_t(model: Model) -> None:
+    """Print how an estimate judges a right simulator and some wrong ones."""
+    theory = estimate(model, _LONG_T, keep=_KEEP, repeats=_REPEATS)
+    print("\n| simulator | Kolmogorov distance | p-value | verdict |\n|---|---|---|---|")
+    for simulator in (Batch, *_WRONG):
+        sample = Sample.from_counts(model, _LONG_T, simulator.run(model, _LONG_T, _LONG_RUNS, 0))
+        report = compare(theory, sample)
+        figures = f"{report.kolmogorov:.3f} | {report.p_value:.1g} | {'passes' if report else 'fails'}"
+        print(f"| {simulator.__doc__ or 'right'} | {figures} |", flush=True)
+
+
+def main() -> None:
+    """Print both tables."""
+    karate = Model(*graphs.builtin("karate"))
+    triangles = Model(*graphs.builtin("two-triangles"), delta="1/4")
+    wide, exact, bounded = solve(karate, 3), solve(triangles, 8), solve(triangles, 8, keep=20_000)
+    print(f"| first side | runs | trials | {' | '.join(f'α = {rate}' for rate in _RATES)} |")
+    print("|---|---|---|---|---|---|")
+    false_alarms("exact, karate, t = 3", 500, lambda seed: wide, 1000)
+    false_alarms("exact, t = 8", 2000, lambda seed: exact, 20)
+    false_alarms("exact, t = 8", 2000, lambda seed: exact, 10_000)
+    false_alarms("bounded, `keep=20_000`, t = 8", 500, lambda seed: bounded, 10_000)
+    false_alarms("1,000 runs, t = 8", 300, lambda seed: simulate(triangles, 8, seed=seed), 1000)
+    false_alarms(
+        "estimated, `keep=30`, t = 20", 500, lambda seed: estimate(triangles, 20, keep=30, seed=seed), 10_000
+    )
+    power_at_large_t(triangles)
+
+
+if __name__ == "__main__":
+    main()

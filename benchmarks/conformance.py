@@ -1,0 +1,108 @@
+"""The power of the conformance kit: ``python -m benchmarks.conformance [--seeds 100]``.
+
+Every wrong simulator of the gallery must be caught, and the real one must pass under every seed.
+Times are CPU seconds, shrinking included.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+
+import numpy as np
+
+from pcl_sim import simulate
+from pcl_sim.testing import ConformanceError, check_simulator
+from pcl_sim.testing.shrinking import as_networkx
+from pcl_sim.testing.trials import Simulator
+from pcl_theory import Model
+from tests.sim.testing import plain
+from tests.sim.testing.gallery import GALLERY
+from tests.theory.strategies import events
+
+_TRAJECTORIES = 2000
+
+
+def real(model: Model, t: int, runs: int, seed: int) -> np.ndarray:
+    """Our own simulator."""
+    return simulate(model, t, runs=runs, seed=seed).counts
+
+
+def in_brief(error: ConformanceError) -> str:
+    """Describe the shrunk case in one table cell."""
+    model = error.model
+    graph = as_networkx(model)
+    link = "→" if graph.is_directed() else "–"
+    edges = [f"{a}{link}{b}" + f" ({w:g})" * (w != 1) for a, b, w in graph.edges(data="weight")]
+    parts = [
+        f"V = {model.n_vertices}, edges {', '.join(edges) or 'none'}",
+        f"homes {', '.join(map(str, model.labels))}"
+        + " (with team-mates)" * (len(model.classes) < model.n_particles),
+        *[f"starts {', '.join(str(model.vertices[i]) for i in model.starts)}"]
+        * (model.starts != model.homes),
+        f"λ = {model.lam}, Δ = {model.delta}, t = {error.t}",
+    ]
+    return "; ".join(parts)
+
+
+def catch_gallery(seeds: int) -> bool:
+    """Print the table of wrong simulators, and return whether all were caught under all seeds."""
+    print(f"| bug | caught, of {seeds} seeds | longest time (s) | shrunk model, first seed |")
+    print("|---|---|---|---|")
+    complete = True
+    for wrong in GALLERY:
+        errors, seconds = [], []
+        for seed in range(seeds):
+            start = time.process_time()
+            try:
+                check_simulator(wrong.run, rules=wrong.shown_by, seed=seed)
+            except ConformanceError as error:
+                errors.append(error)
+            seconds.append(time.process_time() - start)
+        complete &= len(errors) == seeds
+        shrunk = in_brief(errors[0]) if errors else ""
+        print(f"| {wrong.__doc__} | {len(errors)} | {max(seconds):.1f} | {shrunk} |", flush=True)
+    return complete
+
+
+def pass_right(name: str, run: Simulator, seeds: int) -> bool:
+    """Print a row on how a right simulator fares, and return whether it always passed."""
+    moves, seconds = [], []
+    for seed in range(seeds):
+        start = time.process_time()
+        try:
+            moves.append(check_simulator(run, seed=seed).moves)
+        except ConformanceError as error:
+            print(f"seed {seed}: {error}", file=sys.stderr)
+        seconds.append(time.process_time() - start)
+    figures = f"{statistics.median(seconds):.1f} | {statistics.median(moves or [0]):,.0f}"
+    print(f"| {name} | {len(moves)} of {seeds} | {figures} |", flush=True)
+    return len(moves) == seeds
+
+
+def reach() -> None:
+    """Print how often the strategies reach what is rare."""
+    print(f"\n| event | share of {_TRAJECTORIES:,} trajectories |\n|---|---|")
+    for event, share in events.shares(_TRAJECTORIES).items():
+        print(f"| {event} | {share:.0%} |")
+
+
+def main() -> None:
+    """Print the tables; the exit status is 1 if a wrong simulator passed or a right one failed."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=100, help="for the real simulator")
+    parser.add_argument("--gallery-seeds", type=int, default=3, help="for each wrong one")
+    arguments = parser.parse_args()
+    check_simulator(real, effort=0.01)  # compiles the kernels
+    caught = catch_gallery(arguments.gallery_seeds)
+    print("\n| right simulator | seeds passed | median time (s) | median moves |\n|---|---|---|---|")
+    passed = [
+        pass_right("`simulate`", real, arguments.seeds),
+        pass_right("pure Python, in `Fraction`s", plain.run, 1),
+    ]
+    reach()
+    sys.exit(not (caught and all(passed)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+import io
+
+import networkx as nx
+import pytest
+from matplotlib import pyplot
+from matplotlib.container import BarContainer
+
+from pcl_sim import compare, simulate
+from pcl_theory import Model, estimate, solve
+from tests.examples import path, triangles
+
+MODEL = triangles(delta="1/4")
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    pyplot.close("all")
+
+
+def report(model=MODEL, t=4, theory=None):
+    return compare(theory or solve(model, t), simulate(model, t, runs=2000, seed=0))
+
+
+def bars_and_points(ax):
+    [bars] = (each for each in ax.containers if isinstance(each, BarContainer))
+    points = ax.containers[-1]
+    return bars, points
+
+
+def test_a_panel_per_vertex_has_the_exact_bars_and_the_simulated_points():
+    comparison = report()
+    figure = comparison.plot(particle=1)
+    assert [ax.get_title() for ax in figure.axes] == [f"vertex {v}, t = 4" for v in (1, 2, 3, 4)]
+    assert figure.axes[-1].get_xlabel() == "domination by particle 1 (blue)"
+    bars, points = bars_and_points(figure.axes[1])
+    exact, simulated = (side.domination(2, 1) for side in (comparison.theory, comparison.sample))
+    assert [bar.get_center()[0] for bar in bars] == pytest.approx(list(exact))
+    assert list(bars.datavalues) == pytest.approx(list(exact.values()))
+    assert list(points.lines[0].get_ydata()) == list(simulated.values())
+    assert [text.get_text() for text in figure.legends[0].texts] == [
+        "exact",
+        "simulated, 2,000 runs (±2 s.e.)",
+    ]
+
+
+def test_the_sample_is_drawn_as_points_in_either_order():
+    comparison = report()
+    [ax] = compare(comparison.sample, comparison.theory).plot(vertices=[2]).axes
+    assert bars_and_points(ax)[0].get_label() == "exact"
+
+
+@pytest.mark.parametrize(
+    ("theory", "words"),
+    [
+        (lambda: solve(MODEL, 4, keep=20), "bounded, missing"),
+        (lambda: estimate(MODEL, 4, keep=20), "estimated, 8 repeats"),
+    ],
+)
+def test_the_legend_names_bounds_and_estimates_and_their_bars_have_errors(theory, words):
+    figure = report(theory=theory()).plot(vertices=[2])
+    assert words in figure.legends[0].texts[0].get_text()
+    assert bars_and_points(figure.axes[0])[0].errorbar is not None
+
+
+def test_many_values_share_bins():
+    comparison = compare(*(simulate(path(), 200, seed=seed) for seed in (0, 1)))
+    [ax] = comparison.plot(vertices=[2], bins=10).axes
+    bars, points = bars_and_points(ax)
+    assert {round(bar.get_width(), 9) for bar in bars} == {0.1}
+    assert {round(x % 0.1, 9) for x in points.lines[0].get_xdata()} == {0.05}
+    assert comparison.plot(vertices=[2]).axes[0].get_ylabel() == "probability per bin"
+
+
+def test_given_axes_get_the_vertices_that_differ_and_no_new_figure_opens():
+    model = Model(nx.Graph([(0, 1), (1, 2), (3, 4), (3, 5)]), {0: "red", 3: "blue"})
+    heavier = model.replace(graph=nx.Graph([(0, 1), (1, 2), (3, 4, {"weight": 2}), (3, 5)]))
+    figure, axes = pyplot.subplots(1, 2)
+    assert report(heavier, 3, solve(model, 3)).plot(axes) is figure
+    assert [ax.get_title() for ax in axes] == ["vertex 4, t = 3 (differs)", "vertex 5, t = 3 (differs)"]
+    assert (len(pyplot.get_fignums()), axes[0].get_legend() is None, axes[1].get_legend()) == (1, False, None)
+
+
+def test_a_large_graph_gets_twelve_panels():
+    assert len(report(Model(nx.star_graph(20), {0: "red"}), 1).plot().axes) == 12
+
+
+def test_two_laws_of_classes_keep_users_text_as_text():
+    comparison = report(path().replace(labels={0: r"$\nosuch$", 4: "_b"}))
+    figure = compare(comparison.theory.prediction(2), comparison.sample.prediction(2)).plot()
+    assert figure.axes[0].get_xticklabels()[-1].get_text() == "undecided"
+    for drawn in (figure, comparison.plot(vertices=[2])):
+        drawn.savefig(io.BytesIO(), dpi=20)  # a formula would fail to parse
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"vertices": []}, "empty"),
+        ({"vertices": [9]}, "unknown vertex"),
+        ({"particle": 2}, "unknown particle"),
+    ],
+)
+def test_bad_arguments_open_no_figure(options, message):
+    with pytest.raises(ValueError, match=message):
+        report().plot(**options)
+    assert not pyplot.get_fignums()
+
+
+def test_too_few_axes():
+    with pytest.raises(ValueError, match="2 panels need as many axes, not 1"):
+        report().plot(pyplot.gca(), vertices=[1, 2])
