@@ -1,5 +1,6 @@
 """Exact answers against t and against λ."""
 
+import itertools
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_STEPS_DRAWN = 25
 _CURVE_POINTS = 200
+_DASHES = ("-", "--", "-.", ":")
 _LARGEST_MARKER = 320
 
 
@@ -96,10 +98,15 @@ def plot_class_probability(
     # The coefficients are large and alternate in sign, so floats would cancel.
     grid = [Fraction(point, _CURVE_POINTS) for point in range(_CURVE_POINTS + 1)]
     colours = {**dict(zip(model.classes, class_colours(model.classes), strict=True)), None: NEUTRAL}
-    for value in [*model.classes, *[None] * (None in law)]:
+    # The dashes differ, because on a symmetric graph the curves coincide.
+    for value, dashes in zip([*model.classes, *[None] * (None in law)], itertools.cycle(_DASHES)):
         heights = [float(symbolic.evaluate(law.prob(value), lam)) for lam in grid]
         ax.plot(
-            list(map(float, grid)), heights, color=colours[value], label=literal(tables.value_text(value))
+            list(map(float, grid)),
+            heights,
+            dashes,
+            color=colours[value],
+            label=literal(tables.value_text(value)),
         )
     lam, top, _ = map(float, symbolic.maximise(law.prob(label)))
     name = literal(f"best for {label}: {top:.4g} at λ = {lam:.4g}")

@@ -83,7 +83,8 @@ class ReachableChain:
 
         With i the index of a vertex, k a particle and c a column, the labels are ``init``, ``frontier``,
         ``exhausted_k``, ``at_k_i`` and ``owns_c_i``, and the state rewards ``level_c_i`` are N̄_i^c.
-        Ownership and levels are given for the vertices whose counts change within the chain.
+        Ownership and levels are given for the vertices whose counts change within the chain, and a label
+        exists only if some state has it.
         """
         return "".join(formats.drn_lines(self))
 

@@ -1,0 +1,85 @@
+"""First-passage laws, against sums over whole trajectories."""
+
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+
+from pcl_theory import BudgetExceeded, chain, first_passage, solve
+from pcl_theory.paths import capture, exhaustion, stop_rule
+from pcl_theory.symbolic import evaluate, with_symbol
+from tests.examples import every_rule_set, path, triangles
+
+
+def by_trajectories(model, horizon, condition):
+    law = Counter()
+
+    def walk(state, step, mass):
+        if step > horizon:
+            law["later"] += mass
+            return
+        for after, probability in chain.successors(state):
+            if condition(state, after):
+                law[step] += mass * probability
+            else:
+                walk(after, step + 1, mass * probability)
+
+    walk(chain.initial_state(model), 1, Fraction(1))
+    return dict(law)
+
+
+def small_change(before, after):
+    rows = zip(before.levels, after.levels, strict=True)
+    return max(sum(abs(a - b) for a, b in zip(*pair, strict=True)) for pair in rows) < Fraction(1, 5)
+
+
+@every_rule_set
+def test_ready_made_conditions(rules):
+    model = path(4, delta="1/3", rules=rules)
+
+    def taken(before, after):
+        return [chain.owner(model, state.counts, 1) == 1 for state in (before, after)] == [False, True]
+
+    for ready, plain in (
+        (stop_rule(0.2), small_change),
+        (exhaustion(1), lambda before, after: after.energy(1) == 0),
+        (capture(1, particle=1), taken),
+    ):
+        assert first_passage(model, 5, ready) == by_trajectories(model, 5, plain)
+
+
+def test_what_is_known_and_what_is_not():
+    law = first_passage(path(3, delta="1/4"), 3, exhaustion())
+    assert (law.prob(1), law.cdf(3), law.later, law.horizon) == (0, Fraction(1, 5), Fraction(4, 5), 3)
+    with pytest.raises(ValueError, match="ends at step 3"):
+        law.cdf(4)
+    with pytest.raises(TypeError, match="later"):
+        law.mean()
+    certain = first_passage(path(), 10**6, capture(1))
+    assert (certain.mean(), certain.cdf(10**7), certain.later) == (1, 1, 0)
+
+
+def test_a_symbolic_passage_and_another_start():
+    model = triangles(delta="1/2")
+    assert evaluate(first_passage(with_symbol(model), 3, exhaustion()), "3/5") == first_passage(
+        model, 3, exhaustion()
+    )
+    state = chain.make_state(model, positions=(3, 5), visits={2: (1, 9), 4: (1, 9)})
+    law = first_passage(model, 1, exhaustion(), initial=state)
+    assert law.prob(1) == solve(model, 1, initial=state).energy(0)[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("condition", "error", "message"),
+    [
+        (lambda: stop_rule(0), ValueError, "greater than 0"),
+        (lambda: exhaustion(2), ValueError, "unknown particle"),
+        (lambda: capture(0), ValueError, "labelled"),
+        (lambda: capture("x"), ValueError, "unknown vertex"),
+        (lambda: "stop", TypeError, "function of"),
+        (lambda: exhaustion(), BudgetExceeded, "max_states"),
+    ],
+)
+def test_refusals(condition, error, message):
+    with pytest.raises(error, match=message):
+        first_passage(triangles(), 20, condition(), max_states=100)
