@@ -70,5 +70,6 @@ def command(
     if as_json:
         fields = ("name", "title", "verdict", "evidence")
         found = [{field: getattr(section, field) for field in fields} for section in sections]
-        print_json({"setting": bench.protocol.name, "seed": seed, "report": report, "experiments": found})
+        setting = {"kind": "reproduction", "setting": bench.protocol.name, "seed": seed}
+        print_json({**setting, "report": report, "experiments": found})
     note(f"wrote {report}")

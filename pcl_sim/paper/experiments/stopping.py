@@ -12,7 +12,17 @@ from pcl_sim.graphs import random_clustered
 from pcl_sim.learn import ParticleCompetitionClassifier
 from pcl_sim.paper.datasets import balanced_split, partly_labelled
 from pcl_sim.paper.findings import Finding
-from pcl_sim.paper.methods import DEFAULT, PAPER, PEERS, PRINTED, error, graph_error, paper_model, run_error
+from pcl_sim.paper.methods import (
+    DEFAULT,
+    PAPER,
+    PEERS,
+    PRINTED,
+    error,
+    graph_error,
+    paper_model,
+    run_error,
+    with_our_defaults,
+)
 from pcl_sim.paper.panels import add_legend, method_style, new_panels
 from pcl_sim.paper.workbench import Rows, Workbench
 
@@ -67,7 +77,8 @@ def stop(size: int, particles: int, seed: int) -> Rows:
     labelled = balanced_split(classes, particles // _CLASSES, seed)
     model = paper_model(graph, classes, labelled)
     one_run = partial(summarize, model, _STEP_LIMIT, runs=1, seed=seed, epsilon=_EPSILON, n_jobs=1)
-    one_run()  # so that compiling is not timed
+    one_run()  # so that compiling is not timed, for either set of rules
+    summarize(with_our_defaults(model), 1, runs=1, n_jobs=1)
     started = time.thread_time()
     summary = one_run()
     stopped = time.thread_time()

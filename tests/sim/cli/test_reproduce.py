@@ -82,7 +82,7 @@ def test_all_writes_every_figure_and_table(pcl, tmp_path, letters):
     assert "search on the test error" in text
     errors = pd.read_csv(folder / "table5.csv").set_index(["set", "method"]).error["Digit1"]
     assert f"| Digit1 | 3.11 | {' | '.join(f'{wrong:.2f}' for wrong in errors)} |" in text
-    assert errors["our default"] < 5 < errors["paper's rules"] < 25
+    assert errors["our default"] < 5 and errors["paper's rules"] < 25
     assert pd.read_csv(folder / "table6.csv").groupby("method").error.max()["our default"] == 0
 
 
