@@ -24,7 +24,7 @@ SAME_GRAPH_ALPHA = 0.9  # the best of 0.2, 0.9 and 0.99 on splits 1–6 of Chape
 COLUMNS_EXPLAINED = f"""\
 - **{PRINTED}** is quoted from the paper, as is every row marked "quoted". All else was measured in \
 simulations, unless it is called exact or estimated.
-- **{PAPER}** is Algorithm 1. The paper gives no run length, and its ε rule can stop at once (see Fig. 3), so \
+- **{PAPER}** is Algorithm 1. The paper gives no run length, and its ε rule can stop at once (Fig. 3), so \
 a run makes {PAPER_MOVES_PER_VERTEX} moves per vertex, all particles together. A figure is the mean over \
 single runs. An undecided vertex gets a class at random, and nobody owns a tied vertex. Two rows are joined \
 if either is among the other's k nearest.
