@@ -151,13 +151,13 @@ def scale() -> None:
 
 def hub() -> None:
     def row(leaves: int) -> list[str]:
-        model = Model(nx.star_graph(leaves), {leaf: leaf % 2 for leaf in range(1, 11)})
+        model = Model(nx.star_graph(leaves), {leaf: leaf % 2 for leaf in range(1, 11)}, delta=1e-9)
         steps = {scan: 10**7 // leaves, ours: 300_000}
         seconds = in_turns([partial(run, model, t, 1) for run, t in steps.items()], 3)
         return [f"{leaves:,}", *(f"{s / t * 1e8:,.0f}" for s, t in zip(seconds, steps.values(), strict=True))]
 
     header = ["leaves", "plain scan, ns a move", "`simulate`, ns a move"]
-    print_table("A star with 10 particles", header, map(row, (1000, 100_000)))
+    print_table("A star with 10 particles that never tire", header, map(row, (1000, 100_000)))
 
 
 def _million(particles: int) -> list[str]:
@@ -205,7 +205,7 @@ def _interruption(model: Model) -> float:
     others, start = threading.active_count(), time.perf_counter() + 3
     threading.Timer(3, signal.raise_signal, [signal.SIGINT]).start()
     with suppress(KeyboardInterrupt):
-        ours(model, 10**5 * (10**6 // model.n_vertices) ** 2, 2, n_jobs=2)
+        summarize(model, 4 * 10**7 // model.n_particles, runs=1000, seed=0, n_jobs=2)
     while threading.active_count() > others:
         time.sleep(0.005)
     return time.perf_counter() - start

@@ -28,7 +28,9 @@ def as_epsilon(epsilon: Any) -> Fraction | None:
         return None
     exact = as_fraction(epsilon, "epsilon (ε)")
     if exact <= 0:
-        raise ValueError(f"epsilon (ε) must be greater than 0, not {epsilon}; None always runs t steps")
+        raise ValueError(
+            f"epsilon (ε) must be greater than 0, not {epsilon}; leave it out to make every step"
+        )
     return exact
 
 

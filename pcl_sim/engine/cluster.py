@@ -1,8 +1,12 @@
 """Sending joblib's work to a Dask scheduler."""
 
 import importlib.util
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 
 @contextmanager
@@ -42,4 +46,29 @@ def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
             f"{address!r} is not a scheduler's address, such as tcp://127.0.0.1:8786 ({error})"
         ) from error
     with client, joblib.parallel_config("dask", client=client, wait_for_workers_timeout=timeout):
-        yield
+        backend = joblib.parallel.get_active_backend()[0]
+        backend.submit = partial(_submit_and_watch, backend.submit)
+        if joblib.effective_n_jobs(None) == 1:
+            warnings.warn(
+                f"the cluster at {address} has one thread, so joblib works here instead", stacklevel=3
+            )
+        try:
+            yield
+        except distributed.KilledWorker as error:
+            raise ChildProcessError(
+                f"the scheduler at {address} gave up a task whose workers kept dying; try more memory"
+            ) from error
+        except CancelledError as error:
+            raise ConnectionError(f"the scheduler at {address} went away, or cancelled the work") from error
+
+
+def _submit_and_watch(submit: Callable[..., Future], task: Any, callback: Callable[[Any], None]) -> Future:
+    """joblib does not hear of a task that the scheduler gives up, and would wait for it for ever."""
+
+    def report_failure(future: Future) -> None:
+        if error := future.exception():
+            callback(error)
+
+    future = submit(task, callback)
+    future.add_done_callback(report_failure)
+    return future

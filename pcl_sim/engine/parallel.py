@@ -69,7 +69,7 @@ def count_workers(n_jobs: int | None) -> int:
     if n_jobs is not None and not whole:
         raise TypeError(f"n_jobs must be a whole number or None, not {n_jobs!r}")
     if n_jobs == 0:
-        raise ValueError("n_jobs cannot be 0; give a number of threads, or -1 for one per core")
+        raise ValueError("the number of jobs cannot be 0; give a number of threads, or -1 for one per core")
     if n_jobs == 1:
         return 1
     import joblib

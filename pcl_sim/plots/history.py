@@ -14,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from pcl_sim.engine.arguments import as_vertices
 from pcl_sim.engine.ensembles import snapshots_model
 from pcl_sim.engine.sample import Sample
+from pcl_sim.files.faults import counted
 from pcl_sim.plots.graph import vertex_places
 from pcl_theory import Model, State
 from pcl_theory.answers import drawing
@@ -116,7 +117,7 @@ def plot_domination_history(
                 label=drawing.literal(f"{model.classes[team]} on {name}"),
             )
     runs = history[times[0]].runs
-    ax.set_title(f"Team domination (simulated, {runs:,} run{'s' * (runs > 1)})", fontsize="medium")
+    ax.set_title(f"Team domination (simulated, {counted(runs, 'run')})", fontsize="medium")
     ax.set(xlabel="t", ylabel="mean level", ylim=(-0.02, 1.02))
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     ax.legend(frameon=False, fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5))

@@ -1,5 +1,7 @@
 """Samples and summaries in a file."""
 
+from typing import Any
+
 import numpy as np
 
 from pcl_sim.engine.energy import EnergyScale
@@ -53,10 +55,11 @@ def unpack_summary(model: Model, fields: Header, arrays: Arrays) -> Summary:
     for name, axes in _SUMMARY_AXES.items():
         if arrays[f"summary/{name}"].shape != (len(indices), len(model.classes))[:axes]:
             raise ValueError(f"the array {name} does not fit the rest")
+    figures: dict[str, Any] = {name: arrays[f"summary/{name}"] for name in _SUMMARY_AXES}
     return Summary(
         model=model,
         vertices=tuple(model.vertices[index] for index in indices),
         histograms=arrays.get("summary/histograms"),
         **{name: decoded(fields[name]) for name in _SUMMARY_SETTINGS},
-        **{name: arrays[f"summary/{name}"] for name in _SUMMARY_AXES},
+        **figures,
     )

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pcl_sim.cli.cluster import Epsilon, Scheduler, Threads
-from pcl_sim.cli.levels import Bins, draw_levels, report_levels
+from pcl_sim.cli.levels import Bins, draw_levels, report_levels, save_result
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.options import Json, Plot, Runs, Save, Seed, Steps, Vertices
-from pcl_sim.cli.output import note, print_json, print_model, print_table, progress_bar
+from pcl_sim.cli.output import print_json, print_model, print_table, progress_bar
+from pcl_sim.files.faults import counted
 
 if TYPE_CHECKING:
     from pcl_sim.engine import Summary
@@ -35,7 +36,6 @@ def command(
 
     Each figure has its standard error. For example: pcl simulate karate --steps 1000 --vertex 8
     """
-    import pcl_sim
     from pcl_sim.engine import on_scheduler, simulate, summarize
 
     if summary and plot:
@@ -51,9 +51,7 @@ def command(
             result: Any = summarize(model, steps, bins=bins or None, vertices=vertices, **given)
         else:
             result = simulate(model, steps, **given)
-    if save:
-        pcl_sim.save(result, save)
-        note(f"wrote {save}")
+    save_result(result, save)
     mean_steps = result.mean_steps if summary else float(result.steps.mean())
     settings |= {"epsilon": result.epsilon, "mean_steps": mean_steps}
     if summary:
@@ -62,7 +60,7 @@ def command(
         draw_levels(result, plot)
         report_levels(result, vertices, as_json=as_json, in_full=bool(vertex), bins=bins, **settings)
     if epsilon and not as_json:
-        print(f"\nUnder the ε rule the runs took {mean_steps:,.6g} steps on average, of at most {steps:,}.")
+        print(f"\nUnder the ε rule the mean number of steps was {mean_steps:,.6g}, of at most {steps:,}.")
 
 
 def _report_summary(summary: "Summary", as_json: bool, settings: dict[str, Any]) -> None:
@@ -79,5 +77,5 @@ def _report_summary(summary: "Summary", as_json: bool, settings: dict[str, Any])
         )
     else:
         print_model(summary.model)
-        title = f"Team levels and predictions at t = {summary.t} (simulated, {summary.runs:,} runs)"
+        title = f"Team levels and predictions at t = {summary.t} (simulated, {counted(summary.runs, 'run')})"
         print_table(list(columns), zip(*columns.values(), strict=True), title)

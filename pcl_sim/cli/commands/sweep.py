@@ -11,6 +11,7 @@ from pcl_sim.cli.cluster import Epsilon, Scheduler, Threads
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.options import Json, Runs, Seed, Steps, Vertices, output_option
 from pcl_sim.cli.output import note, print_json, print_table, progress_bar
+from pcl_sim.files.faults import counted
 
 _VARY_HELP = (
     "A parameter and its values; repeat for a grid. lam and delta take a list or FIRST:LAST:STEP; ties, "
@@ -74,7 +75,9 @@ def command(
         records = [dict(zip(header, row, strict=True)) for row in rows]
         print_json({"kind": "simulated", "steps": steps, "model": model, **settings, "rows": records})
     elif not output:
-        print_table(header, rows, f"Sweep at t = {steps} (simulated, {runs:,} runs a point, seed {seed})")
+        print_table(
+            header, rows, f"Sweep at t = {steps} (simulated, {counted(runs, 'run')} a point, seed {seed})"
+        )
 
 
 def _texts(vary: Sequence[str], options: ModelOptions) -> dict[str, list[str]]:

@@ -46,7 +46,7 @@ def _add_to_table(work: Work, vertex: Any, column: Any) -> Any:
     table, slots = int64(cells[vertex, at.TABLE]), int64(cells[vertex, at.SLOTS])
     if 4 * cells[vertex, at.USED] >= 3 * slots:
         old, old_slots = table, slots
-        table, slots = work.clock[at.TOP], max(8, 2 * slots)
+        table, slots = work.clock[at.TOP], max(int64(8), 2 * slots)
         cells[vertex, at.TABLE], cells[vertex, at.SLOTS], work.clock[at.TOP] = table, slots, table + 2 * slots
         for pair in range(slots):
             pool[table + 2 * pair], pool[table + 2 * pair + 1] = EMPTY, 1
@@ -97,7 +97,7 @@ def _hand_over(work: Work, vertex: Any, old: int, new: int) -> None:
 
 
 @inlined
-def arrive(law: Law, work: Work, first: int, has_hubs: bool, sparse: Any) -> int:
+def arrive(law: Law, work: Work, first: int, has_hubs: bool, sparse: Any) -> Any:
     """Eq. 11: count the arrivals from particle `first` on; return the one at which the pool ran short."""
     cells, visited = work.cells, uint64(work.clock[at.VISITED])
     pool_limit = len(work.pool) - 2 * len(cells) - 8 * law.n_columns - 32  # the most that one arrival takes

@@ -7,17 +7,18 @@ these are ways to decide without branching.
 from typing import Any
 
 import numba
+import numba.extending
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy import int64, uint64
 
 from pcl_sim.engine.kernel.layout import LANES, TOTAL
 
 # Without reference counts (_nrt), arrays pass between the kernel's functions for free.
-_PRIVATE = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-inlined = numba.njit(forceinline=True, **_PRIVATE)
-called = numba.njit(**_PRIVATE)
+_PRIVATE: Any = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+inlined: Any = numba.njit(forceinline=True, **_PRIVATE)
+called: Any = numba.njit(**_PRIVATE)
+intrinsic: Any = numba.extending.intrinsic  # callers leave out the first parameter, which mypy cannot know
 
 _BIT, _INDEX, _WORD = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 _FLOATS = ir.VectorType(ir.DoubleType(), LANES)
@@ -52,7 +53,7 @@ def opaque(typing_context: Any, value: Any) -> Any:
     """An integer as it is, but with its origin hidden, so that LLVM cannot turn its use into branches."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.asm(ir.FunctionType(_WORD, [_WORD]), "", "=r,0", arguments, side_effect=False)
+        return _hidden(builder, arguments[0])
 
     return numba.int64(numba.int64), generate
 
@@ -109,12 +110,13 @@ def add_pulls(
         lanes, zeros = ir.VectorType(_WORD, LANES)(list(range(LANES))), _FLOATS([0.0] * LANES)
         alive = builder.icmp_signed("<", lanes, _vector(builder, [live] * LANES))
         vertices = [builder.zext(builder.load(builder.gep(heads, [_WORD(i)])), _WORD) for i in range(LANES)]
-        starts = [builder.gep(table.data, [builder.mul(vertex, width)]) for vertex in vertices]
+        offsets = [builder.mul(vertex, width) for vertex in vertices]
+        columns = [_hidden(builder, builder.gep(table.data, [at])) for at in (field, _WORD(TOTAL))]
         counts, totals = (
             builder.sitofp(
-                _vector(builder, [builder.load(builder.gep(row, [at])) for row in starts]), _FLOATS
+                _vector(builder, [builder.load(builder.gep(first, [at])) for at in offsets]), _FLOATS
             )
-            for at in (field, _WORD(TOTAL))
+            for first in columns
         )
         sums = builder.fmul(builder.fdiv(counts, totals), _vector(builder, [scale] * LANES))
         sums = builder.fmul(sums, builder.load(builder.bitcast(weights, _FLOATS.as_pointer()), align=8))
@@ -143,6 +145,11 @@ def count_up_to(typing_context: Any, sums: Any, point: Any) -> Any:
         return builder.ctpop(builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _WORD))
 
     return numba.uint64(sums, numba.float64), generate
+
+
+def _hidden(builder: Any, value: Any) -> Any:
+    """The value, passed through assembly code that is empty and so suits every processor."""
+    return builder.asm(ir.FunctionType(value.type, [value.type]), "", "=r,0", [value], side_effect=False)
 
 
 def _address(context: Any, builder: Any, kind: Any, pair: Any) -> Any:

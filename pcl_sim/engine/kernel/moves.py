@@ -111,7 +111,7 @@ def _part(keys: np.ndarray, key: int) -> int:
 
 
 @inlined
-def _leave_hub(graph: Graph, work: Work, site: Any, column: Any, stream: Any, sparse: Any) -> tuple[Any, int]:
+def _leave_hub(graph: Graph, work: Work, site: Any, column: Any, stream: Any, sparse: Any) -> tuple[Any, Any]:
     """Eq. 4 by rejection under a tight envelope; EMPTY if a scan would have been as quick.
 
     The envelope is 1 on the column's homes, 0 on other homes, and the column's peak level elsewhere.

@@ -23,7 +23,7 @@ def test_the_table_says_what_it_is(pcl):
     run = pcl("simulate", "path:3", "--epsilon", "0.01", "--runs", 10)
     assert (run.status, run.err) == (0, "")
     assert "simulated, 10 runs" in run.out
-    assert "took 1 steps on average, of at most 100" in run.out
+    assert "steps was 1, of at most 100" in run.out
 
 
 def test_a_summary_has_the_librarys_figures(pcl):

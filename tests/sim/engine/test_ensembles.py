@@ -128,7 +128,7 @@ def test_a_trajectory_is_repeated_by_its_seed():
         ({"runs": 1e5}, "runs must be a whole number"),
         ({"seed": -1}, "seed must be at least 0"),
         ({"seed": "0"}, "seed must be a whole number"),
-        ({"n_jobs": 0}, "n_jobs cannot be 0"),
+        ({"n_jobs": 0}, "jobs cannot be 0"),
         ({"n_jobs": 1.0}, "n_jobs must be a whole number"),
         ({"epsilon": 0}, "greater than 0"),
         ({"epsilon": float("nan")}, "finite"),

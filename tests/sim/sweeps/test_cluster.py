@@ -79,6 +79,23 @@ def test_a_worker_killed_in_mid_sweep_costs_nothing(cluster, tmp_path):
     assert table.equals(sweep(**given))
 
 
+def test_a_task_that_kills_its_workers_ends_in_an_error_not_a_wait(cluster, monkeypatch):
+    def exit_unless(pid):
+        if os.getpid() != pid:
+            os._exit(1)
+
+    cluster.wait_for_workers(2)  # with one, joblib would run the task in this process
+    monkeypatch.setattr(cluster.scheduler, "allowed_failures", 0)
+    with pytest.raises(ChildProcessError, match="kept dying"), on_scheduler(cluster.scheduler_address):
+        list(run_tasks(exit_unless, [(os.getpid(),)]))
+
+
+def test_a_cluster_too_small_for_joblib_gets_a_warning(cluster, monkeypatch):
+    monkeypatch.setattr(distributed.Client, "ncores", lambda client: {"only": 1})
+    with pytest.warns(UserWarning, match="one thread"), on_scheduler(cluster.scheduler_address):
+        assert dict(run_tasks(os.getpid, [()])) == {0: os.getpid()}
+
+
 def test_a_missing_scheduler_is_named(deaf_port):
     address = f"tcp://127.0.0.1:{deaf_port}"
     with pytest.raises(ConnectionError, match=f"answered at {address}"), on_scheduler(address, timeout=0.2):
