@@ -6,6 +6,7 @@ Upper-case vertices are labelled.
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import networkx as nx
@@ -43,8 +44,11 @@ def _moves() -> Iterator[Case]:
     # Levels, not counts, against weights: C's starts make the levels on u and v unequal.
     yield Case(_model("A>u A>v:2 A>A:0.5 B>B C>C u>u v>v", "A B C", lam=1, starts="Auu"), 1, 4000)
     yield Case(_model("A-u A-v B>u u>B", "A B", lam=1, delta="1/100"), 7, 2000)
-    # A's second move must see where B arrived in the first.
-    yield Case(_model("A>x x>u x>v B>u", "A B", lam=1), 2, 1500)
+    # A's one choice, at each of the first steps, must see where B arrived in the step before.
+    for wait in range(1, 5):
+        mine, rivals = ("A" + "abcd"[:wait], "B" + "pqr"[: wait - 1] + "u")
+        tracks = " ".join(f"{tail}>{head}" for track in (mine, rivals) for tail, head in pairwise(track))
+        yield Case(_model(f"{tracks} {mine[-1]}>u {mine[-1]}>v", "A B", lam=1), wait + 1, 500)
     # Every neighbour is another's home, so the weighted random row stands in; the next step shows where.
     yield Case(_model("A>B A>C:3 B>u C>v", "A B C", lam="9/10", delta="1/10"), 2, 1500)
     # A team-mate's home and counts.
