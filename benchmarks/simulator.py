@@ -56,8 +56,8 @@ def scan(model: Model, t: int, runs: int) -> None:
         plain_scan.run(graph.indptr, graph.indices, graph.data, np.array(model.homes), *parameters, t, seed)
 
 
-def ours(model: Model, t: int, runs: int, n_jobs: int = 1) -> None:
-    simulate(model, t, runs=runs, seed=0, n_jobs=n_jobs)
+def ours(model: Model, t: int, runs: int) -> None:
+    simulate(model, t, runs=runs, seed=0, n_jobs=1)
 
 
 def in_turns(
@@ -93,21 +93,39 @@ def speed() -> None:
     )
 
 
+def _discarding(run: Callable[..., Any], model: Model, t: int, runs: int, n_jobs: int) -> None:
+    run(model, t, runs=runs, seed=0, n_jobs=n_jobs)
+
+
 def threads() -> None:
-    def row(name: str, run: Callable[..., Any], model: Model, t: int, runs: int) -> list[str]:
-        calls = [partial(run, model, t, runs=runs, seed=0, n_jobs=n_jobs) for n_jobs in (1, 2)]
-        one, two = in_turns(calls, 5, time.perf_counter)
-        return [f"`{run.__name__}`, {name}", f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}"]
+    """Two processes that share nothing show what the machine can give: virtual cores may share a real one."""
+
+    def row(run: Callable[..., Any], name: str, model: Model, t: int, runs: int) -> list[str]:
+        work = partial(_discarding, run, model, t)
+        calls = [
+            partial(work, runs, 1),
+            partial(work, runs, 2),
+            lambda: pair.starmap(work, [(runs // 2, 1)] * 2),
+        ]
+        one, two, apart = in_turns(calls, 11, time.perf_counter)
+        return [
+            f"`{run.__name__}`, {name}",
+            f"{one:.2f} s",
+            f"{two:.2f} s",
+            f"{one / two:.2f}",
+            f"{one / apart:.2f}",
+        ]
 
     cases = [
         ("Digit1, 10 labels, 128 runs of t = 30,000", digit1(10), 30_000, 128),
         ("20 vertices, 10,000 runs of t = 1000", Model(*graphs.builtin("fig1-stand-in")), 1000, 10_000),
     ]
-    print_table(
-        "Wall time (the targets are 1.7 times on two threads, and 0.5 s for the 20 vertices on one)",
-        ["work", "one thread", "two threads", "ratio"],
-        (row(name, run, *rest) for name, *rest in cases for run in (simulate, summarize)),  # type: ignore[arg-type]
-    )
+    with multiprocessing.get_context("spawn").Pool(2) as pair:
+        print_table(
+            "Wall time (the targets are 1.7 times on two threads, and 0.5 s for the 20 vertices on one)",
+            ["work", "one thread", "two threads", "ratio", "ratio of two separate processes"],
+            (row(run, *case) for case in cases for run in (simulate, summarize)),
+        )
 
 
 @numba.njit

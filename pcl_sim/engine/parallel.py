@@ -146,5 +146,5 @@ def _block_size(plan: Plan, runs: int, workers: int) -> int:
     """Enough runs to pay for setting up a block, and few enough to bound memory and share the work."""
     size = min(max(_BLOCK_ENTRIES, plan.n_vertices) // plan.record_entries, _BLOCK_MOVES // plan.moves)
     if workers > 1:
-        size = min(size, max(runs // (8 * workers), _LEAST_BLOCK_MOVES // plan.moves))
+        size = min(size, max(runs // (16 * workers), _LEAST_BLOCK_MOVES // plan.moves))
     return max(1, size)

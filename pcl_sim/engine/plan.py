@@ -16,7 +16,7 @@ _EFFORT = 2**19  # moves between returns to Python: 10 ms, or 200 ms where every
 _ALWAYS_DENSE_COLUMNS = 26  # two cache lines a vertex, which a hash table cannot beat
 _MOST_DENSE_CELLS = 2**24
 _LARGEST_INT32 = 2**31 - 1
-_CACHE_LINE = 64
+_CACHE_LINES = 128  # bytes in the pair that processors fetch together
 
 
 class Plan:
@@ -71,34 +71,33 @@ class Plan:
     def _new_work(self) -> layout.Work:
         law, size = self.law, self.n_vertices
         particles, columns = len(law.homes), law.n_columns
-        clock = np.zeros(layout.CLOCK_SIZE, np.int64)
-        clock[layout.STEP] = layout.UNSTARTED
-        return layout.Work(
-            clock=clock,
+        work = layout.Work(
+            clock=_apart(layout.CLOCK_SIZE, np.int64),
             cells=self._new_cells(),
-            pool=np.empty(self._least_pool(), self.integer),
-            lands=np.zeros((columns, 3), np.int64),
-            peaks=np.empty(columns),
-            visited=np.empty(size + 1, np.uint32),
-            sites=np.empty(particles, np.uint32),
-            origins=np.empty(particles, np.uint32),
-            energies=np.empty(particles, np.int64),
-            running=np.empty(size + layout.LANES),
-            lookups=np.empty((layout.LANES, 2), self.integer),
+            pool=_apart(self._least_pool(), self.integer),
+            lands=_apart(3 * columns, np.int64).reshape(-1, 3),
+            peaks=_apart(columns, float),
+            visited=_apart(size + 1, np.uint32),
+            sites=_apart(particles, np.uint32),
+            origins=_apart(particles, np.uint32),
+            energies=_apart(particles, np.int64),
+            running=_apart(size + layout.LANES, float),
+            lookups=_apart(2 * layout.LANES, self.integer).reshape(-1, 2),
             lanes=np.arange(layout.LANES, dtype=np.uint32),
-            earlier=np.empty(particles, np.uint32),
-            last_arrival=np.zeros(size, np.uint32),
-            arrivals=np.zeros(columns, np.int64),
+            earlier=_apart(particles, np.uint32),
+            last_arrival=_apart(size, np.uint32),
+            arrivals=_apart(columns, np.int64),
         )
+        work.clock[:] = work.lands[:] = work.last_arrival[:] = work.arrivals[:] = 0
+        work.clock[layout.STEP] = layout.UNSTARTED
+        return work
 
     def _new_cells(self) -> np.ndarray:
-        law, itemsize = self.law, np.dtype(self.integer).itemsize
+        law = self.law
         width = layout.SPARSE_WIDTH if self.sparse else layout.HEADER + law.n_columns
         if width <= 16:  # so that no vertex straddles two cache lines
             width = 8 if width <= 8 else 16
-        memory = np.empty(self.n_vertices * width + _CACHE_LINE, self.integer)
-        skip = -memory.ctypes.data % _CACHE_LINE // itemsize
-        cells = memory[skip : skip + self.n_vertices * width].reshape(-1, width)
+        cells = _apart(self.n_vertices * width, self.integer).reshape(-1, width)
         cells[:] = [law.n_columns, 1, law.unvisited_owner, 0, 0, 0] + [not self.sparse] * (
             width - layout.HEADER
         )
@@ -123,6 +122,14 @@ class Plan:
             columns=np.empty(entries, np.uint32),
             counts=np.empty(entries, self.integer),
         )
+
+
+def _apart(size: int, dtype: type) -> np.ndarray:
+    """An empty array on cache lines of their own: threads that write to one line take turns."""
+    length = size * np.dtype(dtype).itemsize
+    memory = np.empty(length + 2 * _CACHE_LINES, np.uint8)
+    first = -memory.ctypes.data % _CACHE_LINES
+    return memory[first : first + length].view(dtype)
 
 
 def _doubled(array: np.ndarray, used: int) -> np.ndarray:
