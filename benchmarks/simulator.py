@@ -6,15 +6,13 @@ memory from Linux's /proc.
 
 import multiprocessing
 import os
-import re
 import signal
-import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -26,6 +24,7 @@ import numba
 import numpy as np
 
 from benchmarks import plain_scan
+from benchmarks.measuring import in_turns, peak_bytes, print_table
 from pcl_sim import graphs, simulate, summarize
 from pcl_theory import Model
 
@@ -60,25 +59,6 @@ def ours(model: Model, t: int, runs: int) -> None:
     simulate(model, t, runs=runs, seed=0, n_jobs=1)
 
 
-def in_turns(
-    calls: Sequence[Callable[[], Any]], repeats: int, clock: Callable[[], float] = time.thread_time
-) -> list[float]:
-    """The median seconds of each call. They take turns, so that all meet the same noise."""
-    seconds: list[list[float]] = [[] for _ in calls]
-    for _ in range(repeats):
-        for call, own in zip(calls, seconds, strict=True):
-            start = clock()
-            call()
-            own.append(clock() - start)
-    return list(map(statistics.median, seconds))
-
-
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
-
-
 def speed() -> None:
     def row(model: Model, moves: int) -> list[str]:
         t, runs = moves // model.n_particles, max(1, 3_000_000 // moves)
@@ -102,7 +82,7 @@ def threads() -> None:
 
     def row(run: Callable[..., Any], name: str, model: Model, t: int, runs: int) -> list[str]:
         work = partial(_discarding, run, model, t)
-        calls = [
+        calls: list[Callable[[], Any]] = [
             partial(work, runs, 1),
             partial(work, runs, 2),
             lambda: pair.starmap(work, [(runs // 2, 1)] * 2),
@@ -184,8 +164,7 @@ def _million(particles: int) -> list[str]:
     sample = simulate(model, MOVES_PER_VERTEX * 10**6 // particles, runs=1, seed=0)
     seconds = time.thread_time() - start
     sample.prediction(1)
-    [peak] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return [f"{particles:,}", f"{int(peak) * 1024 / 1e9:.2f} GB", f"{seconds:.1f} s"]
+    return [f"{particles:,}", f"{peak_bytes() / 1e9:.2f} GB", f"{seconds:.1f} s"]
 
 
 def memory() -> None:

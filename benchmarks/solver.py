@@ -8,14 +8,13 @@ memory is the process's peak. Needs the ``bench`` extra and Linux.
 import argparse
 import multiprocessing
 import os
-import re
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.measuring import peak_bytes, print_table
 from pcl_sim import graphs
 from pcl_theory import Model
 
@@ -62,8 +61,7 @@ def _timed(solver: Callable[..., Any], model: Model, t: int, arguments: Any, war
     start = time.perf_counter()
     law = solver(model, t, *arguments)
     seconds = time.perf_counter() - start
-    (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return Measured(law, seconds, int(peak) * 1024 / 1e6)
+    return Measured(law, seconds, peak_bytes() / 1e6)
 
 
 def _cases(steps: dict[str, tuple[int, int, int]]) -> Iterator[tuple[str, str, int]]:
@@ -129,14 +127,14 @@ def growth() -> Rows:
     """Growth with t, V and K on cycles with evenly spaced homes"""
     from pcl_theory import solve
 
-    yield "V", "K", "t", "unreduced states at t", "float s", "exact s"
+    yield "V", "K", "t", "unreduced states at t", "float ms", "exact ms"
     by_time = [(6, 2, t) for t in (8, 12, 16)]
     by_size = [(size, 2, 12) for size in (8, 12, 24, 48)]
     by_particles = [(12, k, 6) for k in (2, 3, 4)]
     for size, k, t in by_time + by_size + by_particles:
         model = Model(graphs.cycle(size), {size * n // k: n for n in range(k)})
         seconds = (measure(ours, model, t, arithmetic).seconds for arithmetic in ("float", "exact"))
-        yield size, k, t, f"{solve(model, t).state_counts()[-1]:,}", *(f"{x:.2f}" for x in seconds)
+        yield size, k, t, f"{solve(model, t).state_counts()[-1]:,}", *(f"{x * 1e3:,.0f}" for x in seconds)
 
 
 def estimation() -> Rows:
@@ -147,12 +145,14 @@ def estimation() -> Rows:
     model, vertices = Model(graphs.fig1_stand_in(), {6: "red", 18: "blue"}), (4, 11, 16)
     sample = simulate(model, 1000, runs=100_000, seed=0)
     estimate(model, 3).domination(4)
-    yield "seed", "seconds", *(f"Kolmogorov distance at {vertex}" for vertex in vertices)
+    yield "seed", "seconds", *(f"distance at {vertex}" for vertex in vertices), "worth, in runs"
     for seed in range(3):
         start, estimated = time.perf_counter(), estimate(model, 1000, seed=seed)
         laws = [(estimated.domination(vertex), sample.domination(vertex)) for vertex in vertices]
         seconds = time.perf_counter() - start
-        yield seed, f"{seconds:.0f}", *(f"{_kolmogorov(*pair):.3f}" for pair in laws)
+        worth = sum(runs.var() for _, runs in laws) / sum(law.mean_error() ** 2 for law, _ in laws)
+        distances = (f"{_kolmogorov(*pair):.3f}" for pair in laws)
+        yield seed, f"{seconds:.0f}", *distances, f"{round(worth, -3):,.0f}"
 
 
 def _kolmogorov(first: Any, second: Any) -> float:
@@ -168,11 +168,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts), type=parts.__getitem__)
     for part in parser.parse_args().parts or parts.values():
-        print(f"\n{part.__doc__}\n")
-        for number, row in enumerate(part()):
-            print("| " + " | ".join(map(str, row)) + " |", flush=True)
-            if number == 0:
-                print("|---" * len(row) + "|")
+        rows = part()
+        print_table(str(part.__doc__), next(rows), rows)
 
 
 if __name__ == "__main__":

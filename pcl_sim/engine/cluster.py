@@ -30,7 +30,7 @@ def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
     if not address.strip():  # Dask would start a cluster of its own
         raise ValueError("the scheduler's address is empty; give one such as tcp://127.0.0.1:8786")
     if importlib.util.find_spec("distributed") is None:
-        raise ModuleNotFoundError("a scheduler needs Dask: pip install 'particle-competition[cluster]'")
+        raise ModuleNotFoundError("a scheduler needs Dask: pip install 'dask[distributed]'")
     import distributed
     import joblib
 

@@ -7,18 +7,17 @@ these are ways to decide without branching.
 from typing import Any
 
 import numba
-import numba.extending
 from llvmlite import ir
 from numba.core import cgutils
 from numpy import int64, uint64
 
 from pcl_sim.engine.kernel.layout import LANES, TOTAL
+from pcl_theory.compiling import intrinsic
 
 # Without reference counts (_nrt), arrays pass between the kernel's functions for free.
 _PRIVATE: Any = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 inlined: Any = numba.njit(forceinline=True, **_PRIVATE)
 called: Any = numba.njit(**_PRIVATE)
-intrinsic: Any = numba.extending.intrinsic  # callers leave out the first parameter, which mypy cannot know
 
 _BIT, _INDEX, _WORD = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 _FLOATS = ir.VectorType(ir.DoubleType(), LANES)
