@@ -52,6 +52,7 @@ def read_edge_list(
     sheet = read_sheet(path, layout, recognise, lambda line: _plain_line(line, str(weight or "weight")))
     if not format_given and edge_columns is None:
         _refuse_other_formats(sheet)
+    sheet.refuse_numbered_header(only_above_text=True)
     ends = _end_columns(sheet, edge_columns)
     weighed = None if unweighted else _weight_column(sheet, ends, weight, chosen=edge_columns is not None)
     _check_first_row(sheet, ends, weighed)

@@ -26,12 +26,42 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+def lacks_corner(rows: Sequence[Record], delimiter: str) -> bool:
+    """Return whether the first row names every column but a first one of row names, as R's write.table does.
+
+    Without R's quotes it takes more to rule out a title, an unnamed weight or a decimal comma.
+    """
+    header, *body = rows
+    size, names = len(header.cells), [row.cells[0] for row in body]
+    if size < 2 or not all(header.cells) or not _name_rows(body):
+        return False
+    if any(row.width != size + 1 for row in body) or all(len(row.cells) <= size for row in body):
+        return False
+    if all(row.quoted for row in rows):
+        return True
+    counted = names == [str(number + 1) for number in range(len(names))]
+    worded = delimiter != SPACES and not any(map(is_number, names))
+    return size > 2 and delimiter != "," and (counted or worded or names == header.cells)
+
+
+def are_numbered(cells: Sequence[str]) -> bool:
+    """Return whether these are 0, 1, 2, …, as pandas heads columns that have no names."""
+    return all(cell == str(place) for place, cell in enumerate(cells))
+
+
+def _name_rows(rows: Sequence[Record]) -> bool:
+    """Whether the first cells tell these rows apart."""
+    return 0 < len(rows) == len({row.cells[0] for row in rows} - {""})
+
+
 def find_heading(sample: Sequence[Record], recognise: Recogniser, delimiter: str, *, titles: bool) -> Heading:
     """Find the header among the first records, by its names or else as text above numbers.
 
     Without `titles`, only the first row can be the header.
     """
     rows = [record for record in sample if record.cells and not record.comment]
+    if not rows[0].cells[0] and are_numbered(rows[0].cells[1:]) and _name_rows(rows[1:]):
+        return Heading(rows[0], rows[0].line + 1)  # a DataFrame without names, and its index
     numeric = _numeric_columns(rows)
     width = max(len(row.cells) for row in rows[len(rows) // 2 :])
 

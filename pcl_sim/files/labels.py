@@ -57,6 +57,9 @@ def read_labels(
 
     sheet = read_sheet(path, Layout(**layout), recognise, without_remark)
     names_at, classes_at = _columns(sheet, vertex_column, label_column)
+    sheet.refuse_numbered_header(only_above_text=True)
+    if label_column is None:
+        _refuse_captions(sheet, names_at, classes_at)
     if sheet.names and not sheet.heading.recognised and sheet.layout.header is None:
         warn(
             path,
@@ -156,6 +159,18 @@ def _columns(sheet: Sheet, vertex_column: Column | None, label_column: Column | 
             row, f"of {len(sheet.columns)} columns, one must be vertices and one classes; {remedy}"
         )
     return vertex, label
+
+
+def _refuse_captions(sheet: Sheet, names_at: int, classes_at: int) -> None:
+    """Gephi's column Label holds each vertex's caption, so another column may be the classes."""
+    captions = sheet.columns[classes_at]
+    if classes_at not in sheet.named("label") or len(set(captions) - {""}) < len(captions):
+        return
+    for column, cells in enumerate(sheet.columns):
+        if column not in (names_at, classes_at) and any(cells) and len(set(cells) - {""}) < len(cells):
+            choices = " or ".join(option("label_column", sheet.name(each)) for each in (column, classes_at))
+            cause = f"column {sheet.title(classes_at)} differs in every row, as names do"
+            raise fault(sheet.path, f"{cause}; say which has the classes, as in {choices}")
 
 
 def _find(sheet: Sheet, finder: VertexFinder, row: int, name: str) -> Hashable:

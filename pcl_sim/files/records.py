@@ -22,11 +22,16 @@ _END = "\0"  # no text holds it, so a cell that does has an unclosed quote
 
 
 class Record(NamedTuple):
-    """One row, without stray spaces or empty cells at its end; a blank line has no cells."""
+    """One row, without stray spaces or empty cells at its end; a blank line has no cells.
+
+    `width` counts those empty cells too, and `quoted` says whether the first cell was in quotes.
+    """
 
     line: int
     cells: list[str]
     comment: bool
+    width: int = 0
+    quoted: bool = False
 
 
 def records(
@@ -40,10 +45,10 @@ def records(
             cells = line.split(separator)
         else:
             cells = _quoted_cells(path, number, line, lines, delimiter)
-        cells = [cell.strip() for cell in cells]
+        cells, width = [cell.strip() for cell in cells], len(cells)
         while cells and not cells[-1]:
             cells.pop()
-        yield Record(number, cells, comment)
+        yield Record(number, cells, comment, width, line.startswith('"'))
 
 
 def _quoted_cells(

@@ -9,12 +9,12 @@ import re
 import sys
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pcl_sim.files.atomic import PathLike
 from pcl_sim.files.faults import counted, fault, option, warn
-from pcl_sim.files.heading import Heading, Recogniser, column_key, find_heading
-from pcl_sim.files.numerals import EITHER_MARK, as_float, is_number, plain_number
+from pcl_sim.files.heading import Heading, Recogniser, are_numbered, column_key, find_heading, lacks_corner
+from pcl_sim.files.numerals import EITHER_MARK, MISSING, as_float, is_number, plain_number
 from pcl_sim.files.records import COMMENT_MARKS, SPACES, Record, find_delimiter, records
 from pcl_sim.files.text import BYTE_ORDER_MARK, read_whole
 from pcl_theory.problem.numbers import as_count
@@ -106,6 +106,16 @@ class Sheet:
         """Return the columns whose `column_key` matches."""
         return [i for i, name in enumerate(self.names or ()) if re.fullmatch(pattern, column_key(name))]
 
+    def refuse_numbered_header(self, *, only_above_text: bool) -> None:
+        """Ask about a first row 0, 1, 2, …, which pandas writes for columns without names."""
+        first = [cells[0] for cells in self.columns]
+        if self.names or self.layout.header is not None or not are_numbered(first):
+            return
+        below = ({cell for cell in cells[1:] if cell.casefold() not in MISSING} for cells in self.columns)
+        if not only_above_text or any(cells and not any(map(is_number, cells)) for cells in below):
+            remedy = f"give {option('header', True)} or {option('header', False)}"
+            raise self.fault(0, f"0, 1, … may number the columns, or be a row of data; {remedy}")
+
     def decimal_mark(self, columns: Sequence[int]) -> str:
         """Return the decimal mark of these columns; refuse numbers that leave it open."""
         if self.layout.decimal:
@@ -154,6 +164,11 @@ def read_sheet(
     stream = records(path, _lines(text, skipped, rewrite), delimiter, marks)
     sample = _first_rows(stream)
     rows = [record for record in sample if record.cells and not record.comment]
+    if rows and layout.header is not False and lacks_corner(rows, delimiter):
+        rows[0].cells.insert(0, "")
+        if not rows[0].quoted:
+            warn(path, "took the first column for row names, as R writes them; if not, name every column")
+        layout = replace(layout, header=True)
     heading = _heading(layout, sample, recognise, delimiter) if rows else Heading(None, 0)
     names = heading.header.cells if heading.header else None
     if names is not None and not heading.recognised and len(names) < min(len(row.cells) for row in rows[-2:]):
@@ -205,7 +220,7 @@ def _fill(sheet: Sheet, stream: Iterator[Record], typical: list[str]) -> None:
     columns, names = sheet.columns, sheet.names
     columns.extend([] for _ in names or ())
     above = sheet.heading.header.line if sheet.heading.header else 0
-    for line, cells, comment in stream:
+    for line, cells, comment, _, _ in stream:
         if comment and line > above and sheet.layout.comments is None and _could_be_data(cells, typical):
             remedy = f"give {option('comments', cells[0][0])} or, for data, {option('comments', '')}"
             raise fault(sheet.path, f"{cells[0]!r} may start a comment or a row; {remedy}", line)
@@ -215,8 +230,9 @@ def _fill(sheet: Sheet, stream: Iterator[Record], typical: list[str]) -> None:
             if names is not None:
                 raise fault(
                     sheet.path,
-                    f"{len(cells)} cells, but the header has {len(names)}; put quotes around a cell that "
-                    f"holds {sheet.delimiter!r}, or see {option('delimiter')} and {option('skip_rows')}",
+                    f"{len(cells)} cells, but the header has {len(names)}; name every column, put quotes "
+                    f"around a cell that holds {sheet.delimiter!r}, or see {option('delimiter')} and "
+                    f"{option('skip_rows')}",
                     line,
                 )
             columns.extend([""] * len(sheet.lines) for _ in cells[len(columns) :])

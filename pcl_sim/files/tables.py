@@ -12,6 +12,7 @@ from pcl_sim.files.atomic import PathLike
 from pcl_sim.files.faults import fault, option, warn
 from pcl_sim.files.labels import CLASS_NAMES, classes, names_column
 from pcl_sim.files.numerals import MISSING, as_float, is_number, plain_floats, plain_number
+from pcl_sim.files.records import SPACES
 from pcl_sim.files.sheet import Column, Layout, Sheet, read_sheet
 
 # What ``pcl classify`` appends. In a table that has been through it, they are not features.
@@ -24,6 +25,7 @@ _ID_NAME = re.compile(
 _THING_NAME = "(sample|subject|patient|customer|user|item|record|case|serial|key|code|name)(id|no|number)?"
 # 12%, $5, (3.5), 3.5-, 70 kg, <0.1 and inf are meant as numbers, so they must not pass for text.
 _ALMOST_NUMBER = re.compile(r"[-+($€£¥<>~ ]*\d[\d.,]*( ?[-%)$€£¥°]| [^\W\d]{1,3})?|[-+]?inf(inity)?", re.I)
+_DATE = re.compile(r"\d\d?\.\d\d?\.(\d\d){1,2}|\d{4}\.\d\d\.\d\d")
 _COORDINATE = r"([a-mo-z]|f(eat(ure)?)?|dim|pc|var)\d*"
 _FEWEST_COUNTED = 10
 _MOST_LONE_CLASSES = 30
@@ -92,7 +94,11 @@ def read_table(
     sheet = read_sheet(path, Layout(**layout), recognise)
     if len(sheet.columns) < 2:
         raise fault(path, f"there is only one column; if there should be more, give {option('delimiter')}")
+    sheet.refuse_numbered_header(only_above_text=False)
     target = _label_column(sheet, label_column)
+    if sheet.delimiter == SPACES and target < len(sheet.columns) - 1 and "" in sheet.columns[-1]:
+        cause = "a cell is missing, and spaces do not show which; write NA for no class, or save as CSV"
+        raise sheet.fault(sheet.columns[-1].index(""), cause)
     others = [column for column in range(len(sheet.columns)) if column != target]
     reasons = dict.fromkeys(map(sheet.find, ignore), "as asked")
     if features is None:
@@ -149,7 +155,8 @@ def _non_features(sheet: Sheet, columns: Sequence[int]) -> dict[int, str]:
     coordinates = sheet.named(_COORDINATE)
     remaining = [column for column in columns if column not in reasons and column not in coordinates]
     for column in remaining:
-        if len(reasons) < len(columns) - 1 and _counts_rows(sheet.columns[column], first=column == 0):
+        cells = sheet.columns[column]
+        if len(reasons) < len(columns) - 1 and (_counts_rows(cells, first=column == 0) or _are_codes(cells)):
             reasons[column] = "an id"
             warn(sheet.path, f"took column {sheet.title(column)} for an id; {option('features')} can name it")
     return reasons
@@ -160,7 +167,8 @@ def _is_text(cells: Sequence[str]) -> bool:
     if plain_floats(cells) is not None:
         return False
     counts = Counter(cell for cell in cells if cell.casefold() not in MISSING)
-    numbers = sum(n for cell, n in counts.items() if is_number(cell) or _ALMOST_NUMBER.fullmatch(cell))
+    undated = ((cell, n) for cell, n in counts.items() if not _DATE.fullmatch(cell))
+    numbers = sum(n for cell, n in undated if is_number(cell) or _ALMOST_NUMBER.fullmatch(cell))
     return 2 * numbers < counts.total()
 
 
@@ -179,6 +187,11 @@ def _counts_rows(cells: Sequence[str], *, first: bool) -> bool:
         return False
     rises = np.diff(np.array(cells, dtype=float))
     return bool((rises > 0).all() if first else (rises == 1).all())
+
+
+def _are_codes(cells: Sequence[str]) -> bool:
+    """Whether whole numbers have leading zeros, as 007 and postcodes do; an hour such as 07 is too short."""
+    return all(map(str.isdecimal, cells)) and any(len(cell) > 2 and cell[0] == "0" for cell in cells)
 
 
 def _numbers(sheet: Sheet, column: int, mark: str) -> np.ndarray:

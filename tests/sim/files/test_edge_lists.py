@@ -208,3 +208,22 @@ def test_what_networkx_writes_is_read_back(tmp_path_factory, arcs, delimiter):
     nx.write_weighted_edgelist(graph, file, delimiter=delimiter)
     read = read_graph(file, directed=True, graph_format="edgelist")
     assert {(tail, head): weight for tail, head, weight in read.edges(data="weight")} == arcs
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ('"from" "to" "weight"\n"1" 10 20 1\n"2" 20 30 1\n', {}),
+        ('"V1" "V2"\n"1" 10 20\n"2" 20 30\n', {}),
+        ('"10" "20" "30"\n"10" 0 1 0\n"20" 1 0 1\n"30" 0 1 0\n', {"graph_format": "matrix"}),
+        (",0,1\n0,10,20\n1,20,30\n", {"header": True}),
+    ],
+)
+def test_the_row_names_of_r_and_pandas_are_no_vertices(saved, text, options):
+    assert edges(read_graph(saved(text), **options)) == expect((10, 20), (20, 30))
+
+
+def test_numbered_columns_above_names_are_no_edge(saved):
+    with pytest.raises(ValueError, match=r"line 1.*header=True"):
+        read_graph(saved("0,1\na,b\nb,c\n"))
+    assert edges(read_graph(saved("0,1\n1,2\n"))) == expect((0, 1), (1, 2))

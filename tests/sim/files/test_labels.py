@@ -24,6 +24,7 @@ def test_labels_as_people_save_them(saved, habit, graph):
         "class,node\na,10\nb,1\n",
         "member,label\n10,a\n1,b\n",
         "Id,Label,Class\n10,Ann,a\n1,Bob,b\n",
+        '"vertex" "class"\n"1" 10 "a"\n"2" 1 "b"\n',
     ],
 )
 def test_the_order_of_the_file_numbers_the_particles(saved, text):
@@ -66,6 +67,11 @@ def test_columns_can_be_chosen(saved):
         ("1,a\n9,b\n", "line 2: unknown vertex '9'.*from 0 to 2"),
         ("1,a\n1,b\n", "line 2.*both 'a' and 'b'"),
         ("1,a,x\n2,b,y\n", "vertex_column= and label_column="),
+        ("0,1\n1,a\n2,b\n", "line 1.*number the columns.*header=True"),
+        (
+            "Id,Label,timeset,modularity_class\n0,Ann,,0\n1,Bob,,\n2,Cy,,1\n",
+            "label_column='modularity_class'",
+        ),
         ("1=a\n2=b\n", "delimiter="),
         ("vertex,class\n1,\n2,\n", "no row has a class"),
     ],

@@ -128,3 +128,51 @@ def test_letter_is_read_as_pandas_reads_it():
     table, frame = read_table(data_file("letter.csv.gz"), "lettr"), pd.read_csv(data_file("letter.csv.gz"))
     assert table.labels.tolist() == frame.pop("lettr").tolist()
     assert np.array_equal(table.features, frame)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"x" "y" "kind"\n"1" 1 2 NA\n"2" 3 4 "a"\n',
+        '"x","y","kind"\n"Mazda RX4",1,2,\n"Fiat 128",3,4,"a"\n',
+        '"x" "y" "kind"\n"17" 1 2 NA\n"4" 3 4 "a"\n',
+    ],
+)
+def test_row_names_as_r_writes_them(saved, text):
+    table = read_table(saved(text), "kind", unlabelled="NA")
+    assert (contents(table), table.feature_names) == (([[1, 2], [3, 4]], [None, "a"]), ["x", "y"])
+
+
+@pytest.mark.parametrize("text", ["x y kind\n1 1 2 NA\n2 3 4 a\n", "x\ty\tkind\np53\t1\t2\t\nmyc\t3\t4\ta\n"])
+def test_row_names_without_quotes_are_announced(saved, text):
+    with pytest.warns(UserWarning, match="row names"):
+        assert contents(read_table(saved(text), "kind", unlabelled="NA")) == ([[1, 2], [3, 4]], [None, "a"])
+
+
+def test_one_long_row_or_a_delimiter_at_the_end_makes_no_row_names(saved):
+    with pytest.raises(ValueError, match="line 3: 4 cells"):
+        read_table(saved('"x","y","label"\n"1","2",""\n"3","4","5","a"\n'))
+    assert contents(read_table(saved('"x","y","label"\n"1","2","",\n"3","4","a",\n')))[0] == [[1, 2], [3, 4]]
+
+
+def test_the_numbers_that_pandas_gives_to_columns_are_no_row(tmp_path):
+    frame, file = pd.DataFrame([[5, 6, None], [3, 4, "7"]]), tmp_path / "frame.csv"
+    frame.to_csv(file)
+    assert contents(read_table(file, "2")) == ([[5, 6], [3, 4]], [None, "7"])
+    frame.to_csv(file, index=False)
+    with pytest.raises(ValueError, match=r"line 1.*header=True or header=False"):
+        read_table(file, 3)
+    assert contents(read_table(file, 3, header=True)) == ([[5, 6], [3, 4]], [None, "7"])
+    assert len(read_table(file, 3, header=False).labels) == 3
+
+
+def test_a_blank_between_spaces_does_not_shift_the_cells(saved):
+    with pytest.raises(ValueError, match="line 3: a cell is missing"):
+        read_table(saved("label x y note\n1 2 3 p\n 4 5 6\n"))
+
+
+def test_dates_and_codes_are_no_features(saved):
+    file = saved("day;postcode;hour;dose;label\n31.12.2024;01067;07;0,5;a\n1.2.25;80331;12;2;\n")
+    with pytest.warns(UserWarning, match="took column 'postcode' for an id"):
+        table = read_table(file)
+    assert (table.features.tolist(), table.ignored["day"]) == ([[7, 0.5], [12, 2]], "text")
