@@ -15,7 +15,6 @@ from pcl_theory.answers import drawing
 if TYPE_CHECKING:
     from pcl_sim.learn import ParticleCompetitionClassifier
 
-_MOST_LAID_OUT = 5000
 _MOST_NAMED_CLASSES = 40
 _FAINTEST = 0.2
 
@@ -33,7 +32,7 @@ def plot_classes(
     ax : matplotlib axes, optional
     points : array of shape (n_samples, 2), optional
         Where to draw the rows. By default their features, or the first two principal components of more,
-        or a force-directed layout of a graph of at most 5,000 vertices.
+        or a force-directed layout of a graph.
     """
     check_is_fitted(classifier)
     places, names = _default_places(classifier) if points is None else (np.asarray(points, dtype=float), None)
@@ -78,7 +77,7 @@ def _default_places(classifier: "ParticleCompetitionClassifier") -> tuple[np.nda
     """A place for each row, and the names of the axes if they mean something."""
     X = classifier.X_
     if X is None:
-        return _layout(classifier), None
+        return vertex_places(classifier.model_), None
     if min(X.shape) > 2 and (X.max(axis=0) != X.min(axis=0)).sum():
         places = np.asarray(PCA(2, random_state=0).fit_transform(X))
         return places, ["first principal component", "second principal component"]
@@ -87,13 +86,3 @@ def _default_places(classifier: "ParticleCompetitionClassifier") -> tuple[np.nda
     if X.shape[1] == 1:
         return np.column_stack([places, np.arange(len(places))]), [names[0], "row"]
     return places, names
-
-
-def _layout(classifier: "ParticleCompetitionClassifier") -> np.ndarray:
-    model = classifier.model_
-    if model.n_vertices > _MOST_LAID_OUT:
-        raise ValueError(
-            f"plot_classes lays out up to {_MOST_LAID_OUT:,} vertices, not {model.n_vertices:,}; "
-            "give their places with points="
-        )
-    return vertex_places(model)

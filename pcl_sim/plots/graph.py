@@ -10,6 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
+from scipy import sparse
 from scipy.sparse import csgraph
 
 from pcl_theory import Model
@@ -19,6 +20,7 @@ from pcl_theory.answers.result import Result
 _MOST_VERTICES = 2000
 _MOST_NAMES = 60
 _MOST_BY_DISTANCE = 200
+_ROUNDS = 300
 _UNDECIDED = np.array(to_rgb("#F2F2F2"))
 
 
@@ -40,8 +42,7 @@ def plot_graph(
     model = result.model
     if result.kind == "symbolic":
         raise TypeError("a symbolic result has no levels to draw; solve the model with a number for lam")
-    if model.n_vertices > _MOST_VERTICES:
-        raise ValueError(f"plot_graph draws up to {_MOST_VERTICES:,} vertices, not {model.n_vertices:,}")
+    check_drawable(model)
     directed = (model.adjacency != model.adjacency.T).nnz > 0
     graph = nx.from_scipy_sparse_array(model.adjacency, create_using=nx.DiGraph if directed else nx.Graph)
     graph.remove_edges_from(list(nx.selfloop_edges(graph)))
@@ -70,9 +71,20 @@ def plot_graph(
     return ax
 
 
+def check_drawable(model: Model) -> None:
+    """Refuse a graph that is too large for `plot_graph`; a command asks before it does the work."""
+    if model.n_vertices > _MOST_VERTICES:
+        raise ValueError(
+            f"a plot of the graph has up to {_MOST_VERTICES:,} vertices, not {model.n_vertices:,}"
+        )
+
+
 def vertex_places(model: Model, positions: Mapping[Any, Sequence[float]] | None = None) -> np.ndarray:
     """Return where to draw each vertex, V × 2: at `positions`, or by a seeded force-directed layout."""
-    return _layout(nx.Graph(model.adjacency)) if positions is None else _given_places(model, positions)
+    if positions is not None:
+        return _given_places(model, positions)
+    small = model.n_vertices <= _MOST_BY_DISTANCE
+    return _layout_by_distance(nx.Graph(model.adjacency)) if small else _layout_by_forces(model.adjacency)
 
 
 def _draw_loops(ax: Axes, model: Model, places: np.ndarray, area: float) -> None:
@@ -100,14 +112,29 @@ def _fills(levels: np.ndarray, palette: np.ndarray) -> np.ndarray:
     return (lead * palette[levels.argmax(axis=1)] + (1 - lead) * _UNDECIDED).clip(0, 1)
 
 
-def _layout(graph: nx.Graph) -> np.ndarray:
-    if len(graph) <= _MOST_BY_DISTANCE:
-        hops = csgraph.shortest_path(nx.to_scipy_sparse_array(graph), unweighted=True)
-        hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1  # components lie just apart
-        places = nx.kamada_kawai_layout(graph, {i: dict(enumerate(row)) for i, row in enumerate(hops)})
-    else:
-        places = nx.spring_layout(graph, weight=None, seed=0)
+def _layout_by_distance(graph: nx.Graph) -> np.ndarray:
+    hops = csgraph.shortest_path(nx.to_scipy_sparse_array(graph), unweighted=True)
+    hops[np.isinf(hops)] = hops[np.isfinite(hops)].max() + 1  # components lie just apart
+    places = nx.kamada_kawai_layout(graph, {i: dict(enumerate(row)) for i, row in enumerate(hops)})
     return np.array([places[index] for index in graph])
+
+
+def _layout_by_forces(adjacency: Any) -> np.ndarray:
+    """Each vertex is drawn to its neighbours' mean, and pushed by a few others chosen at random.
+
+    So a round takes linear time, where networkx's layouts weigh every pair. Places are complex numbers.
+    """
+    rng, size = np.random.default_rng(0), adjacency.shape[0]
+    links = ((adjacency > 0) + (adjacency.T > 0)).astype(float) + sparse.eye_array(size)
+    to_mean = sparse.diags_array(1 / links.sum(axis=1)) @ links
+    places = rng.normal(size=size) + 1j * rng.normal(size=size)
+    for heat in np.linspace(1, 0, _ROUNDS, endpoint=False):
+        gaps = places - places[rng.integers(size, size=(4, size))]
+        push = (gaps / (0.01 + abs(gaps) ** 2)).mean(axis=0) - places / 2
+        places += 0.9 * heat**0.5 * (to_mean @ places - places) + 0.03 * heat * push
+    places -= np.median(places.real) + 1j * np.median(places.imag)
+    radii = np.tanh(abs(places) / (2 * np.quantile(abs(places), 0.75)))  # stray components stay near
+    return radii[:, None] * np.column_stack([np.cos(np.angle(places)), np.sin(np.angle(places))])
 
 
 def _given_places(model: Model, positions: Mapping[Any, Sequence[float]]) -> np.ndarray:

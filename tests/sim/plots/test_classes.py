@@ -8,6 +8,7 @@ from sklearn.exceptions import NotFittedError
 
 from pcl_sim import ParticleCompetitionClassifier as Classifier
 from pcl_sim.plots import plot_classes
+from pcl_sim.plots.graph import vertex_places
 
 pytestmark = pytest.mark.filterwarnings("ignore::pcl_sim.learn.UnreachedWarning")
 
@@ -49,3 +50,17 @@ def test_refusals():
         drawn(Classifier())
     with pytest.raises(ValueError, match=r"shape \(12, 2\)"):
         drawn(Classifier(n_runs=2).fit(FEATURES, Y), points=FEATURES)
+
+
+def test_a_large_graph_s_communities_lie_apart_and_fill_the_plot():
+    graph = nx.random_partition_graph([3000, 3000, 1, 1], 0.003, 0, seed=0)
+    graph.add_edges_from((i, 3000 + i) for i in range(1000))
+    y = np.full(len(graph), -1)
+    y[[0, 3000]] = 0, 1
+    fitted = Classifier(affinity="precomputed", n_runs=1, random_state=0)
+    ax = drawn(fitted.fit(nx.to_scipy_sparse_array(graph), y))
+    assert rows_drawn(ax) == len(graph)
+    one, other = np.split(vertex_places(fitted.model_)[:6000], 2)
+    gap = np.linalg.norm(one.mean(axis=0) - other.mean(axis=0))
+    assert gap > 4 * max(*one.std(axis=0), *other.std(axis=0))
+    assert gap > 0.2 * np.ptp(ax.get_xlim())
