@@ -218,11 +218,16 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         classes, codes = encode(y, self.unlabelled)
         predicted = self._predicted_codes(X)
         check_consistent_length(predicted, codes, sample_weight)
+        given, fitted = classes.tolist()[0], self.classes_.tolist()[0]
+        if isinstance(given, str) != isinstance(fitted, str):
+            raise ValueError(f"y has classes such as {given!r}, and the fit had {fitted!r}; use one kind")
         labelled = codes != NO_CLASS
         hits = (self.classes_.astype(object)[predicted] == classes.astype(object)[codes]) & (
             predicted != NO_CLASS
         )
         weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
+        if weights is not None and not weights.any():
+            raise ValueError("sample_weight is 0 on every labelled row, so there is nothing to score")
         return float(np.average(hits[labelled], weights=weights))
 
     def __sklearn_tags__(self) -> Tags:

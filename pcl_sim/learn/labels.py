@@ -42,6 +42,8 @@ def decode(classes: np.ndarray, codes: np.ndarray, marker: Any) -> np.ndarray:
 def _as_column(y: Any) -> np.ndarray:
     if y is None:
         raise ValueError("the classifier requires y to be passed, but the target y is None")
+    if np.ma.is_masked(y):
+        y = y.tolist()  # with None for what is masked
     # Left to itself, NumPy turns ["a", nan] into text, and pandas turns [1, NA] into floats.
     mixed = isinstance(y, list | tuple) or pd.api.types.is_extension_array_dtype(y)
     values = np.asarray(y, dtype=object if mixed else None)
@@ -52,17 +54,23 @@ def _unlabelled(values: np.ndarray, marker: Any) -> np.ndarray:
     if np.ndim(marker):
         raise TypeError(f"unlabelled must be one value, such as -1, '?' or None, not {marker!r}")
     # An array of text cannot hold a number or NaN: NumPy has written it out.
-    texts = {"", "nan"} if values.dtype.kind == "U" else {""}
-    markers = [] if pd.isna(marker) else [marker]
+    texts = {"", "nan"} if values.dtype.kind in "US" else {""}
+    markers = [] if pd.isna(marker) else [_as_text(marker)]
     texts.update(map(str, markers))
     codes, distinct = pd.factorize(values)
+    distinct = list(map(_as_text, distinct))
     blank = [value.strip() in texts if isinstance(value, str) else value in markers for value in distinct]
     return np.array([*blank, True])[codes]  # factorize gives None and NaN the code -1
 
 
+def _as_text(value: Any) -> Any:
+    """SciPy's ARFF reader and h5py give text as bytes."""
+    return value.decode("latin-1") if isinstance(value, bytes) else value
+
+
 def _as_classes(values: np.ndarray) -> np.ndarray:
     if values.dtype == object:
-        texts = [isinstance(value, str) for value in values]
+        texts = [isinstance(value, str | bytes) for value in values]
         if all(texts):
             return values
         if any(texts):

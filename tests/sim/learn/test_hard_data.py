@@ -186,3 +186,26 @@ def test_two_particles_cover_long_thin_classes():
     X, truth = make_moons(4000, noise=0.05, shuffle=False, random_state=0)
     fitted = Classifier(random_state=0).fit(X, [0, *[-1] * 3998, 1])
     assert min(fitted.reached_.mean(), np.mean(fitted.transduction_ == truth)) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("y", "marker", "classes"),
+    [
+        (np.ma.array([0, 1, 1, 1], mask=[0, 1, 1, 0]), -1, [0, 1]),
+        (np.array([b"a", b"", b"-1", b"b"]), -1, [b"a", b"b"]),
+        (np.array([b"a", b"?", b"?", b"b"], dtype=object), "?", [b"a", b"b"]),
+    ],
+)
+def test_masked_labels_and_blank_bytes_are_unlabelled(y, marker, classes):
+    fitted = Classifier(n_neighbors=1, unlabelled=marker, random_state=0).fit([[0], [1], [10], [11]], y)
+    assert fitted.labelled_.tolist() == [True, False, False, True]
+    assert fitted.transduction_.tolist() == np.repeat(classes, 2).tolist()
+
+
+def test_a_score_that_would_mean_nothing_is_refused():
+    X, y = [[0], [1], [9]], [0, -1, 1]
+    fitted = Classifier(random_state=0).fit(X, y)
+    with pytest.raises(ValueError, match="such as '0', and the fit had 0"):
+        fitted.score(X, ["0", "", "1"])
+    with pytest.raises(ValueError, match="nothing to score"):
+        fitted.score(X, y, sample_weight=[0, 1, 0])
