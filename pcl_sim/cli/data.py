@@ -17,6 +17,7 @@ _DATA_HELP = (
     "with --labels FILE."
 )
 _MOST_UNEQUAL_SPREADS = 20
+_FOR_GRAPHS = ("directed", "unweighted", "edge_columns", "weight", "repeated_edges", "vertex_column")
 
 
 def _option(*names: str, **details: Any) -> Any:
@@ -75,6 +76,10 @@ class DataOptions(GraphOptions):
         import numpy as np
         from sklearn.preprocessing import StandardScaler
 
+        given = {**vars(self), **vars(self.reading), "unweighted": self.unweighted or None}
+        if idle := [name for name in _FOR_GRAPHS if given[name] is not None]:
+            flag = "undirected" if self.directed is False else idle[0].replace("_", "-")
+            raise ValueError(f"--{flag} is for a graph, and DATA is a table; a graph needs --labels FILE")
         features = _column_names(self.features) or None
         table = self.reading.read_table(self.graph, features=features, ignore=_column_names(self.ignore))
         if self.standardize:

@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,6 +20,17 @@ def check_writable(path: PathLike) -> None:
         raise FileNotFoundError(errno.ENOENT, f"the folder {target.parent} does not exist", str(path))
     if not os.access(target if target.exists() else target.parent, os.W_OK):
         raise PermissionError(errno.EACCES, "no permission to write here", str(path))
+
+
+def check_distinct(outputs: Mapping[str, Path | None], inputs: Iterable[PathLike | None]) -> None:
+    """Refuse a file to write, given by its option, that is also read or written for another option."""
+    sources = [Path(path) for path in inputs if path and Path(path).is_file()]
+    taken: dict[Path, str] = {}
+    for name, path in outputs.items():
+        if path and path.exists() and any(map(path.samefile, sources)):
+            raise ValueError(f"{name} {path} would replace an input file; give another name")
+        if path and taken.setdefault(path.resolve(), name) != name:
+            raise ValueError(f"{taken[path.resolve()]} and {name} are both {path}; give each its own file")
 
 
 @contextmanager

@@ -27,6 +27,12 @@ def extension(path: PathLike) -> str:
     return (Path(name.stem) if name.suffix in _OPENERS else name).suffix
 
 
+def check_text_name(path: PathLike) -> None:
+    """Refuse to write text under a workbook's name, which a spreadsheet would call damaged."""
+    if extension(path) in _WORKBOOKS:
+        raise fault(path, "workbooks cannot be written; end the name in .csv or .tsv")
+
+
 def read_whole(path: PathLike, encoding: str | None) -> Any:
     """Return a file's text, with every line end as a newline; or its bytes, if `encoding` is None."""
     if extension(path) in _WORKBOOKS:

@@ -2,24 +2,21 @@
 
 import csv
 import itertools
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any
 
 from pcl_sim.files.atomic import PathLike, atomic_path
 from pcl_sim.files.numerals import is_number
-from pcl_sim.files.text import BYTE_ORDER_MARK, extension, opener
+from pcl_sim.files.text import BYTE_ORDER_MARK, check_text_name, extension, opener
 
 if TYPE_CHECKING:
     from pcl_sim.files.tables import Table
 
+_TABBED = (".tsv", ".tab")
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
-
-
-class _Verbatim(str):
-    """A cell copied from the user's own table, which is written back as it was."""
-
-    __slots__ = ()
+_AMOUNT = re.compile(r"[-+](\d[\d.,]* ?[%€$£])?")  # a bare sign, or -5%: no formula to a spreadsheet
 
 
 def write_csv(
@@ -27,15 +24,18 @@ def write_csv(
     header: Sequence[str],
     rows: Iterable[Sequence[Any]],
     *,
-    delimiter: str = ",",
+    delimiter: str | None = None,
     decimal: str = ".",
     encoding: str = "utf-8",
 ) -> None:
     """Write a table whole or not at all; compressed if `path` ends in .gz, .bz2 or .xz.
 
     Text that a spreadsheet would run as a formula gets an apostrophe in front; numbers such as -1 do
-    not. None is an empty cell, and floats are written with the mark `decimal`.
+    not. None is an empty cell, and floats are written with the mark `decimal`. By default a name that ends
+    in .tsv gets tabs, and any other commas.
     """
+    check_text_name(path)
+    delimiter = delimiter or ("\t" if extension(path) in _TABBED else ",")
     with atomic_path(path) as temporary, opener(path)(temporary, "wt", encoding=encoding, newline="") as file:
         _write_rows(file, header, rows, delimiter, decimal)
 
@@ -51,16 +51,16 @@ def write_extended(path: PathLike | None, table: "Table | None", added: Mapping[
     if table:
         sheet = table._sheet
         names = sheet.names or [f"column{place + 1}" for place in range(len(sheet.columns))]
-        header = [*map(_Verbatim, names), *(_unused(name, names) for name in added)]
-        columns = [*(map(_Verbatim, cells) for cells in sheet.columns), *columns]
-        delimiter = ";" if sheet.delimiter == ";" else ","
-        decimal = table._decimal if delimiter == ";" else "."
+        header = [*names, *(_unused(name, names) for name in added)]
+        columns = [*sheet.columns, *columns]
+        decimal = table._decimal
+        delimiter = ";" if sheet.delimiter == ";" or (decimal == "," != sheet.delimiter) else ","
         encoding = "utf-8-sig" if sheet.opening.startswith(BYTE_ORDER_MARK) else sheet.layout.encoding
     rows = zip(*columns, strict=True)
     if path is None:
         _write_rows(sys.stdout, header, rows, delimiter, decimal)
     else:
-        delimiter = "\t" if extension(path) in (".tsv", ".tab") else delimiter
+        delimiter = "\t" if extension(path) in _TABBED else delimiter
         write_csv(path, header, rows, delimiter=delimiter, decimal=decimal, encoding=encoding)
 
 
@@ -78,10 +78,11 @@ def _write_rows(
 
 
 def _cell(value: Any, decimal: str) -> str:
-    if value is None or isinstance(value, _Verbatim):
-        return value or ""
+    if value is None:
+        return ""
     if isinstance(value, float):
         return str(value).replace(".", decimal)
     text = str(value).replace("\r\n", "\n").replace("\r", "\n")  # csv would leave a lone CR unquoted
-    harmless = text in ("+", "-") or is_number(text)
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) and not harmless else text
+    if not text.lstrip().startswith(_FORMULA_SIGNS) or is_number(text) or _AMOUNT.fullmatch(text):
+        return text
+    return f"'{text}"

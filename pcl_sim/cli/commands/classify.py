@@ -13,6 +13,7 @@ from pcl_sim.cli.data import Data, DataOptions
 from pcl_sim.cli.options import Json, Plot, output_option
 from pcl_sim.cli.output import note, print_json, progress_bar
 from pcl_sim.cli.predictions import predicted_columns, print_summary, summarised
+from pcl_sim.files.atomic import check_distinct
 
 if TYPE_CHECKING:
     from pcl_sim.learn import Holdout, ParticleCompetitionClassifier
@@ -46,11 +47,12 @@ def command(
     pcl classify flowers.csv --label-column species --output out.csv
     pcl classify edges.txt --labels labels.txt --output out.csv
     """
+    from pcl_sim.files.text import check_text_name
     from pcl_sim.files.writing import write_extended
 
-    inputs = [file for file in (Path(source.graph), source.labels) if file and file.is_file()]
-    if output and output.exists() and any(map(output.samefile, inputs)):
-        raise ValueError(f"--output {output} would replace an input file; give another name")
+    check_distinct({"--output": output, "--plot": plot}, [source.graph, source.labels])
+    if output:
+        check_text_name(output)
     data = source.read()
     classifier = settings.build(for_graph=data.table is None, min_confidence=min_confidence)
     held = _fit(classifier, data, holdout)
@@ -105,6 +107,7 @@ def _draw(classifier: "ParticleCompetitionClassifier", data: Data, path: Path) -
 
     ax = plot_classes(classifier)
     if data.table and len(names := data.table.feature_names) <= 2:
+        names = names if data.X is data.table.features else [f"{name}, standardised" for name in names]
         ax.set(**dict(zip(("xlabel", "ylabel"), map(literal, names), strict=False)))
     save_figure(ax, path)
     note(f"wrote {path}")

@@ -9,6 +9,7 @@ from pcl_sim.cli.levels import Bins, draw_levels, report_levels, save_result
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.options import Json, Plot, Runs, Save, Seed, Steps, Vertices
 from pcl_sim.cli.output import print_json, print_model, print_table, progress_bar
+from pcl_sim.files.atomic import check_distinct
 from pcl_sim.files.faults import counted
 
 if TYPE_CHECKING:
@@ -42,7 +43,12 @@ def command(
         raise ValueError("--plot needs the whole runs; leave out --summary")
     if summary and bins and not (as_json or save):
         raise ValueError("with --summary, the histograms of --bins go to --json or --save; add one of them")
+    check_distinct({"--save": save, "--plot": plot}, [options.graph, options.labels])
     model = options.build()
+    if plot:
+        from pcl_sim.plots.graph import check_drawable
+
+        check_drawable(model)
     vertices = chosen_vertices(model, vertex)
     with on_scheduler(scheduler), progress_bar("Simulating") as progress:
         settings: dict[str, Any] = {"runs": runs, "seed": seed, "epsilon": epsilon}

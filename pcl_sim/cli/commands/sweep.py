@@ -11,6 +11,7 @@ from pcl_sim.cli.cluster import Epsilon, Scheduler, Threads
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.options import Json, Runs, Seed, Steps, Vertices, output_option
 from pcl_sim.cli.output import note, print_json, print_table, progress_bar
+from pcl_sim.files.atomic import check_distinct
 from pcl_sim.files.faults import counted
 
 _VARY_HELP = (
@@ -46,8 +47,13 @@ def command(
     from pcl_sim import sweep
     from pcl_sim.engine import on_scheduler
     from pcl_sim.files import write_csv
+    from pcl_sim.files.text import check_text_name
 
     texts = _texts(vary, options)
+    inputs = [options.graph, options.labels, truth, *texts.get("labels", ())]
+    check_distinct({"--output": output, "--checkpoint": checkpoint}, inputs)
+    if output:
+        check_text_name(output)
     if "labels" in texts:
         options = dataclasses.replace(options, labels=Path(texts["labels"][0]))
     model = options.build()

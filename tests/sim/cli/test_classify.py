@@ -145,9 +145,21 @@ def test_degenerate_tables(classify, text, expected):
 def test_added_text_is_no_formula(classify, pcl):
     classify(joined(blobs("=1+1", "@A1")), "-o", "out.csv")
     assert set(column(read(), "prediction")) == {"'=1+1", "'@A1"}
-    assert read()[0]["kind"] == "=1+1"
+    assert read()[0]["kind"] == "'=1+1"
     pcl("classify", save("=a b\n"), "-l", "b=-x", "-o", "out.csv")
     assert [list(row.values())[:3] for row in read()] == [["'=a", "", "'-x"], ["b", "'-x", "'-x"]]
+
+
+def test_the_table_s_own_text_is_no_formula_and_its_numbers_stay(classify):
+    classify("x,=note,kind\n-1.5, =A1,a\n2,-5%,b\n3,-A1,\n", "-o", "out.csv")
+    assert [(row["x"], row["'=note"]) for row in read()] == [("-1.5", "'=A1"), ("2", "-5%"), ("3", "'-A1")]
+
+
+@pytest.mark.parametrize(("name", "delimiter"), [("out.tsv", "\t"), ("out.csv", ";")])
+def test_decimal_commas_between_tabs_are_kept(classify, name, delimiter):
+    classify("x\tkind\n0,5\ta\n2\tb\n", "-o", name)
+    row = read(name, delimiter=delimiter)[0]
+    assert (row["x"], row["confidence"]) == ("0,5", "1,0")
 
 
 def test_unequal_spreads_are_pointed_out_and_can_be_evened(classify):
@@ -212,6 +224,10 @@ def test_a_component_without_a_label_is_flagged_and_can_be_left_blank(pcl):
         ("x,kind\n1,a\n2,b\n", "--metric taxi", "'taxi'"),
         ("x,kind\n1,a\n2,b\n", "--min-confidence 2", "--min-confidence"),
         ("x,kind\n1,a\n2,b\n", "--output data.csv", "would replace an input file"),
+        ("x,kind\n1,a\n2,b\n", "--output out.xlsx", "workbooks cannot be written"),
+        ("x,kind\n1,a\n2,b\n", "--output out.png --plot out.png", "its own file"),
+        ("x,kind\n1,a\n2,b\n", "--weight x", "--weight is for a graph"),
+        ("x,kind\n1,a\n2,b\n", "--undirected", "--undirected is for a graph"),
         ("1 2 -0.5\n", "-l 1=a", "negative"),
         ("1 2\n", "-l 1=a -k 3", "--neighbours is for a table"),
         ("1 2\n", "-l 1=a --standardize", "for a table"),

@@ -67,3 +67,13 @@ def test_a_checkpoint_holds_a_file_for_each_point(pcl, tmp_path):
 )
 def test_bad_input_gets_one_line(pcl, arguments, message):
     assert message in pcl(*COMMAND, *arguments).error
+
+
+def test_the_output_suits_its_name_and_replaces_no_input(pcl, tmp_path):
+    truth, arguments = tmp_path / "truth.csv", ("sweep", "path:3", "--vary", "lam=0", "--runs", 2)
+    truth.write_text("1,red\n")
+    assert "would replace an input" in pcl(*arguments, "--truth", truth, "-o", truth).error
+    assert "workbooks" in pcl(*arguments, "-o", tmp_path / "table.xlsx").error
+    assert (list(tmp_path.iterdir()), truth.read_text()) == ([truth], "1,red\n")
+    pcl(*arguments, "-o", tmp_path / "table.tsv")
+    assert (tmp_path / "table.tsv").read_text().startswith("lam\tvertex\tclass\t")
