@@ -11,7 +11,7 @@ from pcl_sim.files.edges import Edges
 from pcl_sim.files.faults import counted, fault, option, warn
 from pcl_sim.files.heading import column_key
 from pcl_sim.files.names import VertexFinder, as_vertices, tidy, without_point
-from pcl_sim.files.numerals import MISSING
+from pcl_sim.files.numerals import MISSING, SPREADSHEET_ERROR
 from pcl_sim.files.records import SPACES, without_remark
 from pcl_sim.files.sheet import Column, Layout, Sheet, matching, read_sheet
 
@@ -125,6 +125,8 @@ def _classes(path: PathLike, cells: Sequence[str], place: str, unlabelled: str |
         warn(path, f"took {marked[0]!r} in {rows} for unlabelled{left}; {remedy}")
     by_look: dict[str, str] = {}
     for label in spellings.values():
+        if re.fullmatch(SPREADSHEET_ERROR, label):
+            warn(path, f"took {label!r} for a class; if it means none, give {option('unlabelled', label)}")
         look = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
         if (other := by_look.setdefault(look, label)) != label and len(label) > 1:
             warn(path, f"{other!r} and {label!r} are different classes; spell them alike if they are one")

@@ -15,12 +15,16 @@ Weight = float | Fraction
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"})
 """What programs write for no value, in lower case."""
 
+SPREADSHEET_ERROR = "#(N/A|NV|N/D|[A-Z/0¡¿]+[!?])"
+"""The pattern of what a failed formula leaves in its cell."""
+
 EITHER_MARK = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 """1,234 is a little over one, or over a thousand."""
 
+# With an exponent, as in 1,234E-05, a mark never groups thousands.
 _NUMERALS = {
     mark: re.compile(
-        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+(?!.*[eE]))(?:[{mark}]\d*)?|[{mark}]\d+)"
         r"(?:[eE][-+]?\d+)?|[-+]?\d+/0*[1-9]\d*",
         re.ASCII,
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pcl_sim.files.atomic import PathLike
 from pcl_sim.files.faults import fault
-from pcl_sim.files.numerals import is_number
+from pcl_sim.files.numerals import SPREADSHEET_ERROR, is_number
 
 SPACES = " "
 """The delimiter that stands for any run of spaces and tabs."""
@@ -18,6 +18,7 @@ COMMENT_MARKS = ("#", "%", "//", "```")
 
 _QUOTED = re.compile(r'"[^"]*"')
 _REMARK = re.compile(r"(?<=\S)\s+#(\s.*)?$")
+_ERROR_CELL = re.compile(rf"{SPREADSHEET_ERROR}[,;|\t]")
 _END = "\0"  # no text holds it, so a cell that does has an unclosed quote
 
 
@@ -34,13 +35,19 @@ class Record(NamedTuple):
     quoted: bool = False
 
 
+def is_comment(line: str, marks: tuple[str, ...]) -> bool:
+    """Return whether a line is a comment. One that starts with #N/A or #DIV/0! is a spreadsheet's row."""
+    line = line.lstrip(" ")
+    return line.startswith(marks) and not _ERROR_CELL.match(line)
+
+
 def records(
     path: PathLike, lines: Iterator[tuple[int, str]], delimiter: str, marks: tuple[str, ...]
 ) -> Iterator[Record]:
     """Split numbered lines. A quoted cell may hold the delimiter and line breaks."""
     separator = None if delimiter == SPACES else delimiter
     for number, line in lines:
-        comment = line.lstrip(" ").startswith(marks)
+        comment = is_comment(line, marks)
         if comment or '"' not in line:
             cells = line.split(separator)
         else:

@@ -15,7 +15,7 @@ from pcl_sim.files.atomic import PathLike
 from pcl_sim.files.faults import counted, fault, option, warn
 from pcl_sim.files.heading import Heading, Recogniser, are_numbered, column_key, find_heading, lacks_corner
 from pcl_sim.files.numerals import EITHER_MARK, MISSING, as_float, is_number, plain_number
-from pcl_sim.files.records import COMMENT_MARKS, SPACES, Record, find_delimiter, records
+from pcl_sim.files.records import COMMENT_MARKS, SPACES, Record, find_delimiter, is_comment, records
 from pcl_sim.files.text import BYTE_ORDER_MARK, read_whole
 from pcl_theory.problem.numbers import as_count
 
@@ -138,7 +138,7 @@ class Sheet:
         for mark, (row, cell) in unsure.items():
             if mark not in sure:
                 raise self.fault(row, f"the {mark!r} in {cell} may mark decimals or thousands; {remedy}")
-        return next(iter(sure), ".")
+        return next(iter(sure), "," if self.delimiter == ";" else ".")
 
 
 def matching(names: Sequence[str], wanted: str) -> list[int]:
@@ -157,7 +157,7 @@ def read_sheet(
     declared = _SEPARATOR_LINE.fullmatch(next(_lines(text, 0, None), (0, ""))[1])
     skipped = max(layout.skip_rows or 0, bool(declared))
     content = (line for _, line in _lines(text, skipped, rewrite) if line.strip())
-    uncommented = (line for line in content if not line.lstrip(" ").startswith(marks))
+    uncommented = (line for line in content if not is_comment(line, marks))
     delimiter = layout.delimiter or (declared and declared[1])
     delimiter = delimiter or find_delimiter(list(itertools.islice(uncommented, _SAMPLE)))
 

@@ -162,6 +162,11 @@ def test_decimal_commas_between_tabs_are_kept(classify, name, delimiter):
     assert (row["x"], row["confidence"]) == ("0,5", "1,0")
 
 
+def test_whole_numbers_between_semicolons_get_decimal_commas(classify):
+    classify("x;kind\n1;a\n2;b\n", "-o", "out.csv")
+    assert column(read(delimiter=";"), "confidence") == ["1,0", "1,0"]
+
+
 def test_unequal_spreads_are_pointed_out_and_can_be_evened(classify):
     noise = np.random.default_rng(1).integers(0, 10**5, 24)
     header, *rows = blobs()

@@ -84,3 +84,10 @@ def test_bad_labels_are_refused(saved, text, message):
 def test_a_mistyped_name_is_not_taken_for_a_header(saved):
     with pytest.raises(ValueError, match=r"line 1.*did you mean 'Anna'.*header=True"):
         read_labels(saved("Ana,a\nBob,b\n"), ["Anna", "Bob"])
+
+
+def test_a_spreadsheet_s_error_is_doubted_as_a_class(saved):
+    file = saved("1,a\n2,#REF!\n3,b\n")
+    with pytest.warns(UserWarning, match="unlabelled='#REF!'"):
+        read_labels(file)
+    assert read_labels(file, unlabelled="#REF!") == {1: "a", 3: "b"}

@@ -55,7 +55,15 @@ def test_layouts(saved, text, column):
 
 
 @pytest.mark.parametrize(
-    ("cell", "number"), [("1.234,5", 1234.5), ("1 234,5", 1234.5), ("−2,5", -2.5), ("1,5E+3", 1500)]
+    ("cell", "number"),
+    [
+        ("1.234,5", 1234.5),
+        ("1 234,5", 1234.5),
+        ("−2,5", -2.5),
+        ("1,5E+3", 1500),
+        ("1,234E-02", 0.01234),
+        ("1.234E-02", 0.01234),
+    ],
 )
 def test_numbers_of_other_countries(saved, cell, number):
     assert read_table(saved(f"x;label\n{cell};a\n")).features.tolist() == [[number]]
@@ -176,3 +184,15 @@ def test_dates_and_codes_are_no_features(saved):
     with pytest.warns(UserWarning, match="took column 'postcode' for an id"):
         table = read_table(file)
     assert (table.features.tolist(), table.ignored["day"]) == ([[7, 0.5], [12, 2]], "text")
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#DIV/0!", "#NAME?", "#WERT!"])
+def test_a_row_that_starts_with_a_spreadsheet_s_error_is_no_comment(saved, error):
+    with pytest.raises(ValueError, match="line 3: column 'x' has '#"):
+        read_table(saved(f"x,y,label\n1,2,a\n{error},4,\n5,6,b\n"))
+    table = read_table(saved(f"id,label,x\n1,7,1\n{error},,2\n#NOTE! a comment\n3,8,3\n"))
+    assert contents(table) == ([[1], [2], [3]], ["7", None, "8"])
+
+
+def test_a_failed_lookup_in_the_first_column_is_unlabelled(saved):
+    assert read_table(saved("label,x\n1,5\n#N/A,6\n2,7\n")).labels.tolist() == ["1", None, "2"]
