@@ -31,7 +31,9 @@ def test_each_point_has_the_rows_of_its_summary():
     table = sweep(model, 20, GRID, runs=50, seed=3)
     assert table.attrs == {"kind": "simulated", "t": 20, "runs": 50, "seed": 3}
     points = table.groupby(["lam", "reanimation"], sort=False)
-    assert list(points.groups) == [(lam, rule) for lam in (0, 0.5, 1) for rule in ("territory", "home")]
+    assert [key for key, _ in points] == [
+        (lam, rule) for lam in (0, 0.5, 1) for rule in ("territory", "home")
+    ]
     for (lam, rule), rows in points:
         changed = model.replace(lam=lam, rules=Rules(ties="first", reanimation=rule))
         expected = summarize(changed, 20, runs=50, seed=3, vertices=model.unlabelled).to_frame()
