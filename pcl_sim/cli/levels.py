@@ -11,7 +11,7 @@ from pcl_sim.cli.output import note, print_json, print_law, print_model, print_t
 
 if TYPE_CHECKING:
     from pcl_sim.engine import Sample, Summary
-    from pcl_theory import Distribution, Solution
+    from pcl_theory import Distribution, Model, Solution
     from pcl_theory.answers.result import Result
 
 Bins = Annotated[
@@ -26,6 +26,14 @@ def compute_levels(result: "Result", vertices: Sequence[Hashable]) -> None:
     """Do the work that `report_levels` needs, in one pass; call it under the progress bar."""
     labelled = result.model.labels
     result.vertex_laws([vertex for vertex in vertices if vertex not in labelled])
+
+
+def check_plot(model: "Model", path: Path | None) -> None:
+    """Refuse, before the work, a graph that `draw_levels` could not draw."""
+    if path:
+        from pcl_sim.plots.graph import check_drawable
+
+        check_drawable(model)
 
 
 def draw_levels(result: "Result", path: Path | None) -> None:

@@ -8,6 +8,7 @@ import typer
 from pcl_sim.cli.model import ModelOptions
 from pcl_sim.cli.options import BudgetOptions, Json
 from pcl_sim.cli.output import print_json, print_model
+from pcl_sim.files.faults import counted
 
 
 def command(
@@ -45,12 +46,13 @@ def command(
             check_trajectory(states)
         if found.trajectories:
             steps = sum(len(states) - 1 for states in found.trajectories)
-            message = f"all {steps:,} steps are possible and compliant"
+            message = f"every step is possible and compliant ({steps:,} in all)"
             checks.append({"checked": "trajectories", "passed": True, "message": message})
         if found.counts is not None:
             what = "counts"
             p_value = check_counts(model, found.steps, found.counts, alpha=alpha, **budget.arguments())
-            message = f"{len(found.counts):,} runs fit the exact law at t = {found.steps} (p = {p_value:.3g})"
+            runs = counted(len(found.counts), "run")
+            message = f"the counts of {runs} fit the exact law at t = {found.steps} (p = {p_value:.3g})"
             checks.append({"checked": what, "passed": True, "message": message, "p_value": p_value})
     except ConformanceError as error:
         checks.append({"checked": what, "passed": False, "message": str(error), "step": error.t})

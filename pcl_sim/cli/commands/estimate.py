@@ -4,10 +4,11 @@ from typing import Annotated, Any
 
 import typer
 
-from pcl_sim.cli.levels import Bins, compute_levels, draw_levels, report_levels, save_result
+from pcl_sim.cli.levels import Bins, check_plot, compute_levels, draw_levels, report_levels, save_result
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.options import BudgetOptions, Json, Plot, Save, Seed, Steps, Vertices
 from pcl_sim.cli.output import progress_bar
+from pcl_sim.files.atomic import check_distinct
 
 
 def command(
@@ -32,7 +33,9 @@ def command(
     """
     from pcl_theory import estimate
 
+    check_distinct({"--save": save, "--plot": plot}, [options.graph, options.labels])
     model = options.build()
+    check_plot(model, plot)
     vertices = chosen_vertices(model, vertex)
     settings: dict[str, Any] = {"keep": keep, "repeats": repeats, "seed": seed}
     with progress_bar("Estimating") as progress:

@@ -4,10 +4,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from pcl_sim.cli.levels import Bins, compute_levels, draw_levels, report_levels, save_result
+from pcl_sim.cli.levels import Bins, check_plot, compute_levels, draw_levels, report_levels, save_result
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.options import BudgetOptions, Json, Plot, Save, Steps, Vertices
 from pcl_sim.cli.output import progress_bar
+from pcl_sim.files.atomic import check_distinct
 
 
 def command(
@@ -42,7 +43,9 @@ def command(
         raise ValueError(
             "--symbolic leaves λ open, so leave out --lam, --keep, --plot and --arithmetic float"
         )
+    check_distinct({"--save": save, "--plot": plot}, [options.graph, options.labels])
     model = options.build()
+    check_plot(model, plot)
     if symbolic:
         import sympy
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pcl_sim.cli.cluster import Epsilon, Scheduler, Threads
-from pcl_sim.cli.levels import Bins, draw_levels, report_levels, save_result
+from pcl_sim.cli.levels import Bins, check_plot, draw_levels, report_levels, save_result
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.options import Json, Plot, Runs, Save, Seed, Steps, Vertices
 from pcl_sim.cli.output import print_json, print_model, print_table, progress_bar
@@ -45,10 +45,7 @@ def command(
         raise ValueError("with --summary, the histograms of --bins go to --json or --save; add one of them")
     check_distinct({"--save": save, "--plot": plot}, [options.graph, options.labels])
     model = options.build()
-    if plot:
-        from pcl_sim.plots.graph import check_drawable
-
-        check_drawable(model)
+    check_plot(model, plot)
     vertices = chosen_vertices(model, vertex)
     with on_scheduler(scheduler), progress_bar("Simulating") as progress:
         settings: dict[str, Any] = {"runs": runs, "seed": seed, "epsilon": epsilon}

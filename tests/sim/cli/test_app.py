@@ -78,3 +78,34 @@ def test_a_terminal_without_greek_still_gets_help():
     ascii_only = {**os.environ, "PYTHONIOENCODING": "ascii"}
     run = python(f"{MAIN}; sys.exit(status)", "exact", "--help", capture_output=True, env=ascii_only)
     assert (run.returncode, "--lam" in run.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        *(
+            [command, option]
+            for command in ("exact", "estimate", "simulate")
+            for option in ("--save", "--plot")
+        ),
+        *([command, "--plot"] for command in ("compare", "long-run", "classify")),
+        ["export", "--format", "dot", "--output"],
+    ],
+    ids=" ".join,
+)
+@pytest.mark.parametrize("name", ["edges.svg", "labels.svg"])
+def test_no_command_replaces_its_input(pcl, tmp_path, monkeypatch, arguments, name):
+    monkeypatch.chdir(tmp_path)
+    texts = {"edges.svg": "1 2\n", "labels.svg": "1 a\n"}
+    for file, text in texts.items():
+        (tmp_path / file).write_text(text)
+    run = pcl(*arguments, tmp_path / name, "edges.svg", "--labels", "labels.svg")
+    assert "would replace an input" in run.error
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == texts
+
+
+@pytest.mark.parametrize("command", ["exact", "estimate", "simulate"])
+def test_a_graph_too_large_to_draw_is_refused_before_the_work(pcl, tmp_path, command):
+    run = pcl(command, "path:2001", "--save", tmp_path / "result.pcl", "--plot", tmp_path / "a.png")
+    assert "2,000 vertices" in run.error
+    assert not list(tmp_path.iterdir())

@@ -39,7 +39,8 @@ def counts(model=MODEL):
 def test_right_trajectories_and_counts_pass(check):
     run = check({"trajectories": [recorded(0), recorded(1)], "steps": 5, "counts": counts().tolist()})
     assert run.status == 0
-    assert "PASSED trajectories: all 40 steps" in run.out and "PASSED counts: 3,000 runs" in run.out
+    assert "PASSED trajectories: every step is possible and compliant (40 in all)" in run.out
+    assert "PASSED counts: the counts of 3,000 runs fit" in run.out
 
 
 def test_the_documented_file_passes(pcl, tmp_path):

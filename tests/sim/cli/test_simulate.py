@@ -53,13 +53,3 @@ def test_it_saves_and_draws(pcl, tmp_path):
 )
 def test_bad_input_gets_one_line(pcl, arguments, message):
     assert message in pcl(*COMMAND, *arguments).error
-
-
-def test_files_are_checked_before_the_runs(pcl, tmp_path):
-    graph, saved = tmp_path / "edges.txt", tmp_path / "runs.pcl"
-    graph.write_text("1 2\n")
-    assert "would replace an input" in pcl("simulate", graph, "-l", "1=a", "--save", graph).error
-    assert (
-        "2,000 vertices" in pcl("simulate", "path:2001", "--save", saved, "--plot", tmp_path / "a.png").error
-    )
-    assert (list(tmp_path.iterdir()), graph.read_text()) == ([graph], "1 2\n")
