@@ -93,7 +93,9 @@ def test_copies_with_different_labels_keep_them_and_vote():
 )
 def test_constant_columns_origin_and_unit_change_nothing(blobs, change):
     X, _, y = blobs
-    plain, changed = (Classifier(n_runs=1).fit(each, y).model_.adjacency.toarray() for each in (X, change(X)))
+    plain, changed = (
+        Classifier(random_state=0).fit(each, y).model_.adjacency.toarray() for each in (X, change(X))
+    )
     assert changed == pytest.approx(plain, abs=1e-5)
 
 
