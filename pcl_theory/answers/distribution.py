@@ -4,9 +4,12 @@ import math
 import numbers
 import statistics
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NoReturn, get_args
+
+import numpy as np
 
 from pcl_theory.answers import tables
 from pcl_theory.problem.numbers import as_count, as_fraction
@@ -152,8 +155,8 @@ class Distribution(Mapping[Any, Any]):
     def cdf(self, value: Any) -> Any:
         """Return P(X ≤ value); a lower bound if pruned."""
         self._require_numbers("cdf")
-        limit = value if value in (math.inf, -math.inf) else as_fraction(value)
-        total = sum((weight for x, weight in self._weights.items() if x <= limit), self._zero)
+        limit = _meaning(value)
+        total = sum((weight for x, weight in self._weights.items() if _at_most(x, limit)), self._zero)
         return total / self.runs if self.runs else total
 
     def mean(self) -> Any:
@@ -232,7 +235,11 @@ class Distribution(Mapping[Any, Any]):
 
     def _value(self, value: Any) -> Any:
         """Read 0.2 or "1/5" as the level 1/5, unless it is a value as it stands."""
-        if isinstance(value, float | str) and value not in self._weights and self.numeric:
+        if (
+            isinstance(value, float | np.floating | str | Decimal)
+            and value not in self._weights
+            and self.numeric
+        ):
             try:
                 return as_fraction(value)
             except ValueError:
@@ -275,6 +282,17 @@ class Distribution(Mapping[Any, Any]):
         if not self.numeric:
             example = next(value for value in self if not isinstance(value, numbers.Real))
             raise TypeError(f"{what} needs numbers, and this law has values such as {example!r}")
+
+
+def _meaning(value: Any) -> Any:
+    """The exact number that a value stands for, or an infinity."""
+    return value if value in (math.inf, -math.inf) else as_fraction(value)
+
+
+def _at_most(value: Any, limit: Any) -> bool:
+    """Whether value ≤ limit, with a float read as the limit was: in binary, 0.1 is above 1/10."""
+    is_float = isinstance(value, float | np.floating) and math.isfinite(value)
+    return bool((as_fraction(value) if is_float else value) <= limit)
 
 
 def _in_order(values: list[Any]) -> list[Any]:

@@ -1,7 +1,9 @@
 import math
 import pickle
+from decimal import Decimal
 from fractions import Fraction as F
 
+import numpy as np
 import pytest
 
 from pcl_theory import Distribution
@@ -91,3 +93,14 @@ def test_a_huge_law_prints_briefly():
     law = Distribution({n: F(n, 3**10_000) for n in range(1, 1000)})
     assert len(repr(law)) < 3000
     assert "959 more" in repr(law)
+
+
+def test_the_cdf_of_float_values_includes_the_value_asked_for():
+    law = Distribution({0.1: F(1, 4), 1 / 3: F(1, 4), 0.4: F(1, 4), math.inf: F(1, 4)})
+    assert [law.cdf(value) for value in law] == [F(1, 4), F(1, 2), F(3, 4), 1]
+    assert [law.cdf(x) for x in (0.09, "1/10", 0.3333333333333333, F(2, 5))] == [0, 0.25, 0.5, 0.75]
+    assert EXACT.map(float).cdf(0.2) == EXACT.cdf(0.2) == F(1, 4)
+
+
+def test_a_float32_or_a_decimal_names_the_level_that_it_stands_for():
+    assert EXACT.prob(np.float32(0.2)) == EXACT.prob(Decimal("0.20")) == F(1, 4)
