@@ -108,7 +108,7 @@ def _from_networkx(graph: Any, weight: Hashable | None) -> Arcs:
                 heads.append(index[head])
                 weights.append(1 if weight is None else _number(attributes.get(weight), tail, head))
         indptr.append(len(heads))
-    plain = all(isinstance(w, float) or (isinstance(w, int) and abs(w) < 2**53) for w in weights)
+    plain = all(map(_is_plain, weights))
     values = np.array(weights, dtype=float if plain else object)
     return Arcs(tuple(index), np.array(indptr, dtype=np.int64), np.array(heads, dtype=np.int64), values)
 
@@ -126,7 +126,7 @@ def _number(weight: Any, tail: Hashable, head: Hashable) -> Any:
 def _from_matrix(matrix: Any, weighted: bool) -> Arcs:
     if not sparse.issparse(matrix):
         try:
-            matrix = np.asarray(matrix)
+            matrix = _as_array(matrix)
         except ValueError:
             raise ValueError("an adjacency matrix must be square, and these rows differ in length") from None
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
@@ -144,6 +144,21 @@ def _from_matrix(matrix: Any, weighted: bool) -> Arcs:
     if weights.dtype.kind == "b" or not weighted:
         weights = np.where(weights == weights, weights != 0, np.nan)  # NaN may or may not mean an edge
     return Arcs(tuple(range(size)), indptr, heads, weights)
+
+
+def _as_array(rows: Any) -> np.ndarray:
+    """Keep lists of mixed numbers as objects: as text or as a float64, a weight can mean another number."""
+    array = np.asarray(rows)
+    if isinstance(rows, np.ndarray) or array.ndim != 2 or array.dtype.kind not in "fU":
+        return array
+    if array.dtype == np.float64 and all(_is_plain(weight) for row in rows for weight in row):
+        return array
+    return np.array([list(row) for row in rows], dtype=object)
+
+
+def _is_plain(weight: Any) -> bool:
+    """Whether a weight means the same as a float64."""
+    return isinstance(weight, float) or (isinstance(weight, int | np.integer) and abs(int(weight)) < 2**53)
 
 
 def _entries(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -174,7 +174,13 @@ class Model:
         return MappingProxyType(self._rows[index])
 
     def replace(self, **changes: Any) -> "Model":
-        """Return this model with other arguments. New `labels` start at home unless `starts` is given."""
+        """Return this model with other arguments. New `labels` start at home unless `starts` is given.
+
+        `weight` says how to read a new `graph`, and has its usual default: a model keeps only its weights.
+        """
+        if "weight" in changes and "graph" not in changes:
+            weight = changes["weight"]
+            raise ValueError(f"weight={weight!r} needs the graph again: replace(graph=..., weight=...)")
         arguments = self._arguments()
         if "labels" in changes:
             arguments["starts"] = None

@@ -128,3 +128,24 @@ def test_an_edge_attribute_that_no_edge_has_is_not_read_as_all_ones():
     assert Model(graph, {0: "a"}, weight="strength").exact_weights(1) == {0: 2, 2: 1}
     with pytest.raises(ValueError, match="no edge has the attribute 'strenght'"):
         Model(graph, {0: "a"}, weight="strenght")
+
+
+@pytest.mark.parametrize(
+    ("weights", "meant"),
+    [
+        (("1/3", 1 / 6), (Fraction(1, 3), Fraction(1, 6))),
+        ((2**60 + 1, 0.5), (2**60 + 1, Fraction(1, 2))),
+        ((np.float32(0.1), 0.5), (Fraction(1, 10), Fraction(1, 2))),
+    ],
+)
+def test_a_weight_in_a_list_does_not_depend_on_the_types_beside_it(weights, meant):
+    model = Model([[0, *weights], [1, 0, 0], [1, 0, 0]], {0: "red"})
+    assert tuple(model.exact_weights(0).values()) == meant
+
+
+def test_replacing_the_weight_needs_the_graph():
+    graph = nx.Graph([(0, 1, {"weight": 5})])
+    model = Model(graph, {0: "red"})
+    with pytest.raises(ValueError, match="weight=None needs the graph"):
+        model.replace(weight=None)
+    assert model.replace(graph=graph, weight=None).exact_weights(0) == {1: 1}
