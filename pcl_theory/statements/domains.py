@@ -92,6 +92,8 @@ class LevelSet:
     @cached_property
     def size(self) -> int:
         """The number of levels, which is finite (Lemma 5), by Möbius inversion."""
+        if not self.most:
+            return len(self.fixed)
         signs = _moebius(self.most)
         numerators = np.arange(1, self.most + 1)
         first, last = self._denominators(numerators)

@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 from hypothesis import Phase, assume, find, given, settings
 
-from pcl_theory import BudgetExceeded, Rules, solve, verify
+from pcl_theory import BudgetExceeded, Model, Rules, solve, verify
 from pcl_theory import statements as st
 from pcl_theory.strategies import models
 from tests.examples import every_rule_set, path, tangle
@@ -111,3 +111,10 @@ def test_large_sets_are_counted_without_listing():
 def test_marginals_of_eq_36_are_the_solvers(model):
     vertex = model.unlabelled[0]
     assert st.marginal_domination_law(model, 2, vertex) == solve(model, 2).domination(vertex)
+
+
+@pytest.mark.parametrize("as_printed", [False, True])
+def test_a_lone_particles_home_has_one_level(as_printed):
+    levels = st.level_set(Model([[0, 1], [1, 0]], {0: "red"}), 2, 0, as_printed=as_printed)
+    assert (levels.size, list(levels)) == (1, [1])
+    assert st.level_matrix_set(Model([[0]], {0: "red"}), 2, as_printed=as_printed).size == 1
