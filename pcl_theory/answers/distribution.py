@@ -162,6 +162,7 @@ class Distribution(Mapping[Any, Any]):
     def mean(self) -> Any:
         """Return E[X]; if pruned, the mean over what was kept."""
         self._require_numbers("mean")
+        self._require_mass("mean")
         return self._average(lambda value: value)
 
     def var(self) -> Any:
@@ -174,6 +175,7 @@ class Distribution(Mapping[Any, Any]):
         if self.kind == "symbolic":
             raise TypeError("a quantile depends on λ; solve the model with a number for lam")
         self._require_numbers("quantile")
+        self._require_mass("quantile")
         level = as_fraction(q, "q")
         if not 0 <= level <= 1:
             raise ValueError(f"q must lie in [0, 1], not {q}")
@@ -277,6 +279,12 @@ class Distribution(Mapping[Any, Any]):
     def _require(self, what: str, *kinds: Kind) -> None:
         if self.kind not in kinds:
             raise TypeError(f"only {' or '.join(kinds)} laws have {what}; this one is {self.kind}")
+
+    def _require_mass(self, what: str) -> None:
+        if not self:
+            raise ValueError(
+                f"this law has no {what}, as all its probability is missing; try a larger keep, or estimate()"
+            )
 
     def _require_numbers(self, what: str) -> None:
         if not self.numeric:

@@ -100,6 +100,8 @@ def draw_distribution(
     """
     if law.kind == "symbolic":
         raise TypeError("a symbolic law has no heights to draw; solve the model with a number for lam")
+    if not law and not values:
+        raise ValueError("all of this law's probability is missing; try a larger keep, or estimate()")
     ax = axes_or_new(ax)
     if bins is None and values is None and law.numeric and len(law) > MOST_VALUES:
         bins = DEFAULT_BINS

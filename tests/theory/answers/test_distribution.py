@@ -6,7 +6,8 @@ from fractions import Fraction as F
 import numpy as np
 import pytest
 
-from pcl_theory import Distribution
+from pcl_theory import Distribution, solve
+from tests.examples import path
 
 EXACT = Distribution({F(1, 2): F(1, 2), F(1, 5): F(1, 4), F(1): F(1, 4), F(0): F(0)}, span=(0, 1))
 BOUNDED = Distribution({F(1, 2): F(1, 2), F(1, 5): F(1, 4)}, "bounded", missing=F(1, 4), span=(0, 1))
@@ -104,3 +105,12 @@ def test_the_cdf_of_float_values_includes_the_value_asked_for():
 
 def test_a_float32_or_a_decimal_names_the_level_that_it_stands_for():
     assert EXACT.prob(np.float32(0.2)) == EXACT.prob(Decimal("0.20")) == F(1, 4)
+
+
+def test_a_law_that_pruning_left_nothing_of_has_bounds_and_says_why_it_has_no_more():
+    model = path()
+    law = solve(model, 3000, arithmetic="float", keep=1).domination(model.unlabelled[0])
+    assert (len(law), law.prob_bounds(0.5)) == (0, (0, 1))
+    for question in (law.mean, law.var, lambda: law.quantile(0.5), law.plot):
+        with pytest.raises(ValueError, match="missing; try a larger keep"):
+            question()
