@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from pcl_theory.chain.equations import Counts, initial_counts, owner
 from pcl_theory.meanfield import stationary
 from pcl_theory.problem.model import Model
 
@@ -55,7 +56,11 @@ class FrozenChains:
         self.initial_levels = np.full((size, model.n_columns), 1 / model.n_columns)
         self.initial_levels[self.labelled] = 0
         self.initial_levels[model.homes, model.columns] = 1
-        self.free = np.column_stack([self._reach(column) for column in range(model.n_columns)])
+        counts = initial_counts(model, model.starts)
+        self.free = np.column_stack([self._reach(column, counts) for column in range(model.n_columns)])
+        for start in model.starts:
+            if counts[start] and not self.free[start].any():
+                self.initial_levels[start] = np.divide(counts[start], sum(counts[start]))
         self._factored = (
             size <= _MOST_FACTORED_VERTICES or _bandwidth(model.adjacency) <= _WIDEST_FACTORED_BAND
         )
@@ -116,21 +121,23 @@ class FrozenChains:
     def _by_row(self, weights: np.ndarray) -> np.ndarray:
         return weights / np.bincount(self._tails, weights)[self._tails]
 
-    def _reach(self, column: int) -> np.ndarray:
+    def _reach(self, column: int, counts: Counts) -> np.ndarray:
+        """Where a column may arrive: along an arc, or by a jump. A start alone is no arrival."""
         model = self.model
-        if column == 0 and model.rules.ties == "first" and model.rules.reanimation == "territory":
-            return ~self.labelled  # it owns every vertex that nobody has visited, and so may jump there
+        members = [k for k, own in enumerate(model.columns) if own == column]
+        sources = [i for k in members for i in (model.starts[k], model.homes[k])]
+        # Column 0 may own every vertex that nobody has visited, and so may jump there.
+        jumps_ahead = column == 0 and model.rules.ties == "first" and model.rules.reanimation == "territory"
+        candidates = range(model.n_vertices) if jumps_ahead else sources
+        owned = [i for i in candidates if owner(model, counts, i) == column]
         possible = self.moves(self.initial_levels[:, column]) > 0
         arcs = sparse.csr_array(
             (possible[possible], (self._tails[possible], self._heads[possible])), shape=model.adjacency.shape
         )
-        sources = [
-            i
-            for k, own in enumerate(model.columns)
-            if own == column
-            for i in (model.starts[k], model.homes[k])
-        ]
-        return np.isfinite(csgraph.dijkstra(arcs, indices=sources, min_only=True)) & ~self.labelled
+        left = np.isfinite(csgraph.dijkstra(arcs, indices=np.union1d(sources, owned), min_only=True))
+        arrives = np.zeros(model.n_vertices, bool)
+        arrives[self._heads[possible & left[self._tails]]] = arrives[owned] = True
+        return arrives & ~self.labelled
 
 
 class Walkers:

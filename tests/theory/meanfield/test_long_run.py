@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import sympy
 
-from pcl_theory import Model, Rules, chain, long_run
+from pcl_theory import Model, Rules, chain, long_run, solve
 from pcl_theory.chain.equations import next_energy
 from pcl_theory.meanfield import frozen, search, stability
 from pcl_theory.statements import energy_domain
@@ -170,3 +170,29 @@ def test_guesses_seeds_and_progress():
 def test_refusals(model, options, message):
     with pytest.raises(ValueError, match=message):
         long_run(model, **options)
+
+
+def with_a_source(labels, **options):
+    """The path A-u-v-B-C, and a vertex s that has an arc to u and none into it."""
+    graph = nx.DiGraph(nx.path_graph("AuvBC"))
+    graph.add_edge("s", "u")
+    return Model(graph, labels, delta="1/4", **options)
+
+
+def test_a_tied_start_that_no_arc_enters_keeps_its_levels():
+    model = with_a_source({"A": "a", "B": "b", "C": "c"}, starts="ssC")
+    levels = (Fraction(2, 5), Fraction(2, 5), Fraction(1, 5))
+    assert solve(model, 5).law(lambda state: state.levels[-1]) == {levels: 1}
+    limits = long_run(model, searches=3)
+    assert limits
+    for limit in limits:
+        assert limit.levels[-1] == pytest.approx([0.4, 0.4, 0.2])
+        assert (limit.unreachable, limit.owners[-1], limit.visit_shares[-1].any()) == (("s",), None, False)
+
+
+def test_winning_ties_does_not_win_a_rivals_start_that_no_arc_enters():
+    model = with_a_source({"A": "a", "B": "b"}, starts="As", rules=Rules(ties="first"))
+    assert solve(model, 6).visits("s", 0) == {1: 1}
+    limits = long_run(model, searches=4)
+    assert limits
+    assert all(limit.levels[-1].tolist() == [0, 1] for limit in limits)
