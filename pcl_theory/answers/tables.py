@@ -68,7 +68,7 @@ def _probability_cells(law: "Distribution", value: Any) -> list[str]:
         case "exact":
             return [f"{float(probability):.6g}", _fraction_text(probability)]
         case "symbolic":
-            return [str(probability.as_expr())]
+            return [_polynomial_text(probability)]
         case "bounded":
             low, high = law.prob_bounds(value)
             return [_rounded(low, decimal.ROUND_FLOOR), _rounded(high, decimal.ROUND_CEILING)]
@@ -80,6 +80,14 @@ def _probability_cells(law: "Distribution", value: Any) -> list[str]:
 def _rounded(bound: Fraction | float, direction: str) -> str:
     """Six digits, rounded outwards so that what is printed is a bound too."""
     return f"{float(decimal.Context(6, direction).divide(*bound.as_integer_ratio())):.6g}"
+
+
+def _polynomial_text(probability: Any) -> str:
+    try:
+        return str(probability.as_expr())
+    except ValueError:  # Python refuses to write an integer of thousands of digits
+        bits = max(factor.q.bit_length() for factor in probability.coeffs())
+        return f"(degree {probability.degree()}, with fractions of about {bits * 3 // 10} digits)"
 
 
 def _fraction_text(probability: Fraction) -> str:

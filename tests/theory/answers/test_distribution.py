@@ -5,6 +5,7 @@ from fractions import Fraction as F
 
 import numpy as np
 import pytest
+import sympy
 
 from pcl_theory import Distribution, solve
 from tests.examples import path
@@ -114,3 +115,10 @@ def test_a_law_that_pruning_left_nothing_of_has_bounds_and_says_why_it_has_no_mo
     for question in (law.mean, law.var, lambda: law.quantile(0.5), law.plot):
         with pytest.raises(ValueError, match="missing; try a larger keep"):
             question()
+
+
+def test_a_symbolic_law_with_very_long_fractions_can_be_shown():
+    lam = sympy.Symbol("lambda")
+    tiny = sympy.Poly([sympy.Rational(1, 2**20_000), 0], lam, domain="QQ")
+    law = Distribution({0: tiny, 1: 1 - tiny}, "symbolic")
+    assert "(degree 1, with fractions of about 6000 digits)" in repr(law)
