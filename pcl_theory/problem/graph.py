@@ -148,6 +148,8 @@ def _from_matrix(matrix: Any, weighted: bool) -> Arcs:
 
 def _as_array(rows: Any) -> np.ndarray:
     """Keep lists of mixed numbers as objects: as text or as a float64, a weight can mean another number."""
+    if isinstance(rows, np.ma.MaskedArray):
+        rows = rows.filled(0)  # no edge, as in scipy.sparse.csgraph
     array = np.asarray(rows)
     if isinstance(rows, np.ndarray) or array.ndim != 2 or array.dtype.kind not in "fU":
         return array

@@ -149,3 +149,8 @@ def test_replacing_the_weight_needs_the_graph():
     with pytest.raises(ValueError, match="weight=None needs the graph"):
         model.replace(weight=None)
     assert model.replace(graph=graph, weight=None).exact_weights(0) == {1: 1}
+
+
+def test_a_masked_weight_is_no_edge():
+    matrix = np.ma.masked_equal([[9, 1, 9], [1, 9, 2], [9, 2, 9]], 9)
+    assert Model(matrix, {0: "red"}).adjacency.toarray().tolist() == [[0, 1, 0], [1, 0, 2], [0, 2, 0]]
