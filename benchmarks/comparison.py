@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from benchmarks.measuring import print_header, print_row
 from pcl_sim import Sample, compare, graphs, simulate
 from pcl_theory import Model, estimate, solve
 from pcl_theory.answers.result import Result
@@ -28,19 +29,20 @@ def false_alarms(name: str, trials: int, theory: Callable[[int], Result], runs: 
     for seed in range(trials):
         first = theory(trials + seed)
         p_values.append(compare(first, simulate(first.model, first.t, runs=runs, seed=seed)).p_value)
-    shares = " | ".join(f"{np.mean(np.array(p_values) <= rate):.3f}" for rate in _RATES)
-    print(f"| {name} | {runs:,} | {trials:,} | {shares} |", flush=True)
+    shares = (f"{np.mean(np.array(p_values) <= rate):.3f}" for rate in _RATES)
+    print_row(name, f"{runs:,}", f"{trials:,}", *shares)
 
 
 def power_at_large_t(model: Model) -> None:
     """Print how an estimate judges a right simulator and some wrong ones."""
     theory = estimate(model, _LONG_T, keep=_KEEP, repeats=_REPEATS)
-    print("\n| simulator | Kolmogorov distance | p-value | verdict |\n|---|---|---|---|")
+    print()
+    print_header("simulator", "Kolmogorov distance", "p-value", "verdict")
     for simulator in (Batch, *_WRONG):
         sample = Sample.from_counts(model, _LONG_T, simulator.run(model, _LONG_T, _LONG_RUNS, 0))
         report = compare(theory, sample)
-        figures = f"{report.kolmogorov:.3f} | {report.p_value:.1g} | {'passes' if report else 'fails'}"
-        print(f"| {simulator.__doc__ or 'right'} | {figures} |", flush=True)
+        figures = f"{report.kolmogorov:.3f}", f"{report.p_value:.1g}", "passes" if report else "fails"
+        print_row(simulator.__doc__ or "right", *figures)
 
 
 def main() -> None:
@@ -48,8 +50,7 @@ def main() -> None:
     karate = Model(*graphs.builtin("karate"))
     triangles = Model(*graphs.builtin("two-triangles"), delta="1/4")
     wide, exact, bounded = solve(karate, 3), solve(triangles, 8), solve(triangles, 8, keep=20_000)
-    print(f"| first side | runs | trials | {' | '.join(f'α = {rate}' for rate in _RATES)} |")
-    print("|---|---|---|---|---|---|")
+    print_header("first side", "runs", "trials", *(f"α = {rate}" for rate in _RATES))
     false_alarms("exact, karate, t = 3", 500, lambda seed: wide, 1000)
     false_alarms("exact, t = 8", 2000, lambda seed: exact, 20)
     false_alarms("exact, t = 8", 2000, lambda seed: exact, 10_000)

@@ -11,6 +11,7 @@ import time
 
 import numpy as np
 
+from benchmarks.measuring import print_header, print_row
 from pcl_sim import simulate
 from pcl_sim.testing import ConformanceError, check_simulator
 from pcl_sim.testing.shrinking import as_networkx
@@ -47,8 +48,7 @@ def in_brief(error: ConformanceError) -> str:
 
 def catch_gallery(seeds: int) -> bool:
     """Print the table of wrong simulators, and return whether all were caught under all seeds."""
-    print(f"| bug | caught, of {seeds} seeds | longest time (s) | shrunk model, first seed |")
-    print("|---|---|---|---|")
+    print_header("bug", f"caught, of {seeds} seeds", "longest time (s)", "shrunk model, first seed")
     complete = True
     for wrong in GALLERY:
         errors, seconds = [], []
@@ -61,7 +61,7 @@ def catch_gallery(seeds: int) -> bool:
             seconds.append(time.process_time() - start)
         complete &= len(errors) == seeds
         shrunk = in_brief(errors[0]) if errors else ""
-        print(f"| {wrong.__doc__} | {len(errors)} | {max(seconds):.1f} | {shrunk} |", flush=True)
+        print_row(wrong.__doc__, len(errors), f"{max(seconds):.1f}", shrunk)
     return complete
 
 
@@ -75,16 +75,17 @@ def pass_right(name: str, run: Simulator, seeds: int) -> bool:
         except ConformanceError as error:
             print(f"seed {seed}: {error}", file=sys.stderr)
         seconds.append(time.process_time() - start)
-    figures = f"{statistics.median(seconds):.1f} | {statistics.median(moves or [0]):,.0f}"
-    print(f"| {name} | {len(moves)} of {seeds} | {figures} |", flush=True)
+    figures = f"{statistics.median(seconds):.1f}", f"{statistics.median(moves or [0]):,.0f}"
+    print_row(name, f"{len(moves)} of {seeds}", *figures)
     return len(moves) == seeds
 
 
 def reach() -> None:
     """Print how often the strategies reach what is rare."""
-    print(f"\n| event | share of {_TRAJECTORIES:,} trajectories |\n|---|---|")
+    print()
+    print_header("event", f"share of {_TRAJECTORIES:,} trajectories")
     for event, share in events.shares(_TRAJECTORIES).items():
-        print(f"| {event} | {share:.0%} |")
+        print_row(event, f"{share:.0%}")
 
 
 def main() -> None:
@@ -95,7 +96,8 @@ def main() -> None:
     arguments = parser.parse_args()
     check_simulator(real, effort=0.01)  # compiles the kernels
     caught = catch_gallery(arguments.gallery_seeds)
-    print("\n| right simulator | seeds passed | median time (s) | median moves |\n|---|---|---|---|")
+    print()
+    print_header("right simulator", "seeds passed", "median time (s)", "median moves")
     passed = [
         pass_right("`simulate`", real, arguments.seeds),
         pass_right("pure Python, in `Fraction`s", plain.run, 1),

@@ -4,6 +4,7 @@ import argparse
 import math
 import time
 
+from benchmarks.measuring import print_header, print_row
 from pcl_sim import graphs, limit_shares, simulate
 from pcl_theory import Model, long_run
 
@@ -25,18 +26,19 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of runs")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    print("| graph | stable limits | `long_run` (CPU s) | t | runs | within 0.05 | communities swapped |")
-    print("|---|---|---|---|---|---|---|")
+    print_header(
+        "graph", "stable limits", "`long_run` (CPU s)", "t", "runs", "within 0.05", "communities swapped"
+    )
     for name, lengths in RUNS.items():
         model, start = Model(*graphs.builtin(name)), time.process_time()
         limits = long_run(model)
-        found = f"{name} | {sum(limit.stable for limit in limits)} | {time.process_time() - start:.1f}"
+        found = name, sum(limit.stable for limit in limits), f"{time.process_time() - start:.1f}"
         for t, count in lengths.items():
             runs = math.ceil(count * arguments.scale)
             shares = limit_shares(simulate(model, t, runs=runs, seed=0, n_jobs=arguments.jobs), limits)
             swapped = shares.outcomes.get("red and blue swap communities", 0)
-            figures = f"{percentage(shares.converged, runs)} | {percentage(swapped, runs)}"
-            print(f"| {found} | {t:,} | {runs:,} | {figures} |", flush=True)
+            figures = percentage(shares.converged, runs), percentage(swapped, runs)
+            print_row(*found, f"{t:,}", f"{runs:,}", *figures)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,16 @@ def peak_bytes() -> int:
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Print each row as soon as it is measured."""
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    print(f"\n### {title}\n")
+    print_header(*header)
     for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
+        print_row(*row)
+
+
+def print_header(*names: str) -> None:
+    print_row(*names)
+    print("|" + "---|" * len(names))
+
+
+def print_row(*cells: Any) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
