@@ -1,7 +1,7 @@
 """The options that make a `Model`, defined once for every command."""
 
 import dataclasses
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 import typer
 
 from pcl_sim.cli.reading import ReadingOptions
+from pcl_sim.files.atomic import PathLike, check_distinct
 
 if TYPE_CHECKING:
     from pcl_theory import Model
@@ -48,6 +49,10 @@ class GraphOptions:
     ] = None
     unweighted: Annotated[bool, _option("--unweighted", help="Give every edge the weight 1.")] = False
     reading: ReadingOptions
+
+    def check_outputs(self, outputs: Mapping[str, Path | None], *also_read: PathLike | None) -> None:
+        """Refuse files to write, by their options, that would replace an input or each other."""
+        check_distinct(outputs, [self.graph, self.labels, *also_read])
 
     def load(self) -> tuple["Arcs", dict[Hashable, Hashable]]:
         """Return the graph, and the class of each labelled vertex."""

@@ -13,7 +13,6 @@ from pcl_sim.cli.data import Data, DataOptions
 from pcl_sim.cli.options import Json, Plot, output_option
 from pcl_sim.cli.output import note, print_json, progress_bar
 from pcl_sim.cli.predictions import predicted_columns, print_summary, summarised
-from pcl_sim.files.atomic import check_distinct
 
 if TYPE_CHECKING:
     from pcl_sim.learn import Holdout, ParticleCompetitionClassifier
@@ -50,7 +49,7 @@ def command(
     from pcl_sim.files.text import check_text_name
     from pcl_sim.files.writing import write_extended
 
-    check_distinct({"--output": output, "--plot": plot}, [source.graph, source.labels])
+    source.check_outputs({"--output": output, "--plot": plot})
     if output:
         check_text_name(output)
     data = source.read()

@@ -8,7 +8,6 @@ import typer
 from pcl_sim.cli.model import OptionalModelOptions, named_vertices
 from pcl_sim.cli.options import BudgetOptions, Jobs, Json, Plot, Runs, Seed, Vertices
 from pcl_sim.cli.output import note, print_json, print_model, progress_bar
-from pcl_sim.files.atomic import check_distinct
 
 # With this Δ a particle is exhausted by two losses, so the example has jumps within its steps.
 _EXAMPLE_GRAPH, _EXAMPLE_DELTA, _EXAMPLE_STEPS = "two-triangles", "1/4", 8
@@ -56,7 +55,7 @@ def command(
         raise ValueError("--repeats belongs to --estimate")
     if steps is None:
         steps = _DEFAULT_STEPS if options.graph else _EXAMPLE_STEPS
-    check_distinct({"--plot": plot}, [options.graph, options.labels])
+    options.check_outputs({"--plot": plot})
     alpha = checked_alpha(alpha)
     model = options.or_example(_EXAMPLE_GRAPH, delta=_EXAMPLE_DELTA).build()
     vertices = compared_vertices(model, named_vertices(model.vertices, vertex) if vertex else None)

@@ -8,7 +8,6 @@ from pcl_sim.cli.levels import Bins, check_plot, compute_levels, draw_levels, re
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.options import BudgetOptions, Json, Plot, Save, Seed, Steps, Vertices
 from pcl_sim.cli.output import progress_bar
-from pcl_sim.files.atomic import check_distinct
 
 
 def command(
@@ -33,7 +32,7 @@ def command(
     """
     from pcl_theory import estimate
 
-    check_distinct({"--save": save, "--plot": plot}, [options.graph, options.labels])
+    options.check_outputs({"--save": save, "--plot": plot})
     model = options.build()
     check_plot(model, plot)
     vertices = chosen_vertices(model, vertex)

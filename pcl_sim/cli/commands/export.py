@@ -8,7 +8,7 @@ import typer
 from pcl_sim.cli.model import ModelOptions
 from pcl_sim.cli.options import BudgetOptions, Steps, output_option
 from pcl_sim.cli.output import note, progress_bar
-from pcl_sim.files.atomic import atomic_path, check_distinct
+from pcl_sim.files.atomic import atomic_path
 
 if TYPE_CHECKING:
     from pcl_theory.paths import ReachableChain
@@ -43,7 +43,7 @@ def command(
         raise ValueError(f"{output} does not end in .drn, .dot or .npz; rename it or give --format")
     if name == "npz" and output is None:
         raise ValueError("npz is not text; give --output FILE")
-    check_distinct({"--output": output}, [options.graph, options.labels])
+    options.check_outputs({"--output": output})
     model = options.build()
     with progress_bar("Enumerating") as progress:
         chain = reachable_chain(model, steps, progress=progress, **budget.arguments())

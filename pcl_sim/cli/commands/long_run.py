@@ -8,7 +8,6 @@ import typer
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.options import Jobs, Json, Plot, Seed, Vertices
 from pcl_sim.cli.output import note, print_json, print_model, print_table, progress_bar
-from pcl_sim.files.atomic import check_distinct
 
 if TYPE_CHECKING:
     from pcl_theory.meanfield import Limits
@@ -55,7 +54,7 @@ def command(
     from pcl_sim.limits import checked_tolerance, limit_shares
     from pcl_theory import long_run
 
-    check_distinct({"--plot": plot}, [options.graph, options.labels])
+    options.check_outputs({"--plot": plot})
     tolerance, model = checked_tolerance(tolerance), options.build()
     vertices = chosen_vertices(model, vertex)
     with progress_bar("Searching") as progress:

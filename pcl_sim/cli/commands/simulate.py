@@ -9,7 +9,6 @@ from pcl_sim.cli.levels import Bins, check_plot, draw_levels, report_levels, sav
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.options import Json, Plot, Runs, Save, Seed, Steps, Vertices
 from pcl_sim.cli.output import print_json, print_model, print_table, progress_bar
-from pcl_sim.files.atomic import check_distinct
 from pcl_sim.files.faults import counted
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def command(
         raise ValueError("--plot needs the whole runs; leave out --summary")
     if summary and bins and not (as_json or save):
         raise ValueError("with --summary, the histograms of --bins go to --json or --save; add one of them")
-    check_distinct({"--save": save, "--plot": plot}, [options.graph, options.labels])
+    options.check_outputs({"--save": save, "--plot": plot})
     model = options.build()
     check_plot(model, plot)
     vertices = chosen_vertices(model, vertex)

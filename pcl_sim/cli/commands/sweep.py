@@ -11,7 +11,6 @@ from pcl_sim.cli.cluster import Epsilon, Scheduler, Threads
 from pcl_sim.cli.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.options import Json, Runs, Seed, Steps, Vertices, output_option
 from pcl_sim.cli.output import note, print_json, print_table, progress_bar
-from pcl_sim.files.atomic import check_distinct
 from pcl_sim.files.faults import counted
 
 _VARY_HELP = (
@@ -50,8 +49,7 @@ def command(
     from pcl_sim.files.text import check_text_name
 
     texts = _texts(vary, options)
-    inputs = [options.graph, options.labels, truth, *texts.get("labels", ())]
-    check_distinct({"--output": output, "--checkpoint": checkpoint}, inputs)
+    options.check_outputs({"--output": output, "--checkpoint": checkpoint}, truth, *texts.get("labels", ()))
     if output:
         check_text_name(output)
     if "labels" in texts:
