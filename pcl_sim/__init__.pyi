@@ -1,5 +1,6 @@
 from . import files as files
 from . import graphs as graphs
+from . import learn as learn
 from . import plots as plots
 from . import testing as testing
 from .comparison import Comparison as Comparison

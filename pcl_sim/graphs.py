@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.numbers import as_count, as_fraction
 
 __all__ = ["builtin", "cycle", "fig1_stand_in", "karate", "path", "random_clustered", "two_triangles"]
@@ -94,9 +95,9 @@ def random_clustered(
     size = as_count(n_vertices, "n_vertices", minimum=n_classes)
     edges, across = size * as_fraction(degree, "degree") / 2, as_fraction(mixing, "mixing")
     if edges < 0:
-        raise ValueError(f"degree must be at least 0, not {degree}")
+        raise InputValueError(f"degree must be at least 0, not {degree}")
     if not 0 <= across <= 1:
-        raise ValueError(f"mixing must lie in [0, 1], not {mixing}")
+        raise InputValueError(f"mixing must lie in [0, 1], not {mixing}")
     vertices = np.arange(size)
     classes = vertices * n_classes // size
     class_ends = np.searchsorted(classes, classes, side="right")
@@ -114,7 +115,7 @@ def _random_edges(
     offsets = np.concatenate([[0], np.cumsum(ends - firsts)])
     pairs = int(offsets[-1])
     if expected > pairs:
-        raise ValueError(
+        raise InputValueError(
             f"{expected:g} edges do not fit in the {pairs} pairs of vertices {where} classes; "
             "use more vertices, a lower degree or another mixing"
         )
@@ -171,11 +172,11 @@ def builtin(name: str) -> Example:
     """
     family, colon, size = name.partition(":")
     if family not in BUILTIN_NAMES:
-        raise ValueError(f"unknown built-in graph {name!r}; there are {', '.join(BUILTIN_NAMES)}")
+        raise InputValueError(f"unknown built-in graph {name!r}; there are {', '.join(BUILTIN_NAMES)}")
     if not colon:
         return {**_SIZED, **_FIXED}[family]()
     if family in _FIXED:
-        raise ValueError(f"{family} has a fixed size; only {', '.join(_SIZED)} take one, as in path:7")
+        raise InputValueError(f"{family} has a fixed size; only {', '.join(_SIZED)} take one, as in path:7")
     if not size.isdecimal() or int(size) > _LARGEST_BUILTIN:
-        raise ValueError(f"the size in {name!r} must be a whole number up to {_LARGEST_BUILTIN:,}")
+        raise InputValueError(f"the size in {name!r} must be a whole number up to {_LARGEST_BUILTIN:,}")
     return _SIZED[family](int(size))

@@ -9,9 +9,10 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from pcl_sim.engine import Sample
-from pcl_theory.answers import tables
+from pcl_theory.display import tables
 from pcl_theory.meanfield import Limit, Limits, long_run
 from pcl_theory.meanfield.limit import leaders
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.numbers import as_fraction
 
 
@@ -147,19 +148,19 @@ def limit_shares(sample: Sample, limits: Limits | None = None, *, tolerance: flo
     {'the particles keep their own communities': 1.0}
     """
     if not isinstance(sample, Sample):
-        raise TypeError(
+        raise InputTypeError(
             f"sample must be what simulate(model, t, runs=...) returns, not {type(sample).__name__}"
         )
     tolerance = checked_tolerance(tolerance)
     limits = long_run(sample.model) if limits is None else limits
     if not isinstance(limits, Limits):
-        raise TypeError(f"limits must be what long_run(model) returns, not {type(limits).__name__}")
+        raise InputTypeError(f"limits must be what long_run(model) returns, not {type(limits).__name__}")
     if limits.model != sample.model:
-        raise ValueError(
+        raise InputValueError(
             f"the limits and the sample belong to different models: {limits.model}, {sample.model}"
         )
     if not limits:
-        raise ValueError("no limit was found to match the runs with; try long_run with more searches")
+        raise InputValueError("no limit was found to match the runs with; try long_run with more searches")
     counts = sample.counts
     distances = np.column_stack([_distances(counts, limit, sample.t) for limit in limits])
     unstable = np.array([limit.stability == "unstable" for limit in limits])
@@ -170,7 +171,7 @@ def limit_shares(sample: Sample, limits: Limits | None = None, *, tolerance: flo
 def checked_tolerance(tolerance: Any) -> float:
     """Return a tolerance on levels as a float, or say why it is not one."""
     if not 0 < as_fraction(tolerance, "tolerance") <= 1:
-        raise ValueError(f"tolerance must lie in (0, 1], not {tolerance}")
+        raise InputValueError(f"tolerance must lie in (0, 1], not {tolerance}")
     return float(as_fraction(tolerance))
 
 

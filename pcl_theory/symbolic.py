@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 import sympy
 
 from pcl_theory.answers.distribution import Distribution
-from pcl_theory.answers.tables import value_text
+from pcl_theory.display.tables import value_text
+from pcl_theory.problem.checks import require_model
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_fraction
 from pcl_theory.solver.api import solve
@@ -48,8 +50,7 @@ class Maximum(NamedTuple):
 
 def with_symbol(model: Model) -> Model:
     """Return the model with the symbol ``lambda`` for λ, unless it has a symbol already."""
-    if not isinstance(model, Model):
-        raise TypeError(f"model must be a Model, such as Model(graph, labels), not {type(model).__name__}")
+    require_model(model)
     return model if model.symbolic else model.replace(lam=sympy.Symbol("lambda"))
 
 
@@ -91,10 +92,10 @@ def evaluate(answer: Any, lam: Any) -> Any:
     """Return a polynomial at a number λ as a `Fraction`, or a symbolic law as the exact law there."""
     point = as_fraction(lam, "lam (λ)")
     if not 0 <= point <= 1:
-        raise ValueError(f"lam (λ) must lie in [0, 1], not {lam}")
+        raise InputValueError(f"lam (λ) must lie in [0, 1], not {lam}")
     if isinstance(answer, Distribution):
         if answer.kind != "symbolic":
-            raise TypeError(f"only a symbolic law depends on λ; this one is {answer.kind}")
+            raise InputTypeError(f"only a symbolic law depends on λ; this one is {answer.kind}")
         return Distribution({value: evaluate(p, point) for value, p in answer.items()}, span=answer.span)
     _check_polynomial(answer)
     return as_fraction(answer.eval(sympy.Rational(point)))
@@ -111,7 +112,7 @@ def latex(answer: Any) -> str:
             answer.as_expr() if isinstance(answer, sympy.Poly) else sympy.Rational(as_fraction(answer))
         )
     if answer.kind not in ("exact", "symbolic"):
-        raise TypeError(f"LaTeX is for exact and symbolic laws; this one is {answer.kind}")
+        raise InputTypeError(f"LaTeX is for exact and symbolic laws; this one is {answer.kind}")
     rows = "".join(f"{_latex_value(value)} & {latex(p)} \\\\\n" for value, p in answer.items())
     return (
         f"\\begin{{array}}{{c|l}}\n\\text{{value}} & \\text{{probability}} \\\\ \\hline\n{rows}\\end{{array}}"
@@ -145,4 +146,4 @@ def _check_polynomial(polynomial: Any) -> None:
         and polynomial.is_univariate
         and polynomial.domain in (sympy.ZZ, sympy.QQ)
     ):
-        raise TypeError(f"expected a sympy.Poly in λ with rational coefficients, not {polynomial!r}")
+        raise InputTypeError(f"expected a sympy.Poly in λ with rational coefficients, not {polynomial!r}")

@@ -6,6 +6,7 @@ import os
 import pkgutil
 import re
 import sys
+import traceback
 import warnings
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -13,12 +14,13 @@ from typing import Annotated, Any
 import typer
 
 from pcl_sim.cli import commands
-from pcl_sim.cli.groups import with_groups
 from pcl_sim.cli.help import CommandWithSections
-from pcl_sim.cli.output import note
+from pcl_sim.cli.options.groups import with_groups
+from pcl_sim.cli.reports.output import note
 from pcl_sim.files.faults import command_line_spelling
 
 BAD_INPUT = 2
+BUG = 70  # EX_SOFTWARE
 INTERRUPTED = 130  # 128 + SIGINT and 128 + SIGPIPE, as shells report them
 PIPE_CLOSED = 141
 
@@ -30,8 +32,15 @@ _PAST_THE_BUDGET = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run ``pcl`` and return its exit status."""
-    arguments = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    """Run ``pcl`` and return its exit status. A caller that gives `arguments` gets a bug as an exception."""
+    if arguments is None:
+        try:
+            return main(sys.argv[1:])
+        except Exception:
+            traceback.print_exc()
+            note("pcl: this is a bug, not a fault in your input; please report it with the lines above")
+            return BUG
+    arguments = arguments or ["--help"]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -97,7 +106,7 @@ def _pcl(
 
 def _explain(error: Exception, command: str) -> str | None:
     """The message for a failure that the user can mend; None for a bug, which keeps its traceback."""
-    from pcl_theory import BudgetExceeded
+    from pcl_theory import BudgetExceeded, InputError
 
     match error:
         case typer.TyperException():
@@ -112,7 +121,7 @@ def _explain(error: Exception, command: str) -> str | None:
             return f"{error.filename}: {error.strerror}"
         case MemoryError():
             return f"out of memory; try a smaller problem. {error}"
-        case ModuleNotFoundError() | OSError() | OverflowError() | TypeError() | ValueError():
+        case InputError() | ModuleNotFoundError() | OSError():
             return str(error)
     return None
 

@@ -11,6 +11,7 @@ from pcl_sim.comparison.report import Comparison
 from pcl_theory import Distribution, Model
 from pcl_theory.answers.result import Result
 from pcl_theory.chain import initial_state
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 
 
 def compare(
@@ -49,11 +50,11 @@ def compare(
     alpha = checked_alpha(alpha)
     if isinstance(theory, Distribution) and isinstance(sample, Distribution):
         if vertices is not None:
-            raise ValueError("vertices applies to two results; two laws are compared as they are")
+            raise InputValueError("vertices applies to two results; two laws are compared as they are")
         _check_comparable(theory, sample)
         return Comparison(theory, sample, {None: law_agreement(theory, sample)}, alpha)
     if not (isinstance(theory, Result) and isinstance(sample, Result)):
-        raise TypeError(
+        raise InputTypeError(
             "compare takes two results, as solve and simulate return, or two Distributions, "
             f"not {type(theory).__name__} and {type(sample).__name__}"
         )
@@ -70,20 +71,22 @@ def compare(
 def checked_alpha(alpha: Any) -> float:
     """Return `alpha` if it is a false-alarm rate."""
     if not isinstance(alpha, numbers.Real):
-        raise TypeError(f"alpha, the false-alarm rate, must be a number such as 0.001, not {alpha!r}")
+        raise InputTypeError(f"alpha, the false-alarm rate, must be a number such as 0.001, not {alpha!r}")
     if not 0 < float(alpha) < 1:
-        raise ValueError(f"alpha, the false-alarm rate, must lie strictly between 0 and 1, not {alpha}")
+        raise InputValueError(f"alpha, the false-alarm rate, must lie strictly between 0 and 1, not {alpha}")
     return float(alpha)
 
 
 def _check_comparable(*laws: Distribution) -> None:
     for law in laws:
         if law.kind == "symbolic":
-            raise TypeError("a symbolic law cannot be compared; solve the model with a number for lam")
+            raise InputTypeError("a symbolic law cannot be compared; solve the model with a number for lam")
         if law.kind == "estimated" and len(law.repeats) < 2:
-            raise ValueError("an estimate needs at least 2 repeats to have an error; pass repeats=8")
+            raise InputValueError("an estimate needs at least 2 repeats to have an error; pass repeats=8")
         if abs(sum(map(float, law.values())) + float(law.missing) - 1) > 1e-6 and law.kind != "estimated":
-            raise ValueError(f"the probabilities of a law must add up to 1; this {law.kind} one's do not")
+            raise InputValueError(
+                f"the probabilities of a law must add up to 1; this {law.kind} one's do not"
+            )
 
 
 def compared_vertices(model: Model, vertices: Iterable[Hashable] | None) -> tuple[Hashable, ...]:
@@ -93,32 +96,36 @@ def compared_vertices(model: Model, vertices: Iterable[Hashable] | None) -> tupl
     names = listed_vertices(vertices)
     for name in names:
         if model.index(name) in model.home_columns:
-            raise ValueError(f"vertex {name!r} is labelled, so its levels never change; name unlabelled ones")
+            raise InputValueError(
+                f"vertex {name!r} is labelled, so its levels never change; name unlabelled ones"
+            )
     return names
 
 
 def listed_vertices(vertices: Iterable[Hashable]) -> tuple[Hashable, ...]:
     """Return each of at least one vertex once."""
     if isinstance(vertices, str) or not isinstance(vertices, Iterable):
-        raise TypeError(f"vertices must be a list, such as [{vertices!r}]")
+        raise InputTypeError(f"vertices must be a list, such as [{vertices!r}]")
     if names := tuple(dict.fromkeys(vertices)):
         return names
-    raise ValueError("vertices is empty; name some unlabelled vertices, or leave it out")
+    raise InputValueError("vertices is empty; name some unlabelled vertices, or leave it out")
 
 
 def _check_same_question(theory: Result, sample: Result) -> None:
     if theory.t != sample.t:
-        raise ValueError(f"the results are for different steps, t = {theory.t} and t = {sample.t}")
+        raise InputValueError(f"the results are for different steps, t = {theory.t} and t = {sample.t}")
     first, second = theory.model, sample.model
     for part in ("vertices", "homes", "columns"):
         if getattr(first, part) != getattr(second, part):
-            raise ValueError(
+            raise InputValueError(
                 f"the results are for models with different {part}, so their counts do not correspond; "
                 "pass one law of each, such as result.domination(vertex)"
             )
     for result in (theory, sample):
         if np.any(getattr(result, "steps", result.t) != result.t):
-            raise ValueError(f"some runs stopped before t = {result.t}; simulate without epsilon to compare")
+            raise InputValueError(
+                f"some runs stopped before t = {result.t}; simulate without epsilon to compare"
+            )
 
 
 def _differences(theory: Result, sample: Result) -> tuple[str, ...]:

@@ -7,8 +7,8 @@ from typing import Any
 from pcl_sim.comparison.agreement import Agreement
 from pcl_sim.comparison.fit import bonferroni
 from pcl_theory import Distribution
-from pcl_theory.answers import tables
 from pcl_theory.answers.result import Result
+from pcl_theory.display import tables
 
 _MOST_ROWS = 40
 _NOTABLE_VARIATION = 0.05

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from pcl_theory.problem.errors import InputTypeError, InputValueError
+
 
 @contextmanager
 def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
@@ -26,9 +28,9 @@ def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
         yield
         return
     if not isinstance(address, str):
-        raise TypeError(f"address must be text, such as cluster.scheduler_address, not {address!r}")
+        raise InputTypeError(f"address must be text, such as cluster.scheduler_address, not {address!r}")
     if not address.strip():  # Dask would start a cluster of its own
-        raise ValueError("the scheduler's address is empty; give one such as tcp://127.0.0.1:8786")
+        raise InputValueError("the scheduler's address is empty; give one such as tcp://127.0.0.1:8786")
     if importlib.util.find_spec("distributed") is None:
         raise ModuleNotFoundError("a scheduler needs Dask: pip install 'dask[distributed]'")
     import distributed
@@ -42,7 +44,7 @@ def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
             "`dask scheduler` printed"
         ) from error
     except ValueError as error:
-        raise ValueError(
+        raise InputValueError(
             f"{address!r} is not a scheduler's address, such as tcp://127.0.0.1:8786 ({error})"
         ) from error
     with client, joblib.parallel_config("dask", client=client, wait_for_workers_timeout=timeout):

@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from pcl_sim.engine.arguments import as_epsilon, as_seed, check_model
+from pcl_sim.engine.arguments import as_seed, check_model
 from pcl_sim.engine.parallel import run_blocks
 from pcl_sim.engine.plan import Plan
 from pcl_sim.engine.records import Records
 from pcl_sim.engine.sample import Sample
-from pcl_sim.engine.summary import Summary, Tally
+from pcl_sim.engine.summary import RunningSummary, Summary
 from pcl_theory.answers.result import Progress
+from pcl_theory.problem.checks import as_epsilon
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 
@@ -87,12 +89,14 @@ def summarize(
     """
     check_model(model)
     t, runs, seed, epsilon = as_count(t, "t"), as_count(runs, "runs", 1), as_seed(seed), as_epsilon(epsilon)
-    tally = Tally(model, bins, vertices)
+    tally = RunningSummary(model, bins, vertices)
     tally_runs(tally, Plan(model, [t], seed, epsilon), runs, n_jobs, progress)
     return tally.summary(t, seed, epsilon)
 
 
-def tally_runs(tally: Tally, plan: Plan, runs: int, n_jobs: int | None, progress: Progress | None) -> None:
+def tally_runs(
+    tally: RunningSummary, plan: Plan, runs: int, n_jobs: int | None, progress: Progress | None
+) -> None:
     """Make the runs and add them to `tally`, holding only a few blocks at a time."""
     with closing(run_blocks(plan, runs, n_jobs, progress)) as blocks:
         for records in blocks:
@@ -118,15 +122,15 @@ def snapshots(
     """
     check_model(model)
     if isinstance(times, numbers.Number):
-        raise TypeError(f"times must be several steps, such as range({times} + 1), not one number")
+        raise InputTypeError(f"times must be several steps, such as range({times} + 1), not one number")
     listed = list(itertools.islice(times, _MOST_TIMES + 1))
     if len(listed) > _MOST_TIMES:
-        raise ValueError(
+        raise InputValueError(
             f"snapshots takes up to {_MOST_TIMES:,} times; thin them, as in range(0, t + 1, 100)"
         )
     steps = sorted({as_count(time, "a time") for time in listed})
     if not steps:
-        raise ValueError("times is empty; give at least one step, such as [0, 10, 100]")
+        raise InputValueError("times is empty; give at least one step, such as [0, 10, 100]")
     runs, seed = as_count(runs, "runs", 1), as_seed(seed)
     records = _kept_runs(Plan(model, steps, seed, None), runs, n_jobs, progress)
     firsts = np.arange(runs) * len(steps)
@@ -139,7 +143,7 @@ def _kept_runs(plan: Plan, runs: int, n_jobs: int | None, progress: Progress | N
         first = next(blocks)
         size = sum(part.nbytes for part in first) * runs * len(plan.times) // len(first.steps)
         if size > _MOST_KEPT_BYTES:
-            raise ValueError(
+            raise InputValueError(
                 f"the states of {runs:,} runs would take about {size >> 30:,} GiB, and the limit is 8; make "
                 "fewer runs, or keep only statistics with summarize() or pcl simulate --summary"
             )
@@ -150,9 +154,9 @@ def snapshots_model(history: Mapping[int, Sample]) -> Model:
     """Return the model of what `snapshots` returned, and refuse anything else."""
     samples = list(history.values()) if isinstance(history, Mapping) else []
     if not samples or not all(isinstance(sample, Sample) for sample in samples):
-        raise TypeError(f"expected what snapshots(model, times) returns, not {type(history).__name__}")
+        raise InputTypeError(f"expected what snapshots(model, times) returns, not {type(history).__name__}")
     model = samples[0].model
     for time, sample in history.items():
         if sample.t != time or not (sample.model is model or sample.model == model):
-            raise ValueError(f"snapshots map each time to a sample of one model; {time!r} has {sample}")
+            raise InputValueError(f"snapshots map each time to a sample of one model; {time!r} has {sample}")
     return model

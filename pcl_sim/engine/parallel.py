@@ -4,7 +4,6 @@ Work goes to threads unless ``joblib.parallel_config`` names another backend. Wh
 into its function: joblib would put a large argument on one Dask worker, and lose it if that worker died.
 """
 
-import numbers
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterable, Sequence
@@ -16,6 +15,7 @@ from typing import Any, TypeVar
 from pcl_sim.engine.plan import Plan
 from pcl_sim.engine.records import Records
 from pcl_theory.answers.result import Progress
+from pcl_theory.problem.checks import check_jobs
 
 T = TypeVar("T")
 
@@ -65,11 +65,7 @@ class Monitor:
 
 def count_workers(n_jobs: int | None) -> int:
     """Return how many tasks run at once. With ``n_jobs=1`` they run in this thread, whatever the backend."""
-    whole = isinstance(n_jobs, numbers.Integral) and not isinstance(n_jobs, bool)
-    if n_jobs is not None and not whole:
-        raise TypeError(f"n_jobs must be a whole number or None, not {n_jobs!r}")
-    if n_jobs == 0:
-        raise ValueError("the number of jobs cannot be 0; give a number of threads, or -1 for one per core")
+    check_jobs(n_jobs)
     if n_jobs == 1:
         return 1
     import joblib

@@ -10,6 +10,7 @@ from pcl_sim.engine.kernel import layout
 from pcl_sim.engine.kernel.run import advance
 from pcl_sim.engine.records import Records
 from pcl_sim.engine.tables import graph_of, law_of
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 
 _EFFORT = 2**19  # moves between returns to Python: 10 ms, or 200 ms where every move misses the cache
@@ -25,7 +26,7 @@ class Plan:
     def __init__(self, model: Model, times: Sequence[int], seed: int, epsilon: Fraction | None) -> None:
         self.moves = model.n_particles * (times[-1] + 1)
         if self.moves > MOST_STEPS:
-            raise ValueError(f"t = {times[-1]} is too large: particles × (t + 1) must be at most 2^58")
+            raise InputValueError(f"t = {times[-1]} is too large: particles × (t + 1) must be at most 2^58")
         self.graph, self.law = graph_of(model), law_of(model, epsilon)
         self.times = np.array(times, np.int64)
         self.n_vertices = model.n_vertices

@@ -33,7 +33,7 @@ class Records(NamedTuple):
         """Return the number of entries of each record."""
         return np.diff(self.ends, prepend=0)
 
-    def owners(self) -> np.ndarray:
+    def entry_runs(self) -> np.ndarray:
         """Return the record of each entry."""
         return np.repeat(np.arange(len(self.ends), dtype=np.min_scalar_type(len(self.ends))), self.sizes())
 

@@ -10,12 +10,13 @@ import numpy as np
 from pcl_sim.engine.arguments import check_model
 from pcl_sim.engine.energy import EnergyScale
 from pcl_sim.engine.records import Records
-from pcl_sim.engine.summary import Summary, Tally, winners
+from pcl_sim.engine.summary import RunningSummary, Summary, winners
 from pcl_theory.answers import readout
 from pcl_theory.answers.distribution import Distribution, Kind
 from pcl_theory.answers.readout import Row
 from pcl_theory.answers.result import Result
 from pcl_theory.answers.state import State
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 
@@ -59,16 +60,18 @@ class Sample(Result):
         check_model(model)
         t, counts, shape = as_count(t, "t"), np.asarray(counts), (model.n_vertices, model.n_columns)
         if counts.shape[1:] != shape or not len(counts):
-            raise ValueError(f"counts must have the shape (runs, {shape[0]}, {shape[1]}), not {counts.shape}")
+            raise InputValueError(
+                f"counts must have the shape (runs, {shape[0]}, {shape[1]}), not {counts.shape}"
+            )
         if counts.dtype.kind not in "iu":
-            raise TypeError(f"counts must be integers, not {counts.dtype}")
+            raise InputTypeError(f"counts must be integers, not {counts.dtype}")
         counted = counts != 1
         counted[:, list(model.homes)] = False
         runs, vertices, columns = np.nonzero(counted)
         values = counts[counted].astype(np.int64)
         if (values < 1).any():
             at = values.argmin()
-            raise ValueError(
+            raise InputValueError(
                 f"run {runs[at]} has a count of {values[at]} on vertex {model.vertices[vertices[at]]!r}; "
                 "counts include the initial 1, so they are at least 1"
             )
@@ -109,12 +112,12 @@ class Sample(Result):
     def check_run(self, run: int) -> int:
         """Return `run` if it numbers one of this sample's runs."""
         if as_count(run, "run") >= self.runs:
-            raise ValueError(f"unknown run {run}; they are numbered 0 to {self.runs - 1}")
+            raise InputValueError(f"unknown run {run}; they are numbered 0 to {self.runs - 1}")
         return int(run)
 
     def summary(self, *, bins: int | None = None, vertices: Sequence[Hashable] | None = None) -> Summary:
         """Return what `summarize` gives for the same runs."""
-        tally = Tally(self.model, bins, vertices)
+        tally = RunningSummary(self.model, bins, vertices)
         tally.add(self._records)
         return tally.summary(self.t, self.seed, self.epsilon)
 
@@ -178,7 +181,7 @@ class Sample(Result):
         records, size = self._records, self.model.n_vertices
         order = np.argsort(records.vertices.astype(np.min_scalar_type(size)), kind="stable")
         firsts = np.concatenate([[0], np.cumsum(np.bincount(records.vertices, minlength=size))])
-        return firsts, records.owners()[order], records.columns[order], records.counts[order]
+        return firsts, records.entry_runs()[order], records.columns[order], records.counts[order]
 
     def _entries(self, index: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The run, the column and the visits (without the initial 1) of a vertex's entries."""
@@ -221,14 +224,14 @@ class Sample(Result):
     def _dense(self, records: Records) -> np.ndarray:
         shape = (len(records.steps), self.model.n_vertices, self.model.n_columns)
         if 8 * shape[0] * shape[1] * shape[2] > _MOST_DENSE_BYTES:
-            raise ValueError(
+            raise InputValueError(
                 f"all counts, {' × '.join(map('{:,}'.format, shape))}, would take more than 4 GiB; "
                 "ask about single vertices, or use summary()"
             )
         counts = np.ones(shape, np.int64)
         counts[:, self.model.homes] = 0
         counts[:, self.model.homes, self.model.columns] = 1
-        counts[records.owners(), records.vertices, records.columns] = records.counts
+        counts[records.entry_runs(), records.vertices, records.columns] = records.counts
         return counts
 
     def _count_tuples(self, records: Records) -> list[tuple[Row, ...]]:
@@ -253,7 +256,7 @@ class Sample(Result):
 
     def _require_particles(self) -> None:
         if not self._records.sites.shape[1]:
-            raise TypeError("this sample was made from counts alone, so it has no positions or energies")
+            raise InputTypeError("this sample was made from counts alone, so it has no positions or energies")
 
     def __repr__(self) -> str:
         return f"<Sample (simulated, {self.runs:,} runs, seed {self.seed}) at t = {self.t} of {self.model}>"

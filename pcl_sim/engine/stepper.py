@@ -10,9 +10,10 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from pcl_sim.engine.arguments import as_epsilon, as_seed, check_model
+from pcl_sim.engine.arguments import as_seed, check_model
 from pcl_theory.answers.readout import Row
 from pcl_theory.answers.state import State
+from pcl_theory.problem.checks import as_epsilon
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from pcl_sim.engine.arguments import as_vertices
 from pcl_sim.engine.records import Records
 from pcl_theory.compiling import compiled
+from pcl_theory.problem.checks import as_vertices
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 
@@ -91,7 +92,7 @@ def figure_columns(summary: Summary) -> dict[str, np.ndarray]:
     }
 
 
-class Tally:
+class RunningSummary:
     """Running statistics. Runs are added one by one in order, so they round alike however they were split.
 
     `expected` has the right team for each of `vertices`, or -1 where no team is right; `accuracy` needs it.
@@ -110,7 +111,7 @@ class Tally:
         self._bins = 0 if bins is None else as_count(bins, "bins", minimum=1)
         size, classes = len(self._vertices), len(model.classes)
         if 8 * size * classes * (4 + self._bins) > _MOST_BYTES:
-            raise ValueError(
+            raise InputValueError(
                 f"a summary of {size:,} vertices and {classes:,} classes would take more than 4 GiB; "
                 "choose some with vertices=, or use fewer bins"
             )

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from pcl_theory.problem.errors import InputValueError
+
 PathLike = str | os.PathLike[str]
 
 
@@ -28,9 +30,11 @@ def check_distinct(outputs: Mapping[str, Path | None], inputs: Iterable[PathLike
     taken: dict[Path, str] = {}
     for name, path in outputs.items():
         if path and path.exists() and any(map(path.samefile, sources)):
-            raise ValueError(f"{name} {path} would replace an input file; give another name")
+            raise InputValueError(f"{name} {path} would replace an input file; give another name")
         if path and taken.setdefault(path.resolve(), name) != name:
-            raise ValueError(f"{taken[path.resolve()]} and {name} are both {path}; give each its own file")
+            raise InputValueError(
+                f"{taken[path.resolve()]} and {name} are both {path}; give each its own file"
+            )
 
 
 @contextmanager

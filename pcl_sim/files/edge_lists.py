@@ -16,6 +16,7 @@ from pcl_sim.files.numerals import Weight, as_weight, is_number
 from pcl_sim.files.records import SPACES, without_remark
 from pcl_sim.files.sheet import Column, Layout, Sheet, matching, read_sheet
 from pcl_sim.files.text import BYTE_ORDER_MARK
+from pcl_theory.problem.errors import InputValueError
 
 _END = "(node|vertex|id|name)*"
 _TAIL = f"{_END}(source|src|from|tail|start|origin){_END}|(node|vertex|id)[1a]"
@@ -118,7 +119,7 @@ def _end_columns(sheet: Sheet, edge_columns: Sequence[Column] | None) -> list[in
     if edge_columns is not None:
         ends = [sheet.find(column) for column in edge_columns]
         if len(ends) != 2 or ends[0] == ends[1]:
-            raise ValueError(f"{option('edge_columns')} needs two different columns, not {edge_columns}")
+            raise InputValueError(f"{option('edge_columns')} needs two different columns, not {edge_columns}")
         return ends
     if len(tails := sheet.named(_TAIL)) == len(heads := sheet.named(_HEAD)) == 1:
         return tails + heads

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from pcl_sim.files.atomic import PathLike
+from pcl_theory.problem.errors import InputValueError
 
 _flags: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
 
@@ -35,9 +36,9 @@ def option(name: str, value: object = ...) -> str:
     return f"--{flag} {value}" if str(value).isalnum() else f"--{flag} {value!r}"
 
 
-def fault(path: PathLike, cause: str, line: int | None = None) -> ValueError:
+def fault(path: PathLike, cause: str, line: int | None = None) -> InputValueError:
     """Return the error for a file that cannot be read as it stands."""
-    return ValueError(f"{path}: {cause}" if line is None else f"{path}, line {line}: {cause}")
+    return InputValueError(f"{path}: {cause}" if line is None else f"{path}, line {line}: {cause}")
 
 
 def warn(path: PathLike, reading: str) -> None:

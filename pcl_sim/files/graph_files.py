@@ -12,6 +12,7 @@ from pcl_sim.files.graph_formats import read_gml, read_graphml, read_matrix_mark
 from pcl_sim.files.pajek import read_pajek
 from pcl_sim.files.sheet import Column, Layout
 from pcl_sim.files.text import extension
+from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -76,7 +77,7 @@ def read_edges(
     """Do the work of `read_graph`, in arrays."""
     layout = Layout(**layout_options)
     if repeated_edges not in (None, *REPEATS):
-        raise ValueError(f"{option('repeated_edges')} must be one of {REPEATS}, not {repeated_edges!r}")
+        raise InputValueError(f"{option('repeated_edges')} must be one of {REPEATS}, not {repeated_edges!r}")
     kind = graph_format or FORMAT_OF_EXTENSION.get(extension(path), "edgelist")
     attribute = None if weight is None else str(weight)
     match kind:
@@ -95,7 +96,9 @@ def read_edges(
         case "mtx":
             edges = read_matrix_market(path, layout.encoding)
         case _:
-            raise ValueError(f"{option('graph_format')} must be one of {', '.join(_FORMATS)}, not {kind!r}")
+            raise InputValueError(
+                f"{option('graph_format')} must be one of {', '.join(_FORMATS)}, not {kind!r}"
+            )
     if not edges.vertices:
         raise fault(path, "the graph has no vertices")
     if unweighted:

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
 
+from pcl_theory.problem.errors import InputValueError
+
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 # As pandas, NumPy and R write whole numbers. 1.000 is left alone: it may be a thousand.
 _WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,14})\.(00?|0{4,})|-?[0-9](\.[0-9]+)?[eE]\+(0[0-9]|1[0-4])")
@@ -51,7 +53,7 @@ class VertexFinder:
     def find(self, name: str) -> Hashable:
         """Return the vertex with this name, or say which there are."""
         if name not in self:
-            raise ValueError(f"unknown vertex {name!r}; {_hint(name, list(self._vertices))}")
+            raise InputValueError(f"unknown vertex {name!r}; {_hint(name, list(self._vertices))}")
         return self._vertices[self._known_form(name)]
 
     def _known_form(self, name: str) -> str:

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.numbers import as_fraction
 
 Weight = float | Fraction
@@ -78,10 +79,10 @@ def as_weight(cell: str, mark: str = ".") -> Weight:
     """
     plain = plain_number(cell, mark)
     if plain is None:
-        raise ValueError(f"the weight {cell!r} is not a finite number")
+        raise InputValueError(f"the weight {cell!r} is not a finite number")
     rounded = as_float(plain)
     if rounded < 0:
-        raise ValueError(f"the weight {cell} is negative; weights must be at least 0")
+        raise InputValueError(f"the weight {cell} is negative; weights must be at least 0")
     if plain == repr(rounded) or plain in (f"{rounded:.18e}", f"{rounded:.17g}"):  # as NumPy and C print it
         return rounded
     exact = as_fraction(plain, "a weight")

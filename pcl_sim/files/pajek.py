@@ -14,6 +14,7 @@ from pcl_sim.files.edges import Edges, check_size, vertex_names, weight_array
 from pcl_sim.files.faults import fault
 from pcl_sim.files.numerals import Weight, as_weight
 from pcl_sim.files.text import read_text
+from pcl_theory.problem.errors import InputValueError
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _LINKS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
@@ -38,7 +39,7 @@ def read_pajek(path: PathLike, encoding: str, unweighted: bool) -> Edges:
             if words[0].startswith("*"):
                 section, row = words[0].lower(), 0
                 if section not in ("*network", "*vertices", *_LINKS):
-                    raise ValueError(f"the section {words[0]} is not part of a network; remove it")
+                    raise InputValueError(f"the section {words[0]} is not part of a network; remove it")
             elif section == "*vertices":
                 labels[_index(words[0], len(labels))] = words[1] if len(words) > 1 else None
             else:
@@ -59,15 +60,15 @@ def read_pajek(path: PathLike, encoding: str, unweighted: bool) -> Edges:
 
 def _links(section: str, words: list[str], row: int, size: int) -> Iterator[tuple[int, int, str]]:
     if section not in _LINKS or not size:
-        raise ValueError("a Pajek network starts with a line such as '*Vertices 34'")
+        raise InputValueError("a Pajek network starts with a line such as '*Vertices 34'")
     if section == "*matrix":
         if len(words) != size or row >= size:
-            raise ValueError(f"the matrix must have {size} rows of {size} weights")
+            raise InputValueError(f"the matrix must have {size} rows of {size} weights")
         yield from ((row, head, word) for head, word in enumerate(words) if as_weight(word))
     elif section.endswith("list"):
         yield from ((_index(words[0], size), _index(word, size), "1.0") for word in words[1:])
     elif len(words) < 2:
-        raise ValueError("an edge needs two vertices")
+        raise InputValueError("an edge needs two vertices")
     else:
         weighted = len(words) > 2 and words[2] not in _DRAWING_HINTS
         yield _index(words[0], size), _index(words[1], size), words[2] if weighted else "1.0"
@@ -75,5 +76,5 @@ def _links(section: str, words: list[str], row: int, size: int) -> Iterator[tupl
 
 def _index(word: str, size: int) -> int:
     if not (word.isdecimal() and 1 <= int(word) <= size):
-        raise ValueError(f"{word!r} is not a vertex number from 1 to {size}")
+        raise InputValueError(f"{word!r} is not a vertex number from 1 to {size}")
     return int(word) - 1

@@ -17,6 +17,7 @@ from pcl_sim.files.heading import Heading, Recogniser, are_numbered, column_key,
 from pcl_sim.files.numerals import EITHER_MARK, MISSING, as_float, is_number, plain_number
 from pcl_sim.files.records import COMMENT_MARKS, SPACES, Record, find_delimiter, is_comment, records
 from pcl_sim.files.text import BYTE_ORDER_MARK, read_whole
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.numbers import as_count
 
 Column = str | int
@@ -44,10 +45,12 @@ class Layout:
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
-            raise ValueError(f"{option('decimal')} must be '.' or ',', not {self.decimal!r}")
+            raise InputValueError(f"{option('decimal')} must be '.' or ',', not {self.decimal!r}")
         character = _DELIMITER_NAMES.get(self.delimiter or "", self.delimiter)
         if character is not None and (len(character) != 1 or character in '"\r\n'):
-            raise ValueError(f"{option('delimiter')} must be one character, tab or space, not {character!r}")
+            raise InputValueError(
+                f"{option('delimiter')} must be one character, tab or space, not {character!r}"
+            )
         vars(self)["delimiter"] = character
         as_count(self.skip_rows or 0, "skip_rows")
 
@@ -68,7 +71,7 @@ class Sheet:
     columns: list[list[str]]
     lines: "array[int]"
 
-    def fault(self, row: int, cause: str) -> ValueError:
+    def fault(self, row: int, cause: str) -> InputValueError:
         """Return the error for a row of data."""
         return fault(self.path, cause, self.lines[row])
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from pcl_sim.files.atomic import PathLike
 from pcl_sim.files.faults import fault, option
+from pcl_theory.problem.errors import InputValueError
 
 BYTE_ORDER_MARK = "\ufeff"
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -41,7 +42,7 @@ def read_whole(path: PathLike, encoding: str | None) -> Any:
         with opener(path)(path, "rt" if encoding else "rb", encoding=encoding) as file:
             content = file.read()
     except LookupError:
-        raise ValueError(f"unknown encoding {encoding!r}; try utf-8, cp1252 or utf-16") from None
+        raise InputValueError(f"unknown encoding {encoding!r}; try utf-8, cp1252 or utf-16") from None
     except UnicodeError:
         raise fault(path, f"this is not {encoding} text; {_name_the_encoding()}") from None
     except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:

@@ -16,6 +16,7 @@ from pcl_sim.learn.labels import NO_CLASS, decode, encode
 from pcl_sim.learn.neighbours import NeighbourGraph, merge_copies
 from pcl_sim.learn.votes import as_shares, leaders, neighbourhood_votes
 from pcl_theory.answers.result import Progress
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 from pcl_theory.problem.rules import Rules
@@ -220,14 +221,16 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         check_consistent_length(predicted, codes, sample_weight)
         given, fitted = classes.tolist()[0], self.classes_.tolist()[0]
         if isinstance(given, str) != isinstance(fitted, str):
-            raise ValueError(f"y has classes such as {given!r}, and the fit had {fitted!r}; use one kind")
+            raise InputValueError(
+                f"y has classes such as {given!r}, and the fit had {fitted!r}; use one kind"
+            )
         labelled = codes != NO_CLASS
         hits = (self.classes_.astype(object)[predicted] == classes.astype(object)[codes]) & (
             predicted != NO_CLASS
         )
         weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
         if weights is not None and not weights.any():
-            raise ValueError("sample_weight is 0 on every labelled row, so there is nothing to score")
+            raise InputValueError("sample_weight is 0 on every labelled row, so there is nothing to score")
         return float(np.average(hits[labelled], weights=weights))
 
     def __sklearn_tags__(self) -> Tags:
@@ -245,16 +248,16 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
     def _check_parameters(self) -> None:
         for name, (default, other) in _CHOICES.items():
             if getattr(self, name) not in (default, other):
-                raise ValueError(f"{name} must be {default!r} or {other!r}, not {getattr(self, name)!r}")
+                raise InputValueError(f"{name} must be {default!r} or {other!r}, not {getattr(self, name)!r}")
         for name in ("n_neighbors", "n_runs", "moves_per_vertex"):
             as_count(getattr(self, name), name, minimum=1)
         least = self.min_confidence
         if least is not None and not (isinstance(least, numbers.Real) and 0 <= float(least) <= 1):
-            raise ValueError(f"min_confidence must be None or a number in [0, 1], not {least!r}")
+            raise InputValueError(f"min_confidence must be None or a number in [0, 1], not {least!r}")
 
     def _checked(self, X: Any, reset: bool) -> Any:
         if isinstance(X, nx.Graph):
-            raise TypeError(
+            raise InputTypeError(
                 "X must be a matrix; for a graph, give networkx.to_scipy_sparse_array(graph) with "
                 "affinity='precomputed'"
             )
@@ -264,7 +267,7 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
                 X, "the classifier: a precomputed matrix must be at least 0, so clip or shift it"
             )
             if reset and X.shape[0] != X.shape[1]:
-                raise ValueError(f"a precomputed matrix must be square, not of shape {X.shape}")
+                raise InputValueError(f"a precomputed matrix must be square, not of shape {X.shape}")
         return X
 
     def _build_graph(

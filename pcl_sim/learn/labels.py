@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import column_or_1d
 
+from pcl_theory.problem.errors import InputTypeError, InputValueError
+
 NO_CLASS = -1
 """The code of an unlabelled row; other codes are places among the classes."""
 
@@ -21,7 +23,7 @@ def encode(y: Any, marker: Any) -> tuple[np.ndarray, np.ndarray]:
     values = _as_column(y)
     labelled = ~_unlabelled(values, marker)
     if not labelled.any():
-        raise ValueError(
+        raise InputValueError(
             f"y has no labelled rows: all are None, NaN, blank or the marker {marker!r}; label some"
         )
     codes = np.full(len(values), NO_CLASS)
@@ -41,7 +43,7 @@ def decode(classes: np.ndarray, codes: np.ndarray, marker: Any) -> np.ndarray:
 
 def _as_column(y: Any) -> np.ndarray:
     if y is None:
-        raise ValueError("the classifier requires y to be passed, but the target y is None")
+        raise InputValueError("the classifier requires y to be passed, but the target y is None")
     if np.ma.is_masked(y):
         y = y.tolist()  # with None for what is masked
     # Left to itself, NumPy turns ["a", nan] into text, and pandas turns [1, NA] into floats.
@@ -52,7 +54,7 @@ def _as_column(y: Any) -> np.ndarray:
 
 def _unlabelled(values: np.ndarray, marker: Any) -> np.ndarray:
     if np.ndim(marker):
-        raise TypeError(f"unlabelled must be one value, such as -1, '?' or None, not {marker!r}")
+        raise InputTypeError(f"unlabelled must be one value, such as -1, '?' or None, not {marker!r}")
     # An array of text cannot hold a number or NaN: NumPy has written it out.
     texts = {"", "nan"} if values.dtype.kind in "US" else {""}
     markers = [] if pd.isna(marker) else [_as_text(marker)]
@@ -74,7 +76,7 @@ def _as_classes(values: np.ndarray) -> np.ndarray:
         if all(texts):
             return values
         if any(texts):
-            raise TypeError(
+            raise InputTypeError(
                 f"y mixes text ({values[texts.index(True)]!r}) with other classes "
                 f"({values[texts.index(False)]!r}); use one kind, and name the marker of unlabelled rows "
                 "with unlabelled="
@@ -82,5 +84,7 @@ def _as_classes(values: np.ndarray) -> np.ndarray:
         values = np.array(values.tolist())
     fractional = values.dtype.kind == "f" and not (np.isfinite(values) & (values == values.round())).all()
     if fractional or values.dtype.kind not in "biufUS":
-        raise ValueError("Unknown label type: classes must be text or whole numbers, not continuous values")
+        raise InputValueError(
+            "Unknown label type: classes must be text or whole numbers, not continuous values"
+        )
     return values

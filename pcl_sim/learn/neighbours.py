@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
 from pcl_sim.learn.denoising import Denoiser
+from pcl_theory.problem.errors import InputValueError
 
 _CANDIDATES_PER_NEIGHBOUR = 4
 _SHARPNESS = 4.0
@@ -72,7 +73,7 @@ class NeighbourGraph:
 
     def _embed(self, X: Any) -> Any:
         if max(X.max(), -X.min()) > _LARGEST_FEATURE:
-            raise ValueError(
+            raise InputValueError(
                 f"X has values beyond {_LARGEST_FEATURE:g}, whose distances overflow; rescale it"
             )
         if sparse.issparse(X) != self._sparse:
@@ -83,7 +84,7 @@ class NeighbourGraph:
     def _search(self, points: Any, count: int) -> tuple[np.ndarray, np.ndarray]:
         distances, found = self._index.kneighbors(points, count)
         if not (distances < np.finfo(float).max).all():
-            raise ValueError(
+            raise InputValueError(
                 f"metric={self._metric!r} is not defined between some rows; choose another metric"
             )
         return distances, found

@@ -14,6 +14,7 @@ from sklearn.utils import check_random_state
 from pcl_sim.learn.classifier import UnreachedWarning
 from pcl_sim.learn.labels import NO_CLASS, decode, encode
 from pcl_theory.answers.result import Progress
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.numbers import as_count
 
 
@@ -49,7 +50,7 @@ class LabelledKFold(BaseCrossValidator):
         codes = encode(y, self.unlabelled)[1]
         rows = check_random_state(self.random_state).permutation(_spare_rows(codes))
         if len(rows) < self.n_splits:
-            raise ValueError(
+            raise InputValueError(
                 f"{self.n_splits} folds need at least {self.n_splits} labels in classes with two or more, "
                 f"and there are {len(rows)}; label more rows"
             )

@@ -1,5 +1,7 @@
 """The experiments by name. Nothing heavy is imported here, so that the command's help can list them."""
 
+from pcl_theory.problem.errors import InputValueError
+
 TITLES = {
     "fig3": "Fig. 3: time until the ε rule stops",
     "fig4": "Fig. 4: theory against simulation",
@@ -23,6 +25,6 @@ def chosen(names: list[str]) -> list[str]:
     """
     for name in names:
         if name.lower() not in (*TITLES, "all"):
-            raise ValueError(f"unknown experiment {name!r}; there are {', '.join(TITLES)} and all")
+            raise InputValueError(f"unknown experiment {name!r}; there are {', '.join(TITLES)} and all")
     asked = {name.lower() for name in names}
     return [name for name in TITLES if asked & {name, "all"}]

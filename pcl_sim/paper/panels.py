@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pcl_sim.paper.methods import DEFAULT, PAPER, PEERS, PRINTED, SAME_GRAPH
-from pcl_theory.answers import drawing
+from pcl_theory.display import drawing
 
 _METHODS = (DEFAULT, PAPER, *PEERS, SAME_GRAPH)
 

@@ -10,7 +10,8 @@ from sklearn.decomposition import PCA
 from sklearn.utils.validation import check_is_fitted
 
 from pcl_sim.plots.graph import vertex_places
-from pcl_theory.answers import drawing
+from pcl_theory.display import drawing
+from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
     from pcl_sim.learn import ParticleCompetitionClassifier
@@ -37,7 +38,9 @@ def plot_classes(
     check_is_fitted(classifier)
     places, names = _default_places(classifier) if points is None else (np.asarray(points, dtype=float), None)
     if places.shape != (len(classifier.labelled_), 2):
-        raise ValueError(f"points must have the shape ({len(classifier.labelled_)}, 2), not {places.shape}")
+        raise InputValueError(
+            f"points must have the shape ({len(classifier.labelled_)}, 2), not {places.shape}"
+        )
     ax = drawing.axes_or_new(ax, (6.4, 4.4))
     classes, labelled = classifier.classes_.tolist(), classifier.labelled_
     unknown = classifier.abstained_ | ~classifier.reached_

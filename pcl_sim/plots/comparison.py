@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 from pcl_sim.comparison import Comparison
 from pcl_sim.comparison.api import listed_vertices
 from pcl_theory import Distribution
-from pcl_theory.answers import drawing
 from pcl_theory.answers.result import Result
+from pcl_theory.display import drawing
+from pcl_theory.problem.errors import InputValueError
 
 MOST_PANELS = 12
 _PANEL_INCHES = (3.1, 2.2)
@@ -44,7 +45,7 @@ def plot_comparison(
     most = len(given) if given else MOST_PANELS
     panels, quantity = _panels(comparison, vertices, particle, most)
     if given is not None and len(given) < len(panels):
-        raise ValueError(f"{len(panels)} panels need as many axes, not {len(given)}")
+        raise InputValueError(f"{len(panels)} panels need as many axes, not {len(given)}")
     axes = given or _new_panels(len(panels))
     for panel, (title, *laws) in zip(axes, panels, strict=False):
         bars, points = sorted(laws, key=lambda law: law.kind == "simulated")
@@ -63,14 +64,14 @@ def _panels(
     theory, sample = comparison.theory, comparison.sample
     if isinstance(theory, Distribution) and isinstance(sample, Distribution):
         if vertices is not None:
-            raise ValueError("vertices applies to two results; two laws are drawn as they are")
+            raise InputValueError("vertices applies to two results; two laws are drawn as they are")
         return [("", theory, sample)], "value"
     assert isinstance(theory, Result) and isinstance(sample, Result)
     model, failed = theory.model, comparison.failed_vertices
     label = model.classes[model.teams[model.check_particle(particle)]]
     names = _telling(comparison, theory, particle, most) if vertices is None else listed_vertices(vertices)
     if not names:
-        raise ValueError("every vertex is labelled, so there is nothing to draw")
+        raise InputValueError("every vertex is labelled, so there is nothing to draw")
     panels = [
         (
             f"vertex {name}, t = {theory.t}" + " (differs)" * (name in failed),

@@ -14,8 +14,10 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from pcl_theory import Model
-from pcl_theory.answers import drawing, readout
+from pcl_theory.answers import readout
 from pcl_theory.answers.result import Result
+from pcl_theory.display import drawing
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 
 _MOST_VERTICES = 2000
 _MOST_NAMES = 60
@@ -41,7 +43,7 @@ def plot_graph(
     """
     model = result.model
     if result.kind == "symbolic":
-        raise TypeError("a symbolic result has no levels to draw; solve the model with a number for lam")
+        raise InputTypeError("a symbolic result has no levels to draw; solve the model with a number for lam")
     check_drawable(model)
     directed = (model.adjacency != model.adjacency.T).nnz > 0
     graph = nx.from_scipy_sparse_array(model.adjacency, create_using=nx.DiGraph if directed else nx.Graph)
@@ -74,7 +76,7 @@ def plot_graph(
 def check_drawable(model: Model) -> None:
     """Refuse a graph that is too large for `plot_graph`; a command asks before it does the work."""
     if model.n_vertices > _MOST_VERTICES:
-        raise ValueError(
+        raise InputValueError(
             f"a plot of the graph has up to {_MOST_VERTICES:,} vertices, not {model.n_vertices:,}"
         )
 
@@ -140,7 +142,7 @@ def _layout_by_forces(adjacency: Any) -> np.ndarray:
 def _given_places(model: Model, positions: Mapping[Any, Sequence[float]]) -> np.ndarray:
     for vertex in model.vertices:
         if vertex not in positions or len(positions[vertex]) != 2:
-            raise ValueError(f"positions needs an (x, y) for every vertex, and has none for {vertex!r}")
+            raise InputValueError(f"positions needs an (x, y) for every vertex, and has none for {vertex!r}")
     return np.array([positions[vertex] for vertex in model.vertices], dtype=float)
 
 

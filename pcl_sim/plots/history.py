@@ -11,13 +11,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from pcl_sim.engine.arguments import as_vertices
 from pcl_sim.engine.ensembles import snapshots_model
 from pcl_sim.engine.sample import Sample
 from pcl_sim.files.faults import counted
 from pcl_sim.plots.graph import vertex_places
 from pcl_theory import Model, State
-from pcl_theory.answers import drawing
+from pcl_theory.display import drawing
+from pcl_theory.problem.checks import as_vertices
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 
 _MOST_PANELS = 12
 _PANELS_IN_A_ROW = 4
@@ -49,7 +50,9 @@ def plot_territories(
     model, shown = snapshots_model(history), _shown_times(history, times)
     states = [history[time].state(run) for time in shown]
     if positions is None and model.n_vertices > _MOST_LAID_OUT:
-        raise ValueError(f"over {_MOST_LAID_OUT:,} vertices need positions=, a mapping from each to (x, y)")
+        raise InputValueError(
+            f"over {_MOST_LAID_OUT:,} vertices need positions=, a mapping from each to (x, y)"
+        )
     places, axes = vertex_places(model, positions), _panels(ax, len(shown))
     colours = np.array([*drawing.class_colours(model.classes), _UNOWNED])
     arcs = model.adjacency.maximum(model.adjacency.T).tocoo()
@@ -98,7 +101,7 @@ def plot_domination_history(
     """
     model = snapshots_model(history)
     if isinstance(labels, str):
-        raise TypeError(f"labels must be a list of classes, such as [{labels!r}]")
+        raise InputTypeError(f"labels must be a list of classes, such as [{labels!r}]")
     teams = list(map(model.team, model.classes if labels is None else labels))
     members, times = _group_indices(model, groups), sorted(history)
     means = (history[time].summary().mean for time in times)
@@ -154,16 +157,18 @@ def _shown_times(history: Mapping[int, Sample], times: Iterable[int] | None) -> 
         return known if len(known) <= _MOST_PANELS else [known[place] for place in spread]
     shown = list(times)
     if not 1 <= len(shown) <= _MOST_PANELS:
-        raise ValueError(f"times needs from 1 to {_MOST_PANELS} times, not {len(shown)}")
+        raise InputValueError(f"times needs from 1 to {_MOST_PANELS} times, not {len(shown)}")
     if missing := [time for time in shown if time not in history]:
-        raise ValueError(f"there is no snapshot at t = {missing[0]}; include it in snapshots(model, times)")
+        raise InputValueError(
+            f"there is no snapshot at t = {missing[0]}; include it in snapshots(model, times)"
+        )
     return shown
 
 
 def _panels(ax: Any, count: int) -> np.ndarray:
     if ax is not None:
         if np.size(ax) != count:
-            raise ValueError(f"ax needs axes for each of {count} times, not {np.size(ax)}")
+            raise InputValueError(f"ax needs axes for each of {count} times, not {np.size(ax)}")
         return np.ravel(ax)
     columns, rows = min(count, _PANELS_IN_A_ROW), math.ceil(count / _PANELS_IN_A_ROW)
     figure = pyplot.figure(figsize=(2.6 * columns, 2.6 * rows + 0.6), layout="constrained")
@@ -184,8 +189,8 @@ def _owning_teams(state: State) -> np.ndarray:
 def _group_indices(model: Model, groups: Mapping[Any, Iterable[Hashable]] | None) -> dict[Any, list[int]]:
     groups = {"unlabelled vertices": model.unlabelled} if groups is None else groups
     if not isinstance(groups, Mapping) or not groups:
-        raise TypeError("groups must map names to vertices, such as {'left': [0, 1, 2]}")
+        raise InputTypeError("groups must map names to vertices, such as {'left': [0, 1, 2]}")
     members = {name: list(map(model.index, as_vertices(model, own) or ())) for name, own in groups.items()}
     if empty := [name for name, indices in members.items() if not indices]:
-        raise ValueError(f"the group {empty[0]!r} has no vertices")
+        raise InputValueError(f"the group {empty[0]!r} has no vertices")
     return members

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pcl_sim.limits import LimitShares
-from pcl_theory.answers.drawing import NEUTRAL, PALETTE, literal
+from pcl_theory.display.drawing import NEUTRAL, PALETTE, literal
 from pcl_theory.meanfield import Limits
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.numbers import as_count
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def plot_limits(
         By default the first.
     """
     if not isinstance(found, LimitShares | Limits):
-        raise TypeError(f"expected what limit_shares or long_run returns, not {type(found).__name__}")
+        raise InputTypeError(f"expected what limit_shares or long_run returns, not {type(found).__name__}")
     shares, limits = (found, found.limits) if isinstance(found, LimitShares) else (None, found)
     model, bins = limits.model, as_count(bins, "bins", minimum=1)
     label = model.classes[0] if label is None else label
@@ -94,10 +95,10 @@ def _spread(limits: Limits, label: Hashable, count: int) -> list[Hashable]:
 
 def _panels(ax: Any, count: int) -> np.ndarray:
     if not 1 <= count <= _MOST_PANELS:
-        raise ValueError(f"a plot of limits needs 1 to {_MOST_PANELS} unlabelled vertices, not {count}")
+        raise InputValueError(f"a plot of limits needs 1 to {_MOST_PANELS} unlabelled vertices, not {count}")
     if ax is not None:
         if np.size(ax) != count:
-            raise ValueError(f"{count} vertices need {count} axes, not {np.size(ax)}")
+            raise InputValueError(f"{count} vertices need {count} axes, not {np.size(ax)}")
         return np.ravel(ax)
     from matplotlib import pyplot
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pcl_sim.files.atomic import atomic_path
+from pcl_theory.problem.errors import InputValueError
 
 _FORMATS = ("png", "svg", "pdf")
 
@@ -13,7 +14,7 @@ def figure_format(path: str | os.PathLike[str]) -> str:
     """Return the format that the name of a figure's file asks for; call it before long work."""
     suffix = Path(path).suffix.lower().removeprefix(".")
     if suffix not in _FORMATS:
-        raise ValueError(f"a figure's file must end in .png, .svg or .pdf, not {os.fspath(path)!r}")
+        raise InputValueError(f"a figure's file must end in .png, .svg or .pdf, not {os.fspath(path)!r}")
     return suffix
 
 

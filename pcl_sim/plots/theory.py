@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pcl_theory.answers import tables
-from pcl_theory.answers.drawing import NEUTRAL, PALETTE, axes_or_new, caption, class_colours, literal
+from pcl_theory.display import tables
+from pcl_theory.display.drawing import NEUTRAL, PALETTE, axes_or_new, caption, class_colours, literal
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 from pcl_theory.solver.solution import Solution
@@ -44,14 +45,16 @@ def plot_evolution(
     from matplotlib.ticker import MaxNLocator
 
     if not isinstance(solution, Solution):
-        raise TypeError(f"solution must be what solve or estimate returns, not {type(solution).__name__}")
+        raise InputTypeError(
+            f"solution must be what solve or estimate returns, not {type(solution).__name__}"
+        )
     if solution.kind == "symbolic":
-        raise TypeError("a symbolic law has no sizes to draw; solve the model with a number for lam")
+        raise InputTypeError("a symbolic law has no sizes to draw; solve the model with a number for lam")
     if steps is None:
         steps = np.linspace(0, solution.t, min(solution.t, _MOST_STEPS_DRAWN) + 1).round().astype(int)
     times = sorted({as_count(step, "a step") for step in steps})
     if not times:
-        raise ValueError("steps is empty; give at least one step")
+        raise InputValueError("steps is empty; give at least one step")
     laws = [solution.at(step).domination(vertex, particle) for step in reversed(times)][::-1]
     if bins is None and max(map(len, laws)) > 60:
         bins = 40

@@ -14,6 +14,7 @@ from pcl_sim.storage.ensembles import pack_sample, pack_summary, unpack_sample, 
 from pcl_sim.storage.models import pack_model, unpack_model
 from pcl_sim.storage.solutions import pack_solution, unpack_solution
 from pcl_theory import Model, Solution
+from pcl_theory.problem.errors import InputTypeError
 
 
 def save(result: Sample | Summary | Solution | Mapping[int, Sample] | Model, path: PathLike) -> None:
@@ -38,7 +39,7 @@ def save(result: Sample | Summary | Solution | Mapping[int, Sample] | Model, pat
     Fraction(1, 2)
     """
     if isinstance(result, str | os.PathLike):
-        raise TypeError("the result comes first: save(result, path)")
+        raise InputTypeError("the result comes first: save(result, path)")
     check_writable(path)
     model_fields, model_arrays = pack_model(_model_of(result))
     content, fields, arrays = _pack(result)
@@ -64,7 +65,7 @@ def _model_of(result: Any) -> Model:
         return result.model
     if isinstance(result, Mapping) and result and all(isinstance(each, Sample) for each in result.values()):
         return snapshots_model(result)
-    raise TypeError(
+    raise InputTypeError(
         "save takes what simulate, summarize, snapshots, solve or estimate returned, or a Model, "
         f"not {type(result).__name__}"
     )

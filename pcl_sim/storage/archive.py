@@ -12,6 +12,7 @@ import numpy as np
 
 from pcl_sim.files.atomic import PathLike, atomic_path
 from pcl_sim.files.faults import fault
+from pcl_theory.problem.errors import InputValueError
 
 FORMAT = "particle-competition"
 VERSION = 1
@@ -71,5 +72,5 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
     with archive.open(name) as member:
         array = np.lib.format.read_array(member, allow_pickle=False)
         if member.read(1):  # the checksum is tested only at the member's end
-            raise ValueError(f"{name} is longer than its array")
+            raise InputValueError(f"{name} is longer than its array")
     return array.astype(array.dtype.newbyteorder("="), copy=False)

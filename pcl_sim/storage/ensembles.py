@@ -11,6 +11,7 @@ from pcl_sim.engine.summary import Summary
 from pcl_sim.storage.archive import Arrays, Header
 from pcl_sim.storage.models import require_ends, require_indices
 from pcl_sim.storage.values import decoded, encoded
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 
 _SETTINGS = ("t", "seed", "epsilon")
@@ -54,7 +55,7 @@ def unpack_summary(model: Model, fields: Header, arrays: Arrays) -> Summary:
     require_indices("the vertices", indices, (len(indices),), model.n_vertices)
     for name, axes in _SUMMARY_AXES.items():
         if arrays[f"summary/{name}"].shape != (len(indices), len(model.classes))[:axes]:
-            raise ValueError(f"the array {name} does not fit the rest")
+            raise InputValueError(f"the array {name} does not fit the rest")
     figures: dict[str, Any] = {name: arrays[f"summary/{name}"] for name in _SUMMARY_AXES}
     return Summary(
         model=model,

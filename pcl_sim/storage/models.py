@@ -7,6 +7,7 @@ import numpy as np
 
 from pcl_sim.storage.archive import Arrays, Header
 from pcl_sim.storage.values import decoded, encoded
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.graph import Arcs
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_fraction
@@ -61,14 +62,14 @@ def require_indices(what: str, array: np.ndarray, shape: tuple[int, ...], limit:
     """Refuse all but whole numbers from 0 to ``limit - 1``: compiled code does not check its indices."""
     whole = array.dtype.kind in "iu" and array.shape == shape
     if not whole or (array.size and not 0 <= int(array.min()) <= int(array.max()) < limit):
-        raise ValueError(f"{what} do not fit the rest")
+        raise InputValueError(f"{what} do not fit the rest")
 
 
 def require_ends(what: str, ends: np.ndarray, parts: int, size: int) -> None:
     """Refuse all but the ends of so many consecutive `parts` of an array of this `size`."""
     require_indices(what, ends, (parts,), size + 1)
     if not parts or ends[-1] != size or (ends[1:] < ends[:-1]).any():
-        raise ValueError(f"{what} do not fit the rest")
+        raise InputValueError(f"{what} do not fit the rest")
 
 
 def _symbol_fields(symbol: Any) -> Header:

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from pcl_theory.problem.errors import InputTypeError, InputValueError
+
 
 def encoded(value: Any) -> Any:
     """Return a vertex, a class or a number as JSON data.
@@ -32,7 +34,7 @@ def encoded(value: Any) -> Any:
         return {"frozenset": [encoded(part) for part in value]}
     if kind is bytes:
         return {"bytes": value.hex()}
-    raise TypeError(
+    raise InputTypeError(
         f"{value!r}, a {kind.__name__}, cannot be saved without pickle; name vertices and classes by "
         "strings, numbers or tuples of them (see networkx.relabel_nodes)"
     )
@@ -54,5 +56,5 @@ def decoded(data: Any) -> Any:
         case {"bytes": digits}:
             return bytes.fromhex(digits)
         case dict():
-            raise ValueError(f"unknown type of value, {list(data)}")
+            raise InputValueError(f"unknown type of value, {list(data)}")
     return data

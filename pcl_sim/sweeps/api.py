@@ -8,13 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from pcl_sim.engine.arguments import as_epsilon, as_vertices, check_model
+from pcl_sim.engine.arguments import check_model
 from pcl_sim.engine.ensembles import DEFAULT_RUNS
 from pcl_sim.engine.parallel import Monitor, count_workers, run_tasks
 from pcl_sim.sweeps.checkpoints import Checkpoint, read_point, write_point
-from pcl_sim.sweeps.grid import Point, grid_points
+from pcl_sim.sweeps.grid import GridPoint, grid_points
 from pcl_sim.sweeps.measures import Figures, Measure
 from pcl_theory.answers.result import Progress
+from pcl_theory.problem.checks import as_epsilon, as_vertices
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 
@@ -100,12 +102,12 @@ def sweep(
 
 
 def _run_point(
-    model: Model, point: Point, measure: Measure, n_jobs: int | None, monitor: Monitor, number: int
+    model: Model, point: GridPoint, measure: Measure, n_jobs: int | None, monitor: Monitor, number: int
 ) -> Figures:
     return measure.figures(point.applied(model), n_jobs, lambda done, _: monitor.report(number, done))
 
 
-def _rows(point: Point, names: dict[str, list[Hashable]], figures: Figures) -> pd.DataFrame:
+def _rows(point: GridPoint, names: dict[str, list[Hashable]], figures: Figures) -> pd.DataFrame:
     size = len(figures["reached"])
     return pd.DataFrame(
         {**{name: [value] * size for name, value in point.columns.items()}, **names, **figures}
@@ -121,8 +123,8 @@ def _as_truth(model: Model, truth: Any) -> dict[Hashable, Hashable] | None:
     elif isinstance(truth, Iterable) and not isinstance(truth, str):
         vertices, classes = list(model.vertices), list(truth)
     else:
-        raise TypeError(f"truth must map vertices to classes, or list a class for each, not {truth!r}")
+        raise InputTypeError(f"truth must map vertices to classes, or list a class for each, not {truth!r}")
     if len(classes) != len(vertices):
-        raise ValueError(f"truth needs a class for each of {len(vertices)} vertices, not {len(classes)}")
+        raise InputValueError(f"truth needs a class for each of {len(vertices)} vertices, not {len(classes)}")
     known = pd.Series(classes, dtype=object).notna()
     return dict(itertools.compress(zip(vertices, classes, strict=True), known))

@@ -7,6 +7,7 @@ import reprlib
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_fraction
 from pcl_theory.problem.rules import CHOICES, Rules
@@ -15,7 +16,7 @@ _AXES = ("lam", "delta", "rules", *CHOICES, "labels")
 _MOST_POINTS = 10**6
 
 
-class Point(NamedTuple):
+class GridPoint(NamedTuple):
     """What a point is called in the table's first columns, and what it changes."""
 
     columns: dict[str, Any]
@@ -28,48 +29,52 @@ class Point(NamedTuple):
         return model.replace(**changes, rules=dataclasses.replace(model.rules, **rules))
 
 
-def grid_points(grid: Mapping[str, Any]) -> list[Point]:
+def grid_points(grid: Mapping[str, Any]) -> list[GridPoint]:
     """Return every combination of the axes' values; the last axis changes fastest.
 
     >>> [point.columns for point in grid_points({"lam": [0, "1/2"], "ties": ["first"]})]
     [{'lam': 0.0, 'ties': 'first'}, {'lam': 0.5, 'ties': 'first'}]
     """
     if not isinstance(grid, Mapping):
-        raise TypeError(
+        raise InputTypeError(
             f"grid must map parameters to their values, such as {{'lam': [0, 0.5]}}, not {reprlib.repr(grid)}"
         )
     if "rules" in grid and (both := [rule for rule in CHOICES if rule in grid]):
-        raise ValueError(f"the grid has both 'rules' and {both[0]!r}; give whole rule sets or single rules")
+        raise InputValueError(
+            f"the grid has both 'rules' and {both[0]!r}; give whole rule sets or single rules"
+        )
     axes = [_axis(name, values) for name, values in grid.items()]
     if (size := math.prod(map(len, axes))) > _MOST_POINTS:
-        raise ValueError(f"a grid may have {_MOST_POINTS:,} points, not {size:,}; use fewer values")
+        raise InputValueError(f"a grid may have {_MOST_POINTS:,} points, not {size:,}; use fewer values")
     return [
-        Point(_merged(part.columns for part in parts), _merged(part.changes for part in parts))
+        GridPoint(_merged(part.columns for part in parts), _merged(part.changes for part in parts))
         for parts in itertools.product(*axes)
     ]
 
 
-def _axis(name: str, values: Any) -> list[Point]:
+def _axis(name: str, values: Any) -> list[GridPoint]:
     if name not in _AXES:
-        raise ValueError(f"a sweep cannot vary {name!r}; it can vary {', '.join(_AXES)}")
+        raise InputValueError(f"a sweep cannot vary {name!r}; it can vary {', '.join(_AXES)}")
     named_sets = name == "labels" and isinstance(values, Mapping)
     several = isinstance(values, Iterable) and not isinstance(values, str)
     if not several or (named_sets and not all(isinstance(each, Mapping) for each in values.values())):
-        raise TypeError(f"the grid needs a list of values for {name!r}, such as [{reprlib.repr(values)}]")
+        raise InputTypeError(
+            f"the grid needs a list of values for {name!r}, such as [{reprlib.repr(values)}]"
+        )
     points = [_point(name, *entry) for entry in (values.items() if named_sets else enumerate(values))]
     if not points:
-        raise ValueError(f"the grid has no values for {name!r}")
+        raise InputValueError(f"the grid has no values for {name!r}")
     return points
 
 
-def _point(name: str, key: Any, value: Any) -> Point:
+def _point(name: str, key: Any, value: Any) -> GridPoint:
     if name == "rules":
         if not isinstance(value, Rules):
-            raise TypeError(f"the values of 'rules' must be Rules, as Rules.all() gives, not {value!r}")
-        return Point(dataclasses.asdict(value), dataclasses.asdict(value))
+            raise InputTypeError(f"the values of 'rules' must be Rules, as Rules.all() gives, not {value!r}")
+        return GridPoint(dataclasses.asdict(value), dataclasses.asdict(value))
     if name in ("lam", "delta"):
-        return Point({name: float(as_fraction(value, name))}, {name: value})
-    return Point({name: key if name == "labels" else value}, {name: value})
+        return GridPoint({name: float(as_fraction(value, name))}, {name: value})
+    return GridPoint({name: key if name == "labels" else value}, {name: value})
 
 
 def _merged(parts: Iterable[dict[str, Any]]) -> dict[str, Any]:

@@ -9,8 +9,9 @@ import numpy as np
 
 from pcl_sim.engine.ensembles import tally_runs
 from pcl_sim.engine.plan import Plan
-from pcl_sim.engine.summary import Tally, figure_columns, name_columns
+from pcl_sim.engine.summary import RunningSummary, figure_columns, name_columns
 from pcl_theory.answers.result import Progress
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 
 Figures = dict[str, np.ndarray]
@@ -35,10 +36,12 @@ class Measure:
         wanted = model.unlabelled if self.vertices is None else self.vertices
         scored = tuple(vertex for vertex in wanted if vertex in self.truth and vertex not in labelled)
         if not scored:
-            raise ValueError("truth has no class for any unlabelled vertex, so there is nothing to score")
+            raise InputValueError(
+                "truth has no class for any unlabelled vertex, so there is nothing to score"
+            )
         expected = np.array([teams.get(self.truth[vertex], -1) for vertex in scored])
         if (expected < 0).all():
-            raise ValueError(
+            raise InputValueError(
                 f"truth has classes such as {self.truth[scored[0]]!r} and the labels such as "
                 f"{model.classes[0]!r}, with none in common; name the classes alike in both"
             )
@@ -51,7 +54,7 @@ class Measure:
 
     def figures(self, model: Model, n_jobs: int | None, progress: Progress) -> Figures:
         """Simulate a point, and return its columns of figures."""
-        tally = Tally(model, None, *self.subjects(model))
+        tally = RunningSummary(model, None, *self.subjects(model))
         tally_runs(tally, Plan(model, [self.t], self.seed, self.epsilon), self.runs, n_jobs, progress)
         summary = tally.summary(self.t, self.seed, self.epsilon)
         if self.truth is None:

@@ -6,7 +6,7 @@ from pcl_sim.testing.outcomes import Evidence
 from pcl_sim.testing.shrinking import as_networkx
 from pcl_sim.testing.trials import Fault
 from pcl_theory import Model, Rules
-from pcl_theory.answers import tables
+from pcl_theory.display import tables
 
 _MOST_ROWS = 8
 

@@ -13,10 +13,11 @@ from scipy import special
 
 from pcl_sim.comparison.fit import KnownLaw, bonferroni, fit_p_value
 from pcl_theory import Model, solve
+from pcl_theory.problem.errors import InputValueError
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class OutcomeCounts:
     """Some outcomes of some unlabelled vertices, with their probabilities and how often each was seen."""
 
     places: tuple[int, ...]
@@ -25,11 +26,11 @@ class Tally:
     mass: np.ndarray
     seen: np.ndarray
 
-    def of_vertex(self, place: int) -> "Tally":
+    def of_vertex(self, place: int) -> "OutcomeCounts":
         """Return the marginal of one vertex."""
         rows = self.outcomes[:, [place]]
         _, first, group = np.unique(_keys(rows), return_index=True, return_inverse=True)
-        return Tally(
+        return OutcomeCounts(
             (place,), rows[first], np.bincount(group, self.mass), np.bincount(group, self.seen).astype(int)
         )
 
@@ -53,7 +54,7 @@ class Evidence:
     """The p-value of the joint law and all its marginals together, and the one that shows a fault best."""
 
     p_value: float
-    clearest: Tally
+    clearest: OutcomeCounts
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,7 @@ class OutcomeLaw:
         _, first, group = np.unique(_keys(both), return_index=True, return_inverse=True)
         known, seen = np.split(group, [len(self.mass)])
         places = tuple(range(both.shape[1]))
-        joint = Tally(
+        joint = OutcomeCounts(
             places,
             both[first],
             np.bincount(known, self.mass, len(first)),
@@ -109,23 +110,23 @@ def as_outcomes(model: Model, counts: Any, runs: int | None = None) -> np.ndarra
     try:
         array = np.asarray(counts)
     except ValueError:
-        raise ValueError(
+        raise InputValueError(
             f"the counts must be an array of shape {wanted}, but their rows differ in length"
         ) from None
     if array.shape[1:] != (model.n_vertices, model.n_columns) or len(array) != (runs or len(array) or 1):
         found = f"of shape {array.shape}" if array.ndim else repr(counts)
-        raise ValueError(f"the counts must be an array of shape {wanted}, not {found}")
+        raise InputValueError(f"the counts must be an array of shape {wanted}, not {found}")
     rows = np.delete(array, model.homes, axis=1)
     if rows.dtype == object:  # as when the labelled rows hold None
         rows = np.array(rows.tolist())
     if rows.dtype.kind not in "iuf" or not np.all((np.abs(rows) < 2**53) & (rows == np.round(rows))):
-        raise ValueError(
+        raise InputValueError(
             "the counts of unlabelled vertices must be whole numbers: the visits N, not the levels"
         )
     return rows.astype(np.int64)
 
 
-def _clearest(tallies: list[Tally]) -> Tally:
+def _clearest(tallies: list[OutcomeCounts]) -> OutcomeCounts:
     return min(tallies, key=lambda tally: (not tally.impossible, tally.p_value))
 
 

@@ -18,6 +18,8 @@ from pcl_sim.testing.trials import LOOKS, Simulator, Trials
 from pcl_theory import BudgetExceeded, Model, Rules
 from pcl_theory.answers.result import Progress
 from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES
+from pcl_theory.problem.checks import require_model
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.numbers import as_count
 
 
@@ -68,11 +70,11 @@ def check_simulator(
         An `AssertionError`, with the smallest failing model found as code to paste.
     """
     if not callable(run):
-        raise TypeError(f"run must be a function run(model, t, runs, seed), not {run!r}")
+        raise InputTypeError(f"run must be a function run(model, t, runs, seed), not {run!r}")
     if where is not None and not callable(where):
-        raise TypeError(f"where must be a function where(model), not {where!r}")
+        raise InputTypeError(f"where must be a function where(model), not {where!r}")
     if not isinstance(effort, numbers.Real) or not 0 < float(effort) < math.inf:
-        raise ValueError(f"effort must be a number above 0, such as 0.2 or 5, not {effort!r}")
+        raise InputValueError(f"effort must be a number above 0, such as 0.2 or 5, not {effort!r}")
     alpha, generator = checked_alpha(alpha), random.Random(as_count(seed, "seed"))
     supported = where or (lambda model: True)
     plan = [
@@ -82,7 +84,7 @@ def check_simulator(
         if supported(case.model)
     ]
     if not plan:
-        raise ValueError("where rejects every model, so nothing would be tested")
+        raise InputValueError("where rejects every model, so nothing would be tested")
     trials = Trials(run, alpha / (len(plan) * LOOKS), generator)
     for done, case in enumerate(plan, 1):
         if fault := trials.fault(*case.solved()):
@@ -121,10 +123,9 @@ def check_counts(
         With the expected and observed probabilities.
     """
     alpha, t = checked_alpha(alpha), as_count(t, "t")
-    if not isinstance(model, Model):
-        raise TypeError(f"model must be a Model, such as Model(graph, labels), not {type(model).__name__}")
+    require_model(model)
     if not model.unlabelled:
-        raise ValueError("every vertex is labelled, so there are no counts to check")
+        raise InputValueError("every vertex is labelled, so there are no counts to check")
     observed = as_outcomes(model, counts)
     try:
         law = outcome_law(model, t, max_states=min(max_states, MOST_STATES), max_memory=max_memory)
@@ -142,5 +143,5 @@ def _rule_sets(rules: Any) -> list[Rules]:
         return [Rules()]
     listed = list(rules) if isinstance(rules, Iterable) else [rules]
     if not listed or not all(isinstance(each, Rules) for each in listed):
-        raise TypeError(f"rules must be a Rules or several, such as Rules(ties='first'), not {rules!r}")
+        raise InputTypeError(f"rules must be a Rules or several, such as Rules(ties='first'), not {rules!r}")
     return listed

@@ -7,6 +7,7 @@ from pcl_sim.testing.failure import ConformanceError
 from pcl_theory import State
 from pcl_theory.chain import move_law
 from pcl_theory.chain.states import starting_state
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.statements import compliance
 
 
@@ -40,9 +41,9 @@ def check_trajectory(states: Iterable[State], *, initial: State | None = None) -
     run = iter(states)
     first = next(run, None)
     if first is None:
-        raise ValueError("a trajectory needs at least the state at t = 0")
+        raise InputValueError("a trajectory needs at least the state at t = 0")
     if not isinstance(first, State):
-        raise TypeError(f"a trajectory is a series of States, as make_state builds, not of {first!r}")
+        raise InputTypeError(f"a trajectory is a series of States, as make_state builds, not of {first!r}")
     if first != (start := starting_state(first.model, initial)):
         raise ConformanceError(f"step 0: start (eqs. 12–14): expected {start}, found {first}", first.model, 0)
     for step, (before, after) in enumerate(itertools.pairwise(itertools.chain([first], run)), 1):

@@ -11,7 +11,8 @@ from typing import Any, Literal, NoReturn, get_args
 
 import numpy as np
 
-from pcl_theory.answers import tables
+from pcl_theory.display import tables
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.numbers import as_count, as_fraction
 
 Kind = Literal["exact", "symbolic", "float", "bounded", "estimated", "simulated"]
@@ -69,12 +70,12 @@ class Distribution(Mapping[Any, Any]):
         span: tuple[Any, Any] | None = None,
     ) -> None:
         if kind not in get_args(Kind):
-            raise ValueError(f"kind must be one of {get_args(Kind)}, not {kind!r}")
+            raise InputValueError(f"kind must be one of {get_args(Kind)}, not {kind!r}")
         kept = {value: weight for value, weight in weights.items() if weight}
         if kind != "symbolic" and not all(weight > 0 for weight in kept.values()):
-            raise ValueError("probabilities must be numbers of at least 0")
+            raise InputValueError("probabilities must be numbers of at least 0")
         if kind == "exact" and not all(isinstance(weight, numbers.Rational) for weight in kept.values()):
-            raise TypeError("exact probabilities must be Fractions; pass kind='float' for floats")
+            raise InputTypeError("exact probabilities must be Fractions; pass kind='float' for floats")
         runs = sum(kept.values()) if kind == "simulated" else 0
         vars(self).update(
             _weights={value: kept[value] for value in _in_order(list(kept))},
@@ -173,12 +174,12 @@ class Distribution(Mapping[Any, Any]):
     def quantile(self, q: Any) -> Any:
         """Return the smallest value whose CDF is at least `q`; if pruned, among what was kept."""
         if self.kind == "symbolic":
-            raise TypeError("a quantile depends on λ; solve the model with a number for lam")
+            raise InputTypeError("a quantile depends on λ; solve the model with a number for lam")
         self._require_numbers("quantile")
         self._require_mass("quantile")
         level = as_fraction(q, "q")
         if not 0 <= level <= 1:
-            raise ValueError(f"q must lie in [0, 1], not {q}")
+            raise InputValueError(f"q must lie in [0, 1], not {q}")
         needed, below = level * Fraction(sum(self._weights.values())), 0
         for value, weight in self._weights.items():
             below += weight
@@ -199,7 +200,9 @@ class Distribution(Mapping[Any, Any]):
         self._require("bounds", "exact", "float", "bounded")
         self._require_numbers("mean")
         if self.missing and self.span is None:
-            raise TypeError("bounds on a pruned mean need the range of the values; pass span=(low, high)")
+            raise InputTypeError(
+                "bounds on a pruned mean need the range of the values; pass span=(low, high)"
+            )
         ends = self.span if self.missing and self.span else (0, 0)
         kept = sum(value * probability for value, probability in self.items())
         slack = self._rounding_after(len(self) + 4) * max(map(abs, [*self, *ends])) if self.rounding else 0
@@ -221,7 +224,7 @@ class Distribution(Mapping[Any, Any]):
 
     def plot(self, ax: Any = None, **style: Any) -> Any:
         """Draw the law, with its bounds or standard errors, and return the matplotlib axes."""
-        from pcl_theory.answers.drawing import draw_distribution
+        from pcl_theory.display.drawing import draw_distribution
 
         return draw_distribution(self, ax, **style)
 
@@ -278,18 +281,18 @@ class Distribution(Mapping[Any, Any]):
 
     def _require(self, what: str, *kinds: Kind) -> None:
         if self.kind not in kinds:
-            raise TypeError(f"only {' or '.join(kinds)} laws have {what}; this one is {self.kind}")
+            raise InputTypeError(f"only {' or '.join(kinds)} laws have {what}; this one is {self.kind}")
 
     def _require_mass(self, what: str) -> None:
         if not self:
-            raise ValueError(
+            raise InputValueError(
                 f"this law has no {what}, as all its probability is missing; try a larger keep, or estimate()"
             )
 
     def _require_numbers(self, what: str) -> None:
         if not self.numeric:
             example = next(value for value in self if not isinstance(value, numbers.Real))
-            raise TypeError(f"{what} needs numbers, and this law has values such as {example!r}")
+            raise InputTypeError(f"{what} needs numbers, and this law has values such as {example!r}")
 
 
 def _meaning(value: Any) -> Any:

@@ -5,10 +5,13 @@ A `Row` is N_i, one count per column. A labelled vertex has no counts, so its ro
 
 from collections.abc import Hashable
 from fractions import Fraction
+from typing import assert_never
 
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 
 Row = tuple[int, ...]
+Counts = tuple[Row, ...]
 Levels = tuple[Fraction, ...]
 
 
@@ -40,6 +43,36 @@ def prediction(model: Model, index: int, row: Row) -> Hashable | None:
     return model.classes[sums.index(highest)] if sums.count(highest) == 1 else None
 
 
+def owner(model: Model, counts: Counts, vertex: int) -> int | None:
+    """Return the column that owns a vertex: the arg max of eqs. 5 and 6.
+
+    Parameters
+    ----------
+    model : Model
+        Its rule `ties` settles equal counts.
+    counts : tuple of tuples of int
+        N, as in ``State.counts``.
+    vertex : int
+        The index of the vertex.
+
+    Returns
+    -------
+    int or None
+        None if nobody owns it.
+    """
+    row = counts[vertex]
+    if not row:
+        return model.home_columns[vertex]
+    largest = max(row)
+    match model.rules.ties:
+        case "nobody":
+            return row.index(largest) if row.count(largest) == 1 else None
+        case "first":
+            return row.index(largest)
+        case unknown:
+            assert_never(unknown)
+
+
 def reached(row: Row) -> bool:
     """Return whether the vertex is labelled, or some particle started or arrived there."""
     return not row or max(row) > 1
@@ -49,5 +82,7 @@ def counted_index(model: Model, vertex: Hashable) -> int:
     """Return the index of a vertex that has counts."""
     index = model.index(vertex)
     if index in model.home_columns:
-        raise ValueError(f"vertex {vertex!r} is labelled, so it has no visit counts; ask for its domination")
+        raise InputValueError(
+            f"vertex {vertex!r} is labelled, so it has no visit counts; ask for its domination"
+        )
     return index

@@ -1,33 +1,36 @@
 """Section II, to be held beside the paper. Vertices are indices; a move law is {vertex: probability}."""
 
-import itertools
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias, assert_never
 
 from pcl_theory.answers import readout
-from pcl_theory.answers.readout import Row
+from pcl_theory.answers.readout import Counts, owner
 from pcl_theory.answers.state import State
 from pcl_theory.problem.model import Model
+from pcl_theory.problem.support import Support
 
-Counts = tuple[Row, ...]
-MoveLaw = dict[int, Any]
+Probability: TypeAlias = Any
+"""A `Fraction`; a float where a variant gives one; a polynomial where λ is a symbol."""
+
+MoveLaw = dict[int, Probability]
+
+SUPPORT = Support(
+    "the readable chain",
+    variants=True,
+    without_homes=True,
+    ties=("nobody", "first"),
+    energy=("after", "before"),
+    reanimation=("territory", "home"),
+    teams=("rivals", "shared"),
+)
 
 
-def move_law(state: State, particle: int, *, site: int | None = None, lam: Any = None) -> MoveLaw:
-    """Eq. 1: the row of P_transition at the particle's vertex, without zeros.
-
-    `site` asks for another row. `lam` replaces the model's λ, and may be a polynomial.
-    """
-    if state.exhausted[particle]:
-        return reanimation_move(state, particle)
-    site = state.sites[particle] if site is None else site
-    lam = state.model.lam if lam is None else lam
-    preferential = preferential_move(state, particle, site)
+def mixed_move(lam: Probability, preferential: MoveLaw, random: MoveLaw) -> MoveLaw:
+    """Eq. 1 for an active particle: λ P_pref + (1 − λ) P_rand, without zeros."""
     mixed = {
-        head: lam * preferential.get(head, 0) + (1 - lam) * probability
-        for head, probability in random_move(state.model, site).items()
+        head: lam * preferential.get(head, 0) + (1 - lam) * random.get(head, 0)
+        for head in random | preferential
     }
     return {head: probability for head, probability in mixed.items() if probability != 0}
 
@@ -38,34 +41,55 @@ def random_move(model: Model, site: int) -> MoveLaw:
 
 
 def level(state: State, vertex: int, particle: int) -> Fraction:
-    """Eq. 3: N̄_i^k."""
+    """Return the share of the visits to a vertex that a particle has made, N̄_i^k (eq. 3).
+
+    Parameters
+    ----------
+    state : State
+        Any state.
+    vertex : int
+        The index of the vertex.
+    particle : int
+        The particle's number.
+
+    Returns
+    -------
+    Fraction
+        On a labelled vertex, 1 for its own particle and 0 for the others.
+    """
     return readout.levels(state.model, vertex, state.counts[vertex])[state.model.columns[particle]]
 
 
-def preferential_move(state: State, particle: int, site: int) -> MoveLaw:
+def preferential_move(state: State, particle: int) -> MoveLaw:
     """Eq. 4: one row of P_pref. Where its denominator is 0, the random row stands in."""
-    weights = state.model.exact_weights(site)
+    weights = state.model.exact_weights(state.sites[particle])
     pull = {head: weight * level(state, head, particle) for head, weight in weights.items()}
     return _normalised(pull if any(pull.values()) else weights)
 
 
-def owner(model: Model, counts: Counts, vertex: int) -> int | None:
-    """The arg max of eqs. 5 and 6: the column that owns a vertex, or None."""
-    if vertex in model.home_columns:
-        return model.home_columns[vertex]
-    row = counts[vertex]
-    if row.count(max(row)) > 1 and model.rules.ties == "nobody":
-        return None
-    return row.index(max(row))
-
-
 def reanimation_move(state: State, particle: int) -> MoveLaw:
-    """Eq. 5: any row of P_rean, uniform over the vertices that the particle owns."""
+    """Eq. 5: a row of P_rean, uniform over the vertices that the particle owns, or over all if none."""
     model = state.model
-    if model.rules.reanimation == "home":
-        return {model.homes[particle]: Fraction(1)}
-    column = model.columns[particle]
-    return _normalised({i: 1 for i in range(model.n_vertices) if owner(model, state.counts, i) == column})
+    match model.rules.reanimation:
+        case "territory":
+            everywhere = range(model.n_vertices)
+            territory = [i for i in everywhere if owner(model, state.counts, i) == model.columns[particle]]
+            return _normalised(dict.fromkeys(territory or everywhere, 1))
+        case "home":
+            return {model.return_sites[particle]: Fraction(1)}
+        case unknown:
+            assert_never(unknown)
+
+
+def judged_counts(model: Model, before: Counts, after: Counts) -> Counts:
+    """Eq. 6: the counts that say who owns the vertex at which a particle arrives."""
+    match model.rules.energy:
+        case "after":
+            return after
+        case "before":
+            return before
+        case unknown:
+            assert_never(unknown)
 
 
 def next_energy(model: Model, energy: Fraction, owns: bool) -> Fraction:
@@ -88,18 +112,6 @@ def next_counts(model: Model, counts: Counts, sites: Sequence[int]) -> Counts:
     return tuple(rows)
 
 
-def advance(state: State, sites: Sequence[int]) -> State:
-    """Eq. 11: the state that follows when the particles move to `sites`."""
-    model = state.model
-    counts = next_counts(model, state.counts, sites)
-    judged = counts if model.rules.energy == "after" else state.counts
-    energies = tuple(
-        next_energy(model, energy, owner(model, judged, site) == column)
-        for energy, site, column in zip(state.energies, sites, model.columns, strict=True)
-    )
-    return State(model, counts, tuple(sites), energies, tuple(is_exhausted(model, e) for e in energies))
-
-
 def initial_counts(model: Model, sites: Sequence[int]) -> Counts:
     """Eq. 12: 1 in every column of an unlabelled vertex, plus 1 for each particle that starts there."""
     ones = tuple(() if i in model.home_columns else (1,) * model.n_columns for i in range(model.n_vertices))
@@ -113,18 +125,21 @@ def initial_energy(model: Model) -> Fraction:
 
 
 def initial_state(model: Model) -> State:
-    """Eqs. 12–14: X(0), with every particle active."""
+    """Return X(0), with every particle active and at its start (eqs. 12–14).
+
+    Parameters
+    ----------
+    model : Model
+        The problem.
+
+    Returns
+    -------
+    State
+        The state at t = 0.
+    """
     size = model.n_particles
     counts = initial_counts(model, model.starts)
     return State(model, counts, model.starts, (initial_energy(model),) * size, (False,) * size)
-
-
-def successors(state: State, *, lam: Any = None) -> Iterator[tuple[State, Any]]:
-    """Eqs. 9 and 23: each possible next state with its probability; the particles choose independently."""
-    laws = [move_law(state, particle, lam=lam) for particle in range(state.model.n_particles)]
-    for moves in itertools.product(*(law.items() for law in laws)):
-        sites, probabilities = zip(*moves, strict=True)
-        yield advance(state, sites), math.prod(probabilities)
 
 
 def _normalised(weights: Mapping[int, Any]) -> MoveLaw:

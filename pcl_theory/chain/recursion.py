@@ -6,7 +6,7 @@ from typing import Any
 
 from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import Budget
-from pcl_theory.chain.equations import successors
+from pcl_theory.chain.transition import successors
 
 Layer = dict[State, Any]
 """The reachable states of one step, with their probabilities."""

@@ -6,6 +6,7 @@ from typing import Any
 from pcl_theory.answers.readout import counted_index
 from pcl_theory.answers.state import State
 from pcl_theory.chain.equations import initial_counts, initial_energy, is_exhausted
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count, as_fraction
 
@@ -30,7 +31,7 @@ def make_state(
     counts = list(initial_counts(model, model.starts))
     for vertex, row in (visits or {}).items():
         if len(row) != model.n_columns:
-            raise ValueError(f"the visits of {vertex!r} need {model.n_columns} counts, not {len(row)}")
+            raise InputValueError(f"the visits of {vertex!r} need {model.n_columns} counts, not {len(row)}")
         counts[counted_index(model, vertex)] = tuple(as_count(n, f"a count of {vertex!r}", 1) for n in row)
     sites = model.starts if positions is None else tuple(map(model.index, positions))
     given = [initial_energy(model)] * model.n_particles if energies is None else energies
@@ -38,7 +39,9 @@ def make_state(
     flags = tuple(is_exhausted(model, e) for e in exact) if exhausted is None else tuple(map(bool, exhausted))
     for name, part in (("positions", sites), ("energies", exact), ("exhausted", flags)):
         if len(part) != model.n_particles:
-            raise ValueError(f"{name} needs one entry per particle: {model.n_particles}, not {len(part)}")
+            raise InputValueError(
+                f"{name} needs one entry per particle: {model.n_particles}, not {len(part)}"
+            )
     return State(model, tuple(counts), sites, exact, flags)
 
 
@@ -47,14 +50,16 @@ def starting_state(model: Model, initial: State | None) -> State:
     if initial is None:
         return make_state(model)
     if not isinstance(initial, State):
-        raise TypeError(f"initial must be a State, as pcl_theory.chain.make_state builds, not {initial!r}")
+        raise InputTypeError(
+            f"initial must be a State, as pcl_theory.chain.make_state builds, not {initial!r}"
+        )
     if initial.model.vertices != model.vertices or initial.model.homes != model.homes:
-        raise ValueError("the initial state belongs to a model with other vertices or labels")
+        raise InputValueError("the initial state belongs to a model with other vertices or labels")
     visits = {name: initial.counts[model.index(name)] for name in model.unlabelled}
     state = make_state(model, visits=visits, positions=initial.positions, energies=initial.energies)
     low, high = model.energy_range
     if not all(low <= energy <= high for energy in state.energies):
-        raise ValueError(f"the initial energies must lie in [{low}, {high}]: {initial}")
+        raise InputValueError(f"the initial energies must lie in [{low}, {high}]: {initial}")
     if state.exhausted != initial.exhausted:
-        raise ValueError(f"a particle is exhausted exactly when its energy is {low} (eq. 7): {initial}")
+        raise InputValueError(f"a particle is exhausted exactly when its energy is {low} (eq. 7): {initial}")
     return state

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from pcl_theory.answers.result import Progress
-from pcl_theory.meanfield.frozen import FrozenChains, Walkers
+from pcl_theory.meanfield.frozen import SUPPORT, FrozenChains, Walkers
 from pcl_theory.meanfield.guesses import admissible, fresh_guesses, neighbouring_guesses
 from pcl_theory.meanfield.limit import Limit, Limits, leaders
-from pcl_theory.meanfield.search import Point, settle
+from pcl_theory.meanfield.search import Iterate, settle
 from pcl_theory.meanfield.stability import classify, ties_of
 from pcl_theory.meanfield.stationary import Unsolved
+from pcl_theory.problem.checks import require_model, require_number
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
-from pcl_theory.solver.expansion import require_number
 
 _DEFAULT_SEARCHES = (4, 64)
 _DEFAULT_WORK = 2_000_000
@@ -58,9 +59,9 @@ def long_run(
     >>> limit.visit_shares.round(9).ravel().tolist(), limit.stability
     ([0.25, 0.5, 0.25], 'stable')
     """
-    if not isinstance(model, Model):
-        raise TypeError(f"model must be a Model, such as Model(graph, labels), not {type(model).__name__}")
+    require_model(model)
     require_number(model, "long_run")
+    SUPPORT.require(model)
     generator = np.random.default_rng(as_count(seed, "seed"))
     chains = FrozenChains(model)
     if searches is None:
@@ -90,7 +91,7 @@ class _Catalogue:
 
     def __init__(self, chains: FrozenChains, generator: np.random.Generator) -> None:
         self._chains, self._generator = chains, generator
-        self.entries: list[tuple[Point, Limit]] = []
+        self.entries: list[tuple[Iterate, Limit]] = []
         self.hits: Counter[int] = Counter()
         self.unresolved: Counter[str] = Counter()
         self.variations: deque[np.ndarray] = deque()
@@ -113,7 +114,7 @@ class _Catalogue:
             self.unresolved[str(failure)] += 1
         self.trapped |= walkers.trapped
 
-    def _capturing(self, walkers: Walkers, point: Point) -> Point | None:
+    def _capturing(self, walkers: Walkers, point: Iterate) -> Iterate | None:
         """A known attracting limit with the same owners, so near that the flow will reach it."""
         for known, limit in self.entries:
             same_owners = np.array_equal(known.holdings > 0, point.holdings > 0)
@@ -121,14 +122,14 @@ class _Catalogue:
                 return known
         return None
 
-    def _place(self, walkers: Walkers, point: Point) -> int:
+    def _place(self, walkers: Walkers, point: Iterate) -> int:
         for at, (known, limit) in enumerate(self.entries):
             if known is point or _distance(walkers, point, limit) < _SAME:
                 return at
         return len(self.entries)
 
 
-def _distance(walkers: Walkers, point: Point, limit: Limit) -> float:
+def _distance(walkers: Walkers, point: Iterate, limit: Limit) -> float:
     """The largest difference of levels on the vertices that are visited, which must be the same ones."""
     contested = walkers.contested
     if not np.array_equal(contested, limit.visit_shares.any(axis=1) & ~walkers.chains.labelled):
@@ -136,7 +137,7 @@ def _distance(walkers: Walkers, point: Point, limit: Limit) -> float:
     return float(np.abs(point.levels - limit.levels)[contested].max(initial=0))
 
 
-def _describe(walkers: Walkers, point: Point) -> Limit:
+def _describe(walkers: Walkers, point: Iterate) -> Limit:
     chains, model = walkers.chains, walkers.chains.model
     residual = float(np.abs(walkers.next_levels(point.levels, point.holdings) - point.levels).max())
     shares, tied = walkers.shares.copy(), ties_of(walkers, point).any(axis=1)
@@ -159,7 +160,7 @@ def _describe(walkers: Walkers, point: Point) -> Limit:
 def _checked_guess(model: Model, guess: Any) -> np.ndarray:
     weights, shape = np.asarray(guess, dtype=float), (model.n_vertices, model.n_columns)
     if weights.shape != shape:
-        raise ValueError(f"each guess must have the shape V × columns = {shape}, not {weights.shape}")
+        raise InputValueError(f"each guess must have the shape V × columns = {shape}, not {weights.shape}")
     if not (np.isfinite(weights) & (weights >= 0)).all():
-        raise ValueError("a guess must hold levels or counts: finite numbers of at least 0")
+        raise InputValueError("a guess must hold levels or counts: finite numbers of at least 0")
     return weights

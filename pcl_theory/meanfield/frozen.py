@@ -13,7 +13,9 @@ from scipy.sparse import csgraph
 
 from pcl_theory.chain.equations import Counts, initial_counts, owner
 from pcl_theory.meanfield import stationary
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
+from pcl_theory.problem.support import Support
 
 FLOOR = 1e-11
 """No level on an unlabelled vertex is taken to be lower: at any finite t it is positive."""
@@ -21,6 +23,14 @@ FLOOR = 1e-11
 _MOST_TRANSITIONS = 5_000_000
 _MOST_FACTORED_VERTICES = 64
 _WIDEST_FACTORED_BAND = 8
+
+SUPPORT = Support(
+    "long_run",
+    ties=("nobody", "first"),
+    energy=("after", "before"),  # in the limit one visit changes no owner
+    reanimation=("territory", "home"),
+    teams=("rivals", "shared"),
+)
 
 
 class FrozenChains:
@@ -42,7 +52,7 @@ class FrozenChains:
         self.rungs = math.ceil((high - low) / model.delta)
         self.transitions = model.n_particles * model.adjacency.nnz * self.rungs
         if self.transitions > _MOST_TRANSITIONS:
-            raise ValueError(
+            raise InputValueError(
                 f"the mean field has particles × arcs × ⌈(ωmax − ωmin)/Δ⌉ = {self.transitions:,} "
                 f"transitions, and the limit is {_MOST_TRANSITIONS:,}; take a larger Δ or a smaller "
                 "problem, or simulate"

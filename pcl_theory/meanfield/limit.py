@@ -6,7 +6,7 @@ from typing import Any, ClassVar, overload
 
 import numpy as np
 
-from pcl_theory.answers import tables
+from pcl_theory.display import tables
 from pcl_theory.meanfield.search import TIE
 from pcl_theory.meanfield.stability import Stability
 from pcl_theory.problem.model import Model

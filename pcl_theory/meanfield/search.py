@@ -31,7 +31,7 @@ _MOST_ITERATIONS = 80
 _MOST_SLIDING = 40
 
 
-class Point(NamedTuple):
+class Iterate(NamedTuple):
     """Levels and holdings, V × columns each."""
 
     levels: np.ndarray
@@ -46,8 +46,8 @@ def holdings_at(chains: FrozenChains, levels: np.ndarray) -> np.ndarray:
 
 
 def settle(
-    walkers: Walkers, guess: np.ndarray, known: Callable[[Point], Point | None], patient: bool
-) -> Point:
+    walkers: Walkers, guess: np.ndarray, known: Callable[[Iterate], Iterate | None], patient: bool
+) -> Iterate:
     """Return a fixed point, or the earlier one that `known` recognises; raise `Unsolved` if none is found.
 
     A `patient` search follows the flow for longer, so that it is less likely to stop at an unstable point.
@@ -59,7 +59,7 @@ def settle(
         point = _follow(walkers, levels, patience)
         if repeats := [at for at, holdings in enumerate(tried) if np.array_equal(holdings, point.holdings)]:
             cycle = [*tried[repeats[0] :], holdings_at(walkers.chains, levels)]
-            point = Point(point.levels, np.mean(cycle, axis=0))
+            point = Iterate(point.levels, np.mean(cycle, axis=0))
         held = point.holdings
         sliding = not np.array_equal(held, holdings_at(walkers.chains, point.levels))
         if (slides := slides + sliding) > _MOST_SLIDES:
@@ -68,7 +68,9 @@ def settle(
             return earlier
         try:
             point = (
-                _slide(walkers, point) if sliding else Point(_solve_smooth(walkers, point.levels, held), held)
+                _slide(walkers, point)
+                if sliding
+                else Iterate(_solve_smooth(walkers, point.levels, held), held)
             )
         except Unsolved as error:  # often the ghost of a limit, which the flow passes slowly
             failure, levels, patience = error, point.levels, _PATIENT_STEPS
@@ -80,7 +82,7 @@ def settle(
     raise failure
 
 
-def _follow(walkers: Walkers, levels: np.ndarray, patience: int) -> Point:
+def _follow(walkers: Walkers, levels: np.ndarray, patience: int) -> Iterate:
     """Follow the flow until the ownership has rested for so many steps. Average it where it chatters."""
     holdings, resting = holdings_at(walkers.chains, levels), 0
     recent = deque([holdings], maxlen=_MOST_FLOW_STEPS // 3)
@@ -90,12 +92,12 @@ def _follow(walkers: Walkers, levels: np.ndarray, patience: int) -> Point:
         resting = resting + 1 if np.array_equal(holdings, recent[-1]) else 0
         recent.append(holdings)
         if resting == patience:
-            return Point(levels, holdings)
+            return Iterate(levels, holdings)
     chatters = np.diff(recent, axis=0).any(axis=2).sum(axis=0) > 1
-    return Point(levels, np.where(chatters[:, None], np.mean(recent, axis=0), holdings))
+    return Iterate(levels, np.where(chatters[:, None], np.mean(recent, axis=0), holdings))
 
 
-def _relax(walkers: Walkers, point: Point, shared: np.ndarray) -> Point:
+def _relax(walkers: Walkers, point: Iterate, shared: np.ndarray) -> Iterate:
     """Approach the shares of the chattering vertices, by moving each towards the column that leads there."""
     levels, holdings = point.levels, point.holdings.copy()
     rows = shared.any(axis=1)
@@ -107,10 +109,10 @@ def _relax(walkers: Walkers, point: Point, shared: np.ndarray) -> Point:
         holdings[rows] += change / 2  # half the way, so that no holder drops out
         gains *= np.where((change * last).sum(axis=1, keepdims=True) < 0, 0.5, 1.1)
         last = change
-    return Point(levels, holdings)
+    return Iterate(levels, holdings)
 
 
-def _regret(point: Point) -> float:
+def _regret(point: Iterate) -> float:
     """How far a column that holds a vertex falls short of the highest level there."""
     return float((point.levels.max(axis=1, keepdims=True) - point.levels)[point.holdings > 0].max())
 
@@ -135,7 +137,7 @@ def _solve_smooth(walkers: Walkers, levels: np.ndarray, holdings: np.ndarray) ->
     raise Unsolved("the levels do not converge")
 
 
-def _slide(walkers: Walkers, point: Point) -> Point:
+def _slide(walkers: Walkers, point: Iterate) -> Iterate:
     """Find the fractions in which its holders share each vertex that has several."""
     shared = (point.holdings > 0) & (point.holdings < 1)
     if shared.sum() > _MOST_SLIDING:
@@ -161,7 +163,7 @@ def _slide(walkers: Walkers, point: Point) -> Point:
         mismatch, start, options={"eps": 1e-10, "xtol": 1e-9, "factor": 1, "maxfev": 60 + 10 * len(start)}
     )
     holdings = holdings_for(found.x)
-    return Point(_solve_smooth(walkers, levels, holdings), holdings)
+    return Iterate(_solve_smooth(walkers, levels, holdings), holdings)
 
 
 def _onto_simplex(rows: np.ndarray, allowed: np.ndarray) -> np.ndarray:

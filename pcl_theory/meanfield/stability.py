@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import linalg
 
 from pcl_theory.meanfield.frozen import Walkers
-from pcl_theory.meanfield.search import TIE, Point
+from pcl_theory.meanfield.search import TIE, Iterate
 
 Stability = Literal["stable", "unstable", "neutral", "unresolved"]
 
@@ -18,13 +18,13 @@ _MOST_TIES = 20
 _NO_EFFECT = 1e-9
 
 
-def ties_of(walkers: Walkers, point: Point) -> np.ndarray:
+def ties_of(walkers: Walkers, point: Iterate) -> np.ndarray:
     """Return, V × columns, the columns that share the highest level of a contested vertex."""
     leading = point.levels >= point.levels.max(axis=1, keepdims=True) - TIE
     return leading & (walkers.contested & (leading.sum(axis=1) > 1))[:, None]
 
 
-def classify(walkers: Walkers, point: Point) -> tuple[Stability, float]:
+def classify(walkers: Walkers, point: Iterate) -> tuple[Stability, float]:
     """Return the stability, and the largest real part of an eigenvalue of F′ with the ownership fixed."""
     ties = ties_of(walkers, point)
     eigenvalue = _leading_eigenvalue(walkers, point)
@@ -42,7 +42,7 @@ def classify(walkers: Walkers, point: Point) -> tuple[Stability, float]:
     return "stable" if eigenvalue < 1 else "unstable", eigenvalue
 
 
-def _effect_of_owning(walkers: Walkers, point: Point, vertex: int, tied: np.ndarray) -> float:
+def _effect_of_owning(walkers: Walkers, point: Iterate, vertex: int, tied: np.ndarray) -> float:
     """The best lead that a tied column is driven to by owning the vertex. If positive, the tie repels."""
     leads = []
     for column in np.flatnonzero(tied):
@@ -53,7 +53,7 @@ def _effect_of_owning(walkers: Walkers, point: Point, vertex: int, tied: np.ndar
     return float(max(leads))
 
 
-def _leading_eigenvalue(walkers: Walkers, point: Point) -> float:
+def _leading_eigenvalue(walkers: Walkers, point: Iterate) -> float:
     levels, leaders = point.levels, point.levels.argmax(axis=1)
     # The coordinates are the levels below the highest, which makes up the difference.
     moving = (

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from pcl_theory.answers import readout
 from pcl_theory.answers.state import State
-from pcl_theory.answers.tables import value_text
 from pcl_theory.chain.equations import owner
+from pcl_theory.display.tables import value_text
 
 if TYPE_CHECKING:
     from pcl_theory.paths.reachable import ReachableChain

@@ -11,6 +11,7 @@ from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, Budget
 from pcl_theory.chain.equations import owner
 from pcl_theory.chain.recursion import Layer
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count, as_fraction
 from pcl_theory.solver.api import solve
@@ -50,7 +51,9 @@ class PassageLaw(Distribution):
     def _known_step(self, value: Any) -> Fraction:
         step = as_fraction(value, "a step")
         if step > self.horizon and _LATER in self:
-            raise ValueError(f"this law ends at step {self.horizon}; ask for a horizon of at least {value}")
+            raise InputValueError(
+                f"this law ends at step {self.horizon}; ask for a horizon of at least {value}"
+            )
         return step
 
 
@@ -87,7 +90,7 @@ def first_passage(
     horizon, budget = as_count(horizon, "horizon"), Budget(max_states, max_memory)
     start = solve(model, horizon, initial=initial, max_states=max_states, max_memory=max_memory).initial
     if not callable(condition):
-        raise TypeError(f"condition must be a function of (before, after), not {condition!r}")
+        raise InputTypeError(f"condition must be a function of (before, after), not {condition!r}")
     expansion = Expansion(model, budget, progress)
     layer: Layer = {start: expansion.one}
     left, weights = expansion.one, dict[Any, Any]()
@@ -104,7 +107,7 @@ def stop_rule(epsilon: Any) -> Condition:
     """Return the condition of Algorithm 1: max_i Σ_k |N̄_i^k(t) − N̄_i^k(t − 1)| < ε."""
     limit = as_fraction(epsilon, "epsilon (ε)")
     if limit <= 0:
-        raise ValueError(f"epsilon (ε) must be greater than 0, not {epsilon}")
+        raise InputValueError(f"epsilon (ε) must be greater than 0, not {epsilon}")
 
     def change(before: State, after: State, site: int) -> Any:
         old, new = (readout.levels(state.model, site, state.counts[site]) for state in (before, after))
@@ -129,7 +132,7 @@ def capture(vertex: Hashable, particle: int | None = None) -> Condition:
         model = after.model
         index = model.index(vertex)
         if index in model.home_columns:
-            raise ValueError(f"vertex {vertex!r} is labelled, so it is never captured")
+            raise InputValueError(f"vertex {vertex!r} is labelled, so it is never captured")
         wanted = model.columns if particle is None else [model.columns[model.check_particle(particle)]]
         new = owner(model, after.counts, index)
         return new in wanted and new != owner(model, before.counts, index)

@@ -12,9 +12,10 @@ from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, Budget
 from pcl_theory.chain.recursion import state_bytes
 from pcl_theory.paths import formats
+from pcl_theory.problem.checks import require_number
 from pcl_theory.problem.model import Model
 from pcl_theory.solver.api import solve
-from pcl_theory.solver.expansion import MAX_STATES, Expansion, check_growth, require_number
+from pcl_theory.solver.expansion import MAX_STATES, Expansion, check_growth
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -1,15 +1,24 @@
 """Users' graphs as arcs: checked once, in floats for speed, and exact on request."""
 
 import sys
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from pcl_theory.problem.numbers import as_fraction
+from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.numbers import Number, as_fraction
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Graph: TypeAlias = (
+    "nx.Graph | sparse.sparray | sparse.spmatrix | np.ndarray | Sequence[Sequence[Number]] | Arcs"
+)
+"""What a model takes as its graph."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +59,9 @@ class Arcs:
             overflowing = np.flatnonzero(np.isinf(matrix.sum(axis=1)))
         if len(overflowing):
             name = self.vertices[overflowing[0]]
-            raise ValueError(f"the weights out of vertex {name!r} overflow a float; scale all weights down")
+            raise InputValueError(
+                f"the weights out of vertex {name!r} overflow a float; scale all weights down"
+            )
         for array in (matrix.data, matrix.indices, matrix.indptr):
             array.flags.writeable = False
         return matrix
@@ -59,7 +70,7 @@ class Arcs:
         try:
             floats = self.weights.astype(float, copy=False)
         except OverflowError:
-            raise ValueError("a weight overflows a float; scale all weights down") from None
+            raise InputValueError("a weight overflows a float; scale all weights down") from None
         faults = {
             "NaN": np.isnan(floats),
             "infinite": np.isinf(floats),
@@ -70,7 +81,7 @@ class Arcs:
             if where.any():
                 arc = int(where.argmax())
                 tail = self.vertices[int(np.searchsorted(self.indptr, arc, side="right")) - 1]
-                raise ValueError(
+                raise InputValueError(
                     f"the weight from {tail!r} to {self.vertices[self.heads[arc]]!r} is {fault} "
                     f"({floats[arc]:g}); weights must be finite and at least 0"
                 )
@@ -87,12 +98,12 @@ def as_arcs(graph: Any, weight: Hashable | None) -> Arcs:
     elif sparse.issparse(graph) or isinstance(graph, np.ndarray | list | tuple):
         arcs = _from_matrix(graph, weighted=weight is not None)
     else:
-        raise TypeError(
+        raise InputTypeError(
             "graph must be a networkx graph, a SciPy sparse matrix or a NumPy array, "
             f"not {type(graph).__name__}; pcl_sim.files.read_graph reads a file"
         )
     if not arcs.vertices:
-        raise ValueError("the graph has no vertices")
+        raise InputValueError("the graph has no vertices")
     return arcs
 
 
@@ -101,7 +112,7 @@ def _from_networkx(graph: Any, weight: Hashable | None) -> Arcs:
     indptr, heads, weights = [0], [], []
     multigraph = graph.is_multigraph()
     if weight not in (None, "weight") and not any(weight in data for *_, data in graph.edges(data=True)):
-        raise ValueError(f"no edge has the attribute {weight!r}; weight=None ignores weights")
+        raise InputValueError(f"no edge has the attribute {weight!r}; weight=None ignores weights")
     for tail in index:
         for head, data in graph.adj[tail].items():
             for attributes in data.values() if multigraph else (data,):
@@ -128,11 +139,13 @@ def _from_matrix(matrix: Any, weighted: bool) -> Arcs:
         try:
             matrix = _as_array(matrix)
         except ValueError:
-            raise ValueError("an adjacency matrix must be square, and these rows differ in length") from None
+            raise InputValueError(
+                "an adjacency matrix must be square, and these rows differ in length"
+            ) from None
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
-        raise ValueError(f"an adjacency matrix must be square, not of shape {matrix.shape}")
+        raise InputValueError(f"an adjacency matrix must be square, not of shape {matrix.shape}")
     if matrix.dtype.kind not in "biufOU":
-        raise TypeError(f"weights must be real numbers, not {matrix.dtype}")
+        raise InputTypeError(f"weights must be real numbers, not {matrix.dtype}")
     size = matrix.shape[0]
     if sparse.issparse(matrix) and matrix.format == "csr":
         indptr, heads, weights = matrix.indptr.copy(), matrix.indices.copy(), matrix.data.copy()

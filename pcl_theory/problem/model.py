@@ -5,14 +5,19 @@ from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, assert_never
 
 import numpy as np
 from scipy import sparse
 
-from pcl_theory.problem.graph import Arcs, as_arcs
-from pcl_theory.problem.numbers import as_count, as_fraction
+from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.graph import Arcs, Graph, as_arcs
+from pcl_theory.problem.numbers import Number, as_count, as_fraction
 from pcl_theory.problem.rules import Rules
+from pcl_theory.problem.variants import Variant
+
+if TYPE_CHECKING:
+    import sympy
 
 
 class Model:
@@ -23,7 +28,8 @@ class Model:
     graph : networkx graph, SciPy sparse matrix or NumPy array
         Entry [i, j] is the weight of the arc i→j. The model keeps its own copy.
     labels : mapping from vertex to class
-        One particle per entry, numbered in this order; the vertex is its home.
+        One particle per entry, numbered in this order; the vertex is its home. With no labels, each of
+        `starts` has a particle without a home, and particle k is its own class, k.
     lam : number, string or sympy.Symbol, default 3/5
         λ in [0, 1], the share of preferential movement (eq. 1).
     delta : number or string, default 7/100
@@ -33,8 +39,11 @@ class Model:
     starts : sequence of vertices, optional
         Where each particle starts; by default at home.
     rules : Rules, optional
+        The cases that the paper leaves open.
     weight : edge attribute, default "weight"
         ``None`` ignores weights.
+    dynamics : Dynamics, optional
+        Your own variant of the equations.
 
     Attributes
     ----------
@@ -43,7 +52,7 @@ class Model:
     adjacency : scipy.sparse.csr_array
         Float weights. A vertex with no way out has a loop of weight 1 here.
     homes, starts : tuple of int
-        Per particle, an index into `vertices`.
+        Per particle, an index into `vertices`. Without labels, `homes` is empty.
     classes : tuple
         In order of first appearance in the labels.
     teams, columns : tuple of int
@@ -68,64 +77,82 @@ class Model:
     delta: Fraction
     energy_range: tuple[Fraction, Fraction]
     rules: Rules
+    dynamics: Variant | None
     _rows: dict[int, dict[int, Fraction]]
 
     def __init__(
         self,
-        graph: Any,
+        graph: Graph,
         labels: Mapping[Any, Hashable],
         *,
-        lam: Any = Fraction(3, 5),
-        delta: Any = Fraction(7, 100),
-        energy_range: tuple[Any, Any] = (0, 1),
+        lam: "Number | sympy.Symbol" = Fraction(3, 5),
+        delta: Number = Fraction(7, 100),
+        energy_range: tuple[Number, Number] = (0, 1),
         starts: Iterable[Hashable] | None = None,
         rules: Rules | None = None,
         weight: Hashable | None = "weight",
+        dynamics: Variant | None = None,
     ) -> None:
         rules = Rules() if rules is None else rules
         if not isinstance(rules, Rules):
-            raise TypeError(f"rules must be a Rules, such as Rules(ties='first'), not {rules!r}")
+            raise InputTypeError(f"rules must be a Rules, such as Rules(ties='first'), not {rules!r}")
         if isinstance(starts, Mapping | set | frozenset) or not isinstance(starts, Iterable | None):
-            raise TypeError(f"starts must list one vertex per particle, in order, not {reprlib.repr(starts)}")
+            raise InputTypeError(
+                f"starts must list one vertex per particle, in order, not {reprlib.repr(starts)}"
+            )
+        if not isinstance(dynamics, Variant | None):
+            raise InputTypeError(f"dynamics must be an instance of a subclass of Dynamics, not {dynamics!r}")
         fields = vars(self)
         fields.update(
             lam=_checked_lam(lam), delta=_checked_delta(delta), energy_range=_checked_range(energy_range)
         )
         arcs = as_arcs(graph, weight)
         fields.update(arcs=arcs, vertices=arcs.vertices, adjacency=arcs.float_matrix(), rules=rules, _rows={})
-        particle_classes = _checked_classes(labels)
-        team_of = {label: team for team, label in enumerate(dict.fromkeys(particle_classes))}
-        teams = tuple(team_of[label] for label in particle_classes)
-        homes = tuple(self.index(vertex) for vertex in labels)
-        fields.update(
-            homes=homes,
-            starts=homes if starts is None else tuple(self.index(vertex) for vertex in starts),
-            classes=tuple(team_of),
-            teams=teams,
-            columns=teams if rules.teams == "shared" else tuple(range(len(homes))),
-        )
-        if len(self.starts) != len(homes):
-            raise ValueError(f"starts needs one vertex per particle: {len(homes)}, not {len(self.starts)}")
+        classes = _checked_classes(labels)
+        homes = tuple(map(self.index, labels))
+        sites = homes if starts is None else tuple(map(self.index, starts))
+        if not homes and not sites:
+            raise InputValueError(
+                "no labels: give at least one labelled vertex, such as {0: 'red'}, or starts for particles "
+                "without homes"
+            )
+        if homes and len(sites) != len(homes):
+            raise InputValueError(f"starts needs one vertex per particle: {len(homes)}, not {len(sites)}")
+        classes = classes or list(range(len(sites)))
+        team_of = {label: team for team, label in enumerate(dict.fromkeys(classes))}
+        teams = tuple(team_of[label] for label in classes)
+        fields.update(homes=homes, starts=sites, classes=tuple(team_of), teams=teams)
+        fields.update(columns=_columns(teams, rules), dynamics=dynamics)
 
     @property
     def n_vertices(self) -> int:
-        """V."""
+        """The number of vertices, V."""
         return len(self.vertices)
 
     @property
     def n_particles(self) -> int:
-        """K."""
-        return len(self.homes)
+        """The number of particles, K."""
+        return len(self.starts)
 
     @property
     def n_columns(self) -> int:
         """The width of N: K, or the number of classes under ``teams="shared"``."""
-        return len(self.classes) if self.rules.teams == "shared" else len(self.homes)
+        return len(self.column_teams)
 
     @property
     def labels(self) -> dict[Hashable, Hashable]:
         """The class of each labelled vertex, in the order of the particles."""
-        return {self.vertices[i]: self.classes[team] for i, team in zip(self.homes, self.teams, strict=True)}
+        return {self.vertices[home]: self.classes[self.teams[k]] for k, home in enumerate(self.homes)}
+
+    @property
+    def particle_classes(self) -> tuple[Hashable, ...]:
+        """The class of each particle."""
+        return tuple(self.classes[team] for team in self.teams)
+
+    @property
+    def return_sites(self) -> tuple[int, ...]:
+        """Per particle, where it jumps under ``reanimation="home"``: its home, or else its start."""
+        return self.homes or self.starts
 
     @property
     def symbolic(self) -> bool:
@@ -135,12 +162,12 @@ class Model:
     @cached_property
     def home_columns(self) -> Mapping[int, int]:
         """For the index of each labelled vertex, the column that holds it for ever."""
-        return MappingProxyType(dict(zip(self.homes, self.columns, strict=True)))
+        return MappingProxyType({home: self.columns[k] for k, home in enumerate(self.homes)})
 
     @cached_property
     def column_teams(self) -> tuple[int, ...]:
         """Per column of N, its index into `classes`."""
-        return tuple(range(len(self.classes))) if self.rules.teams == "shared" else self.teams
+        return tuple(dict(zip(self.columns, self.teams, strict=True)).values())
 
     @cached_property
     def unlabelled(self) -> tuple[Hashable, ...]:
@@ -153,18 +180,22 @@ class Model:
             return self._indices[vertex]
         except (KeyError, TypeError):
             known = reprlib.repr(list(self.vertices[:7]))
-            raise ValueError(f"unknown vertex {vertex!r}; the graph's vertices are {known}") from None
+            raise InputValueError(f"unknown vertex {vertex!r}; the graph's vertices are {known}") from None
 
     def check_particle(self, particle: int) -> int:
         """Return `particle` if it numbers one of this model's particles."""
         if as_count(particle, "particle") >= self.n_particles:
-            raise ValueError(f"unknown particle {particle}; they are numbered 0 to {self.n_particles - 1}")
+            raise InputValueError(
+                f"unknown particle {particle}; they are numbered 0 to {self.n_particles - 1}"
+            )
         return int(particle)
 
     def team(self, label: Hashable) -> int:
         """Return the place of a class in `classes`."""
         if label not in self.classes:
-            raise ValueError(f"unknown class {label!r}; the classes are {reprlib.repr(list(self.classes))}")
+            raise InputValueError(
+                f"unknown class {label!r}; the classes are {reprlib.repr(list(self.classes))}"
+            )
         return self.classes.index(label)
 
     def exact_weights(self, index: int) -> Mapping[int, Fraction]:
@@ -180,7 +211,7 @@ class Model:
         """
         if "weight" in changes and "graph" not in changes:
             weight = changes["weight"]
-            raise ValueError(f"weight={weight!r} needs the graph again: replace(graph=..., weight=...)")
+            raise InputValueError(f"weight={weight!r} needs the graph again: replace(graph=..., weight=...)")
         arguments = self._arguments()
         if "labels" in changes:
             arguments["starts"] = None
@@ -191,7 +222,7 @@ class Model:
             "graph": self.arcs,
             "labels": self.labels,
             "starts": [self.vertices[i] for i in self.starts],
-            **{name: getattr(self, name) for name in ("lam", "delta", "energy_range", "rules")},
+            **{name: getattr(self, name) for name in ("lam", "delta", "energy_range", "rules", "dynamics")},
         }
 
     @cached_property
@@ -201,7 +232,7 @@ class Model:
     @property
     def _parameters(self) -> tuple[Any, ...]:
         particles = (self.homes, self.starts, self.classes, self.teams)
-        return (*particles, self.lam, self.delta, self.energy_range, self.rules)
+        return (*particles, self.lam, self.delta, self.energy_range, self.rules, self.dynamics)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Model):
@@ -217,7 +248,7 @@ class Model:
         return all(mine.exact_row(i) == theirs.exact_row(i) for i in range(self.n_vertices))
 
     def __hash__(self) -> int:
-        return hash((self.n_vertices, self._parameters))
+        return hash((self.n_vertices, self._parameters[:-1]))  # a user's dynamics need not be hashable
 
     def __getstate__(self) -> dict[str, Any]:
         return self._arguments()
@@ -232,10 +263,30 @@ class Model:
         raise AttributeError("a Model is immutable")
 
     def __repr__(self) -> str:
+        starts = [self.vertices[site] for site in self.starts]
+        particles = f"labels {reprlib.repr(self.labels)}" if self.homes else f"starts {reprlib.repr(starts)}"
+        variant = "" if self.dynamics is None else f", {self.dynamics!r}"
         return (
-            f"<Model: {self.n_vertices} vertices, labels {reprlib.repr(self.labels)}, "
-            f"lam={self.lam}, delta={self.delta}, {self.rules}>"
+            f"<Model: {self.n_vertices} vertices, {particles}, "
+            f"lam={self.lam}, delta={self.delta}, {self.rules}{variant}>"
         )
+
+
+def with_lam(model: Model, lam: object) -> Model:
+    """Return the model with anything for λ, such as a polynomial: quickly, and without a check."""
+    changed = object.__new__(Model)
+    vars(changed).update(vars(model), lam=lam)
+    return changed
+
+
+def _columns(teams: tuple[int, ...], rules: Rules) -> tuple[int, ...]:
+    match rules.teams:
+        case "rivals":
+            return tuple(range(len(teams)))
+        case "shared":
+            return teams
+        case unknown:
+            assert_never(unknown)
 
 
 def _checked_lam(lam: Any) -> Any:
@@ -243,36 +294,36 @@ def _checked_lam(lam: Any) -> Any:
         return lam
     exact = as_fraction(lam, "lam (λ)")
     if not 0 <= exact <= 1:
-        raise ValueError(f"lam (λ) must lie in [0, 1], not {lam}")
+        raise InputValueError(f"lam (λ) must lie in [0, 1], not {lam}")
     return exact
 
 
 def _checked_delta(delta: Any) -> Fraction:
     exact = as_fraction(delta, "delta (Δ)")
     if exact <= 0:
-        raise ValueError(f"delta (Δ) must be greater than 0, not {delta}")
+        raise InputValueError(f"delta (Δ) must be greater than 0, not {delta}")
     return exact
 
 
 def _checked_range(energy_range: Any) -> tuple[Fraction, Fraction]:
     if np.shape(energy_range) != (2,):
-        raise ValueError(f"energy_range must be a pair (ωmin, ωmax), not {energy_range!r}")
+        raise InputValueError(f"energy_range must be a pair (ωmin, ωmax), not {energy_range!r}")
     low, high = (as_fraction(end, "energy_range") for end in energy_range)
     if low >= high:
-        raise ValueError(f"energy_range needs ωmin < ωmax, not ({low}, {high})")
+        raise InputValueError(f"energy_range needs ωmin < ωmax, not ({low}, {high})")
     return low, high
 
 
 def _checked_classes(labels: Any) -> list[Hashable]:
     if not isinstance(labels, Mapping):
-        raise TypeError(
+        raise InputTypeError(
             f"labels must map vertices to classes, such as {{0: 'red'}}, not {reprlib.repr(labels)}"
         )
-    if not labels:
-        raise ValueError("no labels: give at least one labelled vertex, such as {0: 'red'}")
     for vertex, label in labels.items():
         if not isinstance(label, Hashable):
-            raise TypeError(f"the class of vertex {vertex!r} must be hashable, not {label!r}")
+            raise InputTypeError(f"the class of vertex {vertex!r} must be hashable, not {label!r}")
         if label is None or (isinstance(label, float | np.floating) and np.isnan(label)):
-            raise ValueError(f"{label} is not a class; leave vertex {vertex!r} out of the labels instead")
+            raise InputValueError(
+                f"{label} is not a class; leave vertex {vertex!r} out of the labels instead"
+            )
     return list(labels.values())

@@ -9,6 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from pcl_theory.problem.errors import InputTypeError, InputValueError
+
+Number = int | float | Fraction | Decimal | str | np.integer | np.floating
+"""A number, or its text such as "3/5"."""
+
 _LARGEST_DENOMINATOR = 10**6
 _HUGE_EXPONENT = re.compile(r"[eE][-+]?0*[1-9][\d_]{3,}")
 
@@ -26,24 +31,26 @@ def as_fraction(value: Any, name: str = "value") -> Fraction:
         return Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, float | np.floating):
         if not math.isfinite(value):
-            raise ValueError(f"{name} must be a finite number, not {value}")
+            raise InputValueError(f"{name} must be a finite number, not {value}")
         return _float_as_fraction(value)
     if isinstance(value, str | Decimal):
         if _HUGE_EXPONENT.search(str(value)):
-            raise ValueError(f"{name} must have an exponent between -999 and 999, not {value}")
+            raise InputValueError(f"{name} must have an exponent between -999 and 999, not {value}")
         try:
             return Fraction(str(value))
         except (ValueError, ZeroDivisionError):
-            raise ValueError(f"{name} must be a finite number such as 0.6 or 3/5, not {value!r}") from None
-    raise TypeError(f"{name} must be a number or a string such as '3/5', not {value!r}")
+            raise InputValueError(
+                f"{name} must be a finite number such as 0.6 or 3/5, not {value!r}"
+            ) from None
+    raise InputTypeError(f"{name} must be a number or a string such as '3/5', not {value!r}")
 
 
 def as_count(value: Any, name: str, minimum: int = 0) -> int:
     """Return `value` as an int of at least `minimum`, or say why it is not one."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
+        raise InputTypeError(f"{name} must be a whole number, not {value!r}")
     if int(value) < minimum:
-        raise ValueError(f"{name} must be at least {minimum}, not {value}")
+        raise InputValueError(f"{name} must be at least {minimum}, not {value}")
     return int(value)
 
 

@@ -1,19 +1,16 @@
 """The cases that the paper leaves open, and the variants that we add."""
 
 import itertools
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Literal, get_args
 
-CHOICES = {
-    "ties": ("nobody", "first"),
-    "energy": ("after", "before"),
-    "reanimation": ("territory", "home"),
-    "teams": ("rivals", "shared"),
-}
+from pcl_theory.problem.errors import InputValueError
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """One of the sixteen rule sets. The defaults are the paper's model.
+    """A choice for each case that the paper leaves open. The defaults are the paper's model.
 
     Parameters
     ----------
@@ -25,20 +22,42 @@ class Rules:
         Where an exhausted particle jumps: to any vertex it owns (eq. 5), or to its home.
     teams : {"rivals", "shared"}
         Whether each particle has its own column of counts, or each class has one.
+
+    Examples
+    --------
+    >>> Rules(ties="first")
+    Rules(ties='first', energy='after', reanimation='territory', teams='rivals')
     """
 
-    ties: str = "nobody"
-    energy: str = "after"
-    reanimation: str = "territory"
-    teams: str = "rivals"
+    ties: Literal["nobody", "first"] = field(default="nobody", metadata={"help": "Who owns a tied vertex."})
+    energy: Literal["after", "before"] = field(
+        default="after", metadata={"help": "Judge ownership after or before the arrivals count."}
+    )
+    reanimation: Literal["territory", "home"] = field(
+        default="territory", metadata={"help": "Where an exhausted particle jumps."}
+    )
+    teams: Literal["rivals", "shared"] = field(
+        default="rivals", metadata={"help": "Whether team-mates compete or share their counts."}
+    )
 
     def __post_init__(self) -> None:
-        for name, (default, other) in CHOICES.items():
-            if getattr(self, name) not in (default, other):
-                raise ValueError(f"{name} must be {default!r} or {other!r}, not {getattr(self, name)!r}")
+        for name, values in CHOICES.items():
+            if getattr(self, name) not in values:
+                choices = " or ".join(map(repr, values))
+                raise InputValueError(f"{name} must be {choices}, not {getattr(self, name)!r}")
 
     @classmethod
     def all(cls) -> tuple["Rules", ...]:
-        """Return the sixteen rule sets, the default first."""
+        """Return every combination of the rules.
+
+        Returns
+        -------
+        tuple of Rules
+            The default comes first.
+        """
         combinations = itertools.product(*CHOICES.values())
         return tuple(cls(**dict(zip(CHOICES, values, strict=True))) for values in combinations)
+
+
+CHOICES: Mapping[str, tuple] = {rule.name: get_args(rule.type) for rule in fields(Rules)}
+"""The values of each rule, the default first."""

@@ -6,6 +6,8 @@ from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES, Budget
 from pcl_theory.chain.states import starting_state
+from pcl_theory.problem.checks import require_model
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 from pcl_theory.solver.compiled import CompiledSolution
@@ -57,12 +59,12 @@ def solve(
     """
     start, t, budget = _checked(model, t, initial, max_states, max_memory)
     if arithmetic not in ("exact", "float"):
-        raise ValueError(f"arithmetic must be 'exact' or 'float', not {arithmetic!r}")
+        raise InputValueError(f"arithmetic must be 'exact' or 'float', not {arithmetic!r}")
     if model.symbolic:
         from pcl_theory.solver.symbolic import SymbolicSolution
 
         if arithmetic != "exact" or keep is not None:
-            raise ValueError("float arithmetic and keep need a number for lam, not a symbol")
+            raise InputValueError("float arithmetic and keep need a number for lam, not a symbol")
         return SymbolicSolution(start, t, budget, progress)
     keep = None if keep is None else as_count(keep, "keep", minimum=1)
     return CompiledSolution(start, t, budget, progress, arithmetic == "exact", keep)
@@ -103,7 +105,7 @@ def estimate(
     """
     start, t, budget = _checked(model, t, initial, max_states, max_memory)
     if model.symbolic:
-        raise ValueError("an estimate needs a number for lam, not a symbol")
+        raise InputValueError("an estimate needs a number for lam, not a symbol")
     keep, repeats = as_count(keep, "keep", minimum=1), as_count(repeats, "repeats", minimum=1)
     return EstimatedSolution(start, t, budget, progress, keep, repeats, as_count(seed, "seed"))
 
@@ -111,9 +113,10 @@ def estimate(
 def _checked(
     model: Model, t: int, initial: State | None, max_states: int, max_memory: int
 ) -> tuple[State, int, Budget]:
-    if not isinstance(model, Model):
-        raise TypeError(f"model must be a Model, such as Model(graph, labels), not {type(model).__name__}")
+    require_model(model)
     if as_count(t, "t") > _MOST_STEPS:
-        raise ValueError(f"t must be at most {_MOST_STEPS:,}, not {t:,}; ask for the long-run limits instead")
+        raise InputValueError(
+            f"t must be at most {_MOST_STEPS:,}, not {t:,}; ask for the long-run limits instead"
+        )
     budget = Budget(as_count(max_states, "max_states", 1), as_count(max_memory, "max_memory", 1))
     return starting_state(model, initial), int(t), budget

@@ -12,8 +12,9 @@ from pcl_theory.answers.distribution import Kind
 from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import Budget
-from pcl_theory.chain.equations import is_exhausted, move_law, next_counts, next_energy, owner
+from pcl_theory.chain.equations import is_exhausted, next_counts, next_energy, owner
 from pcl_theory.chain.recursion import READABLE_BUDGET, Layer, state_bytes
+from pcl_theory.chain.transition import move_law
 from pcl_theory.problem.model import Model
 from pcl_theory.solver.compiled import CompiledSolution
 
@@ -29,12 +30,6 @@ def check_growth(start: State, t: int, budget: Budget) -> None:
     if start.model.symbolic:  # every λ strictly between 0 and 1 reaches the same states
         start = dataclasses.replace(start, model=start.model.replace(lam="1/2"))
     CompiledSolution(start, t, budget, None, exact=False, keep=None).state_counts()
-
-
-def require_number(model: Model, what: str) -> None:
-    """Refuse a model whose λ is a symbol."""
-    if model.symbolic:
-        raise ValueError(f"{what} needs a number for lam, not a symbol; use model.replace(lam=...)")
 
 
 class Expansion:

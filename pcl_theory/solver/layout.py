@@ -16,6 +16,7 @@ from pcl_theory.answers import readout
 from pcl_theory.answers.readout import Row
 from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import Budget
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.solver.energies import energy_ladder, loss_ladder
 from pcl_theory.solver.kernel import BASE, MASK, SHIFT, WORD, Board
 from pcl_theory.solver.reach import reach
@@ -183,7 +184,9 @@ class Layout:
             for column, count in enumerate(row):
                 most = self._reach.arrivals[vertex, column]
                 if count + most > _LARGEST_COUNT:
-                    raise ValueError(f"counts could reach {count + most}, and the solver's limit is 2^48")
+                    raise InputValueError(
+                        f"counts could reach {count + most}, and the solver's limit is 2^48"
+                    )
                 cells[site, column] = *self._place(most.bit_length()), 2 ** most.bit_length() - 1, count
         return cells
 

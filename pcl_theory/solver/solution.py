@@ -10,6 +10,7 @@ from pcl_theory.answers.distribution import Distribution
 from pcl_theory.answers.result import Progress, Result
 from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import Budget
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.numbers import as_count
 
 
@@ -32,7 +33,9 @@ class Solution(Result):
     def at(self, step: int) -> Self:
         """Return the solution at an earlier step."""
         if as_count(step, "step") > self.t:
-            raise ValueError(f"step must be at most t = {self.t}, not {step}; solve again for a later one")
+            raise InputValueError(
+                f"step must be at most t = {self.t}, not {step}; solve again for a later one"
+            )
         earlier = copy.copy(self)
         earlier.t = int(step)
         return earlier

@@ -2,9 +2,10 @@
 
 from pcl_theory.answers.result import Progress
 from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, Budget
+from pcl_theory.problem.checks import require_number
 from pcl_theory.problem.model import Model
 from pcl_theory.solver.api import solve
-from pcl_theory.solver.expansion import check_growth, require_number
+from pcl_theory.solver.expansion import check_growth
 from pcl_theory.statements import law_checks, lemma_checks
 from pcl_theory.statements.survey import Survey
 from pcl_theory.statements.verdicts import Audit

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from pcl_theory.answers.readout import counted_index
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 
@@ -103,7 +104,7 @@ def level_range(most: int, columns: int) -> tuple[Fraction, Fraction]:
 def rounder(rounding: Rounding) -> Callable[[Fraction], int]:
     """Return one reading of the paper's brackets."""
     if rounding not in ("ceiling", "floor"):
-        raise ValueError(f"rounding must be 'ceiling' or 'floor', not {rounding!r}")
+        raise InputValueError(f"rounding must be 'ceiling' or 'floor', not {rounding!r}")
     return math.ceil if rounding == "ceiling" else math.floor
 
 

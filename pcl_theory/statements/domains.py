@@ -13,6 +13,7 @@ import numpy as np
 
 from pcl_theory.answers import readout
 from pcl_theory.chain.equations import initial_energy
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count, as_fraction
 from pcl_theory.statements.bounds import Rounding, level_range, max_visits, rounder
@@ -69,7 +70,7 @@ def energy_domain(model: Model, *, as_printed: bool = False, rounding: Rounding 
     """
     rounded = rounder(rounding)
     if rounding != "floor" and not as_printed:
-        raise ValueError("the corrected Lemma 2 has floors; pass as_printed=True for the other reading")
+        raise InputValueError("the corrected Lemma 2 has floors; pass as_printed=True for the other reading")
     (low, high), delta, start = model.energy_range, model.delta, initial_energy(model)
     down, up, across = (delta * rounded(gap / delta) for gap in (start - low, high - start, high - low))
     skipped = delta if as_printed else 0
@@ -148,7 +149,7 @@ def level_set(model: Model, t: int, vertex: Hashable | None = None, *, as_printe
     (True, False)
     """
     if t == math.inf:
-        raise ValueError("I_t is finite for finite t only (Lemma 5); give a whole number of steps")
+        raise InputValueError("I_t is finite for finite t only (Lemma 5); give a whole number of steps")
     t = as_count(t, "t")
     covered = range(model.n_vertices) if vertex is None else [model.index(vertex)]
     homes = [i for i in covered if i in model.home_columns]
@@ -221,7 +222,7 @@ def level_matrix_set(model: Model, t: int, *, as_printed: bool = False) -> Level
 def _moebius(limit: int) -> np.ndarray:
     """μ(0), ..., μ(limit), with μ(0) = 0."""
     if limit > _LARGEST_SIEVE:
-        raise ValueError(f"the size is counted for counts up to {_LARGEST_SIEVE:,}; take a smaller t")
+        raise InputValueError(f"the size is counted for counts up to {_LARGEST_SIEVE:,}; take a smaller t")
     signs, rest = np.ones(limit + 1, dtype=np.int64), np.arange(limit + 1)
     for prime in range(2, math.isqrt(limit) + 1):
         if rest[prime] == prime:

@@ -14,10 +14,11 @@ from pcl_theory.answers import readout
 from pcl_theory.answers.distribution import Distribution
 from pcl_theory.answers.state import State
 from pcl_theory.chain.equations import Counts, initial_state
+from pcl_theory.problem.checks import require_number
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 from pcl_theory.solver.api import solve
-from pcl_theory.solver.expansion import require_number
 from pcl_theory.statements.bounds import lemma1_applies, max_visits, universal_max_visits
 from pcl_theory.statements.domains import energy_domain
 from pcl_theory.statements.transitions import transition_probability
@@ -86,7 +87,9 @@ def literal_visits_law(model: Model, t: int, *, as_printed: bool = False) -> dic
         domain = StateDomain(model, step, as_printed=as_printed)
         terms += len(layer) * domain.size
         if terms > _MOST_TERMS:
-            raise ValueError(f"eq. 31 has over {_MOST_TERMS:,} terms by t = {step}; use visits_law instead")
+            raise InputValueError(
+                f"eq. 31 has over {_MOST_TERMS:,} terms by t = {step}; use visits_law instead"
+            )
         if as_printed and step == 1:  # the printed product has no factor for the first step
             layer = dict.fromkeys(domain, Fraction(1))
             continue

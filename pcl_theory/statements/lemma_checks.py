@@ -8,7 +8,7 @@ from typing import Any
 
 from pcl_theory.answers import readout
 from pcl_theory.answers.state import State
-from pcl_theory.answers.tables import value_text
+from pcl_theory.display.tables import value_text
 from pcl_theory.statements import bounds, domains
 from pcl_theory.statements.survey import Path, Step, Survey
 from pcl_theory.statements.transitions import trajectory_probability

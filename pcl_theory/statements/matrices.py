@@ -11,7 +11,9 @@ from fractions import Fraction
 import numpy as np
 
 from pcl_theory.answers.state import State
-from pcl_theory.chain.equations import MoveLaw, move_law, preferential_move, random_move, reanimation_move
+from pcl_theory.chain.equations import MoveLaw, preferential_move, random_move, reanimation_move
+from pcl_theory.chain.transition import move_law, placed
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 
@@ -30,7 +32,7 @@ def random_matrix(model: Model) -> np.ndarray:
 def preferential_matrix(state: State, particle: int) -> np.ndarray:
     """Eq. 4: P_pref of one particle. A row whose denominator is 0 is the row of P_rand."""
     particle = state.model.check_particle(particle)
-    return _matrix(state.model, lambda site: preferential_move(state, particle, site))
+    return _matrix(state.model, lambda site: preferential_move(placed(state, particle, site), particle))
 
 
 def reanimation_matrix(state: State, particle: int) -> np.ndarray:
@@ -64,7 +66,9 @@ def position_index(model: Model, positions: Iterable[Hashable]) -> int:
     """
     sites = [model.index(vertex) for vertex in positions]
     if len(sites) != model.n_particles:
-        raise ValueError(f"positions needs one vertex per particle: {model.n_particles}, not {len(sites)}")
+        raise InputValueError(
+            f"positions needs one vertex per particle: {model.n_particles}, not {len(sites)}"
+        )
     return 1 + functools.reduce(lambda index, site: index * model.n_vertices + site, sites)
 
 
@@ -72,7 +76,7 @@ def positions_at(model: Model, index: int) -> tuple[Hashable, ...]:
     """Return f⁻¹(index): the vertex of each particle."""
     rest, size = as_count(index, "index", minimum=1) - 1, model.n_vertices
     if rest >= size**model.n_particles:
-        raise ValueError(f"index must be at most V^K = {size}^{model.n_particles}, not {index}")
+        raise InputValueError(f"index must be at most V^K = {size}^{model.n_particles}, not {index}")
     return tuple(model.vertices[rest // size**power % size] for power in reversed(range(model.n_particles)))
 
 
@@ -88,4 +92,6 @@ def _matrix(model: Model, row_of: Callable[[int], MoveLaw]) -> np.ndarray:
 
 def _check_side(side: int, name: str, remedy: str) -> None:
     if side**2 > _MOST_ENTRIES:
-        raise ValueError(f"this {name} × {name} matrix has more than {_MOST_ENTRIES:,} entries; {remedy}")
+        raise InputValueError(
+            f"this {name} × {name} matrix has more than {_MOST_ENTRIES:,} entries; {remedy}"
+        )

@@ -12,8 +12,10 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from pcl_theory.answers.state import State
-from pcl_theory.chain.equations import is_exhausted, move_law, next_energy, owner
+from pcl_theory.chain.equations import is_exhausted, judged_counts, next_energy, owner
 from pcl_theory.chain.states import starting_state
+from pcl_theory.chain.transition import move_law
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 
 Clause = Literal["visits", "energy", "exhaustion"]
@@ -51,7 +53,7 @@ class Compliance:
     def indicator(self, clause: Clause) -> int:
         """Return the indicator of "visits" (eq. 17), "energy" (eq. 19) or "exhaustion" (eq. 21)."""
         if clause not in _EQUATIONS:
-            raise ValueError(f"clause must be one of {tuple(_EQUATIONS)}, not {clause!r}")
+            raise InputValueError(f"clause must be one of {tuple(_EQUATIONS)}, not {clause!r}")
         return int(all(violation.clause != clause for violation in self.violations))
 
     def __bool__(self) -> bool:
@@ -86,7 +88,7 @@ def energy_signs(before: State, after: State) -> tuple[int, ...]:
     Ownership is read from the counts of `after`, or of `before` under ``energy="before"``.
     """
     model = _common_model(before, after)
-    judged = after.counts if model.rules.energy == "after" else before.counts
+    judged = judged_counts(model, before.counts, after.counts)
     return tuple(
         1 if owner(model, judged, site) == column else -1
         for site, column in zip(after.sites, model.columns, strict=True)
@@ -159,7 +161,7 @@ def trajectory_probability(
     """
     states = list(states)
     if not states:
-        raise ValueError("a trajectory needs at least the state at t = 0")
+        raise InputValueError("a trajectory needs at least the state at t = 0")
     model = _common_model(*states)
     steps = itertools.pairwise(states[1:] if as_printed else states)
     return math.prod(
@@ -198,7 +200,9 @@ def _wrong_entries(clause: Clause, expected: Iterable[Any], found: Iterable[Any]
 def _common_model(*states: State) -> Model:
     for state in states:
         if not isinstance(state, State):
-            raise TypeError(f"expected a State, as pcl_theory.chain.make_state builds, not {state!r}")
+            raise InputTypeError(f"expected a State, as pcl_theory.chain.make_state builds, not {state!r}")
         if state.model is not states[0].model and state.model != states[0].model:
-            raise ValueError(f"the states belong to different models: {states[0].model} and {state.model}")
+            raise InputValueError(
+                f"the states belong to different models: {states[0].model} and {state.model}"
+            )
     return states[0].model

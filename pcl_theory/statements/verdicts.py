@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, overload
 
-from pcl_theory.answers import tables
 from pcl_theory.answers.state import State
+from pcl_theory.display import tables
 from pcl_theory.problem.model import Model
 
 _LONGEST_EXACT_BITS = 40

@@ -7,6 +7,7 @@ from typing import Any
 import networkx as nx
 from hypothesis import strategies as st
 
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 from pcl_theory.problem.rules import CHOICES, Rules
@@ -72,9 +73,11 @@ def models(
     vertices = sizes_between(min_vertices, max_vertices, "vertices")
     particles = sizes_between(min_particles, max_particles, "particles")
     if max_vertices <= min_particles:
-        raise ValueError(f"max_vertices must be above min_particles = {min_particles}, not {max_vertices}")
+        raise InputValueError(
+            f"max_vertices must be above min_particles = {min_particles}, not {max_vertices}"
+        )
     if not isinstance(rules, Rules | st.SearchStrategy | None):
-        raise TypeError(f"rules must be a Rules or a strategy that generates them, not {rules!r}")
+        raise InputTypeError(f"rules must be a Rules or a strategy that generates them, not {rules!r}")
     recipe = dataclasses.replace(
         _recipe(vertices, connected, directed=directed, weighted=weighted, loops=loops),
         # A lone particle has no rival, so it is drawn less often.

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from pcl_theory.answers.state import State
 from pcl_theory.chain import advance, initial_state, move_law
+from pcl_theory.problem.errors import InputTypeError
 from pcl_theory.problem.model import Model
 from pcl_theory.strategies.problems import models, sizes_between
 
@@ -26,7 +27,7 @@ def trajectories(
         Bounds on t.
     """
     if not isinstance(model, Model | st.SearchStrategy | None):
-        raise TypeError(f"model must be a Model or a strategy that generates them, not {model!r}")
+        raise InputTypeError(f"model must be a Model or a strategy that generates them, not {model!r}")
     source = st.just(model) if isinstance(model, Model) else models() if model is None else model
     return _trajectories(source, sizes_between(min_steps, max_steps, "steps", minimum=0))
 

@@ -62,7 +62,7 @@ def choices(annotation):
 def command_line_interface():
     """Per command, each flag with the choices that it offers."""
     from pcl_sim.cli import commands
-    from pcl_sim.cli.groups import with_groups
+    from pcl_sim.cli.options.groups import with_groups
 
     found = {}
     for module in pkgutil.iter_modules(commands.__path__):

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from pcl_sim.cli.model import ModelOptions
-from pcl_sim.cli.options import BudgetOptions, Json
-from pcl_sim.cli.output import print_json, print_model
+from pcl_sim.cli.options.common import BudgetOptions, Json
+from pcl_sim.cli.options.model import ModelOptions
+from pcl_sim.cli.reports.output import print_json, print_model
 from pcl_sim.files.faults import counted
 
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pcl_sim.cli.classifier import ClassifierOptions
-from pcl_sim.cli.data import Data, DataOptions
-from pcl_sim.cli.options import Json, Plot, output_option
-from pcl_sim.cli.output import note, print_json, progress_bar
-from pcl_sim.cli.predictions import predicted_columns, print_summary, summarised
+from pcl_sim.cli.options.classifier import ClassifierOptions
+from pcl_sim.cli.options.common import Json, Plot, output_option
+from pcl_sim.cli.options.data import Data, DataOptions
+from pcl_sim.cli.reports.output import note, print_json, progress_bar
+from pcl_sim.cli.reports.predictions import predicted_columns, print_summary, summarised
 
 if TYPE_CHECKING:
     from pcl_sim.learn import Holdout, ParticleCompetitionClassifier
@@ -102,7 +102,7 @@ def _fit(classifier: "ParticleCompetitionClassifier", data: Data, holdout: bool)
 
 def _draw(classifier: "ParticleCompetitionClassifier", data: Data, path: Path) -> None:
     from pcl_sim.plots import plot_classes, save_figure
-    from pcl_theory.answers.drawing import literal
+    from pcl_theory.display.drawing import literal
 
     ax = plot_classes(classifier)
     if data.table and len(names := data.table.feature_names) <= 2:

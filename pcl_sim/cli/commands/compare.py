@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from pcl_sim.cli.model import OptionalModelOptions, named_vertices
-from pcl_sim.cli.options import BudgetOptions, Jobs, Json, Plot, Runs, Seed, Vertices
-from pcl_sim.cli.output import note, print_json, print_model, progress_bar
+from pcl_sim.cli.options.common import BudgetOptions, Jobs, Json, Plot, Runs, Seed, Vertices
+from pcl_sim.cli.options.model import OptionalModelOptions, named_vertices
+from pcl_sim.cli.reports.output import note, print_json, print_model, progress_bar
+from pcl_theory.problem.errors import InputValueError
 
 # With this Δ a particle is exhausted by two losses, so the example has jumps within its steps.
 _EXAMPLE_GRAPH, _EXAMPLE_DELTA, _EXAMPLE_STEPS = "two-triangles", "1/4", 8
@@ -52,7 +53,7 @@ def command(
     from pcl_theory import estimate, solve
 
     if repeats is not None and not estimated:
-        raise ValueError("--repeats belongs to --estimate")
+        raise InputValueError("--repeats belongs to --estimate")
     if steps is None:
         steps = _DEFAULT_STEPS if options.graph else _EXAMPLE_STEPS
     options.check_outputs({"--plot": plot})
@@ -60,7 +61,7 @@ def command(
     model = options.or_example(_EXAMPLE_GRAPH, delta=_EXAMPLE_DELTA).build()
     vertices = compared_vertices(model, named_vertices(model.vertices, vertex) if vertex else None)
     if not vertices:
-        raise ValueError("every vertex is labelled, so there is nothing to compare")
+        raise InputValueError("every vertex is labelled, so there is nothing to compare")
     given = {name: value for name, value in (("keep", keep), ("repeats", repeats)) if value is not None}
     arguments = {**given, **budget.arguments()}
     with progress_bar("Estimating" if estimated else "Solving") as progress:

@@ -4,10 +4,17 @@ from typing import Annotated, Any
 
 import typer
 
-from pcl_sim.cli.levels import Bins, check_plot, compute_levels, draw_levels, report_levels, save_result
-from pcl_sim.cli.model import ModelOptions, chosen_vertices
-from pcl_sim.cli.options import BudgetOptions, Json, Plot, Save, Seed, Steps, Vertices
-from pcl_sim.cli.output import progress_bar
+from pcl_sim.cli.options.common import BudgetOptions, Json, Plot, Save, Seed, Steps, Vertices
+from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
+from pcl_sim.cli.reports.levels import (
+    Bins,
+    check_plot,
+    compute_levels,
+    draw_levels,
+    report_levels,
+    save_result,
+)
+from pcl_sim.cli.reports.output import progress_bar
 
 
 def command(

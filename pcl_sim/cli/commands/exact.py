@@ -4,10 +4,18 @@ from typing import Annotated, Literal
 
 import typer
 
-from pcl_sim.cli.levels import Bins, check_plot, compute_levels, draw_levels, report_levels, save_result
-from pcl_sim.cli.model import ModelOptions, chosen_vertices
-from pcl_sim.cli.options import BudgetOptions, Json, Plot, Save, Steps, Vertices
-from pcl_sim.cli.output import progress_bar
+from pcl_sim.cli.options.common import BudgetOptions, Json, Plot, Save, Steps, Vertices
+from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
+from pcl_sim.cli.reports.levels import (
+    Bins,
+    check_plot,
+    compute_levels,
+    draw_levels,
+    report_levels,
+    save_result,
+)
+from pcl_sim.cli.reports.output import progress_bar
+from pcl_theory.problem.errors import InputValueError
 
 
 def command(
@@ -39,7 +47,7 @@ def command(
     from pcl_theory import solve
 
     if symbolic and (options.lam or keep or plot or arithmetic == "float"):
-        raise ValueError(
+        raise InputValueError(
             "--symbolic leaves λ open, so leave out --lam, --keep, --plot and --arithmetic float"
         )
     options.check_outputs({"--save": save, "--plot": plot})

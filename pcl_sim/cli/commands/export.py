@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import typer
 
-from pcl_sim.cli.model import ModelOptions
-from pcl_sim.cli.options import BudgetOptions, Steps, output_option
-from pcl_sim.cli.output import note, progress_bar
+from pcl_sim.cli.options.common import BudgetOptions, Steps, output_option
+from pcl_sim.cli.options.model import ModelOptions
+from pcl_sim.cli.reports.output import note, progress_bar
 from pcl_sim.files.atomic import atomic_path
+from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
     from pcl_theory.paths import ReachableChain
@@ -40,9 +41,9 @@ def command(
 
     name = chosen or (output.suffix.lower().removeprefix(".") if output else "drn")
     if name not in get_args(Format):
-        raise ValueError(f"{output} does not end in .drn, .dot or .npz; rename it or give --format")
+        raise InputValueError(f"{output} does not end in .drn, .dot or .npz; rename it or give --format")
     if name == "npz" and output is None:
-        raise ValueError("npz is not text; give --output FILE")
+        raise InputValueError("npz is not text; give --output FILE")
     options.check_outputs({"--output": output})
     model = options.build()
     with progress_bar("Enumerating") as progress:

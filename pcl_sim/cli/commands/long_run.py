@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pcl_sim.cli.model import ModelOptions, chosen_vertices
-from pcl_sim.cli.options import Jobs, Json, Plot, Seed, Vertices
-from pcl_sim.cli.output import note, print_json, print_model, print_table, progress_bar
+from pcl_sim.cli.options.common import Jobs, Json, Plot, Seed, Vertices
+from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
+from pcl_sim.cli.reports.output import note, print_json, print_model, print_table, progress_bar
 
 if TYPE_CHECKING:
     from pcl_theory.meanfield import Limits

@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
-from pcl_sim.cli.cluster import Scheduler
-from pcl_sim.cli.options import Json, Seed
-from pcl_sim.cli.output import note, print_json, progress_bar
+from pcl_sim.cli.options.cluster import Scheduler
+from pcl_sim.cli.options.common import Json, Seed
+from pcl_sim.cli.reports.output import note, print_json, progress_bar
 from pcl_sim.paper.names import TITLES, chosen
+from pcl_theory.problem.errors import InputValueError
 
 
 def command(
@@ -42,7 +43,7 @@ def command(
     """
     wanted = chosen(names)
     if letter and download:
-        raise ValueError("give --letter or --download, not both")
+        raise InputValueError("give --letter or --download, not both")
     from pcl_sim.engine import on_scheduler
     from pcl_sim.engine.parallel import count_workers
     from pcl_sim.paper import datasets, protocol
@@ -61,7 +62,7 @@ def command(
                 section = run_experiment(name, dataclasses.replace(bench, progress=progress))
             sections.append(section)
             if section.verdict == NOT_RUN and len(wanted) == 1:
-                raise ValueError(section.evidence)
+                raise InputValueError(section.evidence)
             report = write_report(TITLES, sections, bench)
             if section.verdict == NOT_RUN:
                 note(f"pcl: warning: {name} was not run: {section.evidence}")

@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pcl_sim.cli.cluster import Epsilon, Scheduler, Threads
-from pcl_sim.cli.levels import Bins, check_plot, draw_levels, report_levels, save_result
-from pcl_sim.cli.model import ModelOptions, chosen_vertices
-from pcl_sim.cli.options import Json, Plot, Runs, Save, Seed, Steps, Vertices
-from pcl_sim.cli.output import print_json, print_model, print_table, progress_bar
+from pcl_sim.cli.options.cluster import Epsilon, Scheduler, Threads
+from pcl_sim.cli.options.common import Json, Plot, Runs, Save, Seed, Steps, Vertices
+from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
+from pcl_sim.cli.reports.levels import Bins, check_plot, draw_levels, report_levels, save_result
+from pcl_sim.cli.reports.output import print_json, print_model, print_table, progress_bar
 from pcl_sim.files.faults import counted
+from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
     from pcl_sim.engine import Summary
@@ -39,9 +40,11 @@ def command(
     from pcl_sim.engine import on_scheduler, simulate, summarize
 
     if summary and plot:
-        raise ValueError("--plot needs the whole runs; leave out --summary")
+        raise InputValueError("--plot needs the whole runs; leave out --summary")
     if summary and bins and not (as_json or save):
-        raise ValueError("with --summary, the histograms of --bins go to --json or --save; add one of them")
+        raise InputValueError(
+            "with --summary, the histograms of --bins go to --json or --save; add one of them"
+        )
     options.check_outputs({"--save": save, "--plot": plot})
     model = options.build()
     check_plot(model, plot)

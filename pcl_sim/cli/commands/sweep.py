@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 import typer
 
-from pcl_sim.cli.cluster import Epsilon, Scheduler, Threads
-from pcl_sim.cli.model import ModelOptions, chosen_vertices
-from pcl_sim.cli.options import Json, Runs, Seed, Steps, Vertices, output_option
-from pcl_sim.cli.output import note, print_json, print_table, progress_bar
+from pcl_sim.cli.options.cluster import Epsilon, Scheduler, Threads
+from pcl_sim.cli.options.common import Json, Runs, Seed, Steps, Vertices, output_option
+from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
+from pcl_sim.cli.reports.output import note, print_json, print_table, progress_bar
 from pcl_sim.files.faults import counted
+from pcl_theory.problem.errors import InputValueError
 
 _VARY_HELP = (
     "A parameter and its values; repeat for a grid. lam and delta take a list or FIRST:LAST:STEP; ties, "
@@ -93,12 +94,14 @@ def _texts(vary: Sequence[str], options: ModelOptions) -> dict[str, list[str]]:
         name, _, values = (part.strip() for part in text.partition("="))
         name, parts = "lam" if name == "lambda" else name, [part.strip() for part in values.split(",")]
         if not all(parts):
-            raise ValueError(f"--vary needs NAME=VALUES, such as lam=0,0.5,1 or lam=0:1:0.1, not {text!r}")
+            raise InputValueError(
+                f"--vary needs NAME=VALUES, such as lam=0,0.5,1 or lam=0:1:0.1, not {text!r}"
+            )
         if name in texts:
-            raise ValueError(f"--vary names {name} twice; give all its values at once, between commas")
+            raise InputValueError(f"--vary names {name} twice; give all its values at once, between commas")
         rivals = {"rules": [*CHOICES], "labels": ["label", "labels", "start"]}.get(name, [name])
         if fixed := [rival for rival in rivals if getattr(options, rival, None)]:
-            raise ValueError(f"--vary {name} would override --{fixed[0]}; give only one of them")
+            raise InputValueError(f"--vary {name} would override --{fixed[0]}; give only one of them")
         texts[name] = parts
     return texts
 
@@ -110,7 +113,9 @@ def _values(name: str, texts: list[str], options: ModelOptions, vertices: Sequen
         return {text: options.reading.read_labels(Path(text), vertices) for text in texts}
     if name == "rules":
         if texts != ["all"]:
-            raise ValueError("--vary rules takes only 'all'; vary one rule as in --vary ties=nobody,first")
+            raise InputValueError(
+                "--vary rules takes only 'all'; vary one rule as in --vary ties=nobody,first"
+            )
         return Rules.all()
     if name in ("lam", "delta"):
         return [number for text in texts for number in (_range(name, text) if ":" in text else [text])]
@@ -122,8 +127,10 @@ def _range(name: str, text: str) -> list[Any]:
     from pcl_theory.problem.numbers import as_fraction
 
     if text.count(":") != 2:
-        raise ValueError(f"a range is FIRST:LAST:STEP, such as 0:1:0.1, not {text!r}")
+        raise InputValueError(f"a range is FIRST:LAST:STEP, such as 0:1:0.1, not {text!r}")
     first, last, step = (as_fraction(part, name) for part in text.split(":"))
     if step <= 0 or not 0 <= (last - first) // step < _MOST_IN_A_RANGE:
-        raise ValueError(f"the range {text} must rise from FIRST to LAST in under {_MOST_IN_A_RANGE:,} steps")
+        raise InputValueError(
+            f"the range {text} must rise from FIRST to LAST in under {_MOST_IN_A_RANGE:,} steps"
+        )
     return [first + index * step for index in range((last - first) // step + 1)]

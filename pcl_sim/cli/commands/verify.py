@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pcl_sim.cli.model import OptionalModelOptions
-from pcl_sim.cli.options import BudgetOptions, Json
-from pcl_sim.cli.output import print_json, print_model, progress_bar
+from pcl_sim.cli.options.common import BudgetOptions, Json
+from pcl_sim.cli.options.model import OptionalModelOptions
+from pcl_sim.cli.reports.output import print_json, print_model, progress_bar
 
 if TYPE_CHECKING:
     from pcl_theory import Model

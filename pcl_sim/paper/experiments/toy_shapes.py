@@ -21,7 +21,7 @@ from pcl_sim.paper.methods import (
 from pcl_sim.paper.panels import new_panels
 from pcl_sim.paper.workbench import Rows, Workbench
 from pcl_sim.plots.classes import plot_classes
-from pcl_theory.answers import drawing
+from pcl_theory.display import drawing
 
 _SHAPES = {"banana": shapes.bananas, "Lithuanian": shapes.lithuanian}
 _POINTS_PER_LABEL, _NEIGHBOURS = 50, 5

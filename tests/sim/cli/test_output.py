@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from pcl_sim.cli import output
+from pcl_sim.cli.reports import output
 
 
 def test_json_is_strict(capsys):

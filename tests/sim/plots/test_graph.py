@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgb
 from pcl_sim import simulate
 from pcl_sim.plots import plot_graph, save_figure
 from pcl_theory import Model, estimate, solve
-from pcl_theory.answers.drawing import PALETTE
+from pcl_theory.display.drawing import PALETTE
 from tests.examples import path, tangle
 
 ON_A_LINE = {vertex: (vertex, 0) for vertex in range(5)}

@@ -9,7 +9,7 @@ from matplotlib.colors import to_hex
 from pcl_sim import simulate, snapshots
 from pcl_sim.plots import plot_domination_history, plot_energy, plot_territories
 from pcl_theory import Model, Rules
-from pcl_theory.answers.drawing import class_colours
+from pcl_theory.display.drawing import class_colours
 from tests.examples import path, tangle, triangles
 
 RED, BLUE = map(str.lower, class_colours(["red", "blue"]))

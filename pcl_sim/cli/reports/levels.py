@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from pcl_sim.cli.output import note, print_json, print_law, print_model, print_table
+from pcl_sim.cli.reports.output import note, print_json, print_law, print_model, print_table
 
 if TYPE_CHECKING:
     from pcl_sim.engine import Sample, Summary
@@ -85,7 +85,7 @@ def report_levels(
 
 
 def _print_summary(result: "Result", vertices: Sequence[Hashable]) -> None:
-    from pcl_theory.answers.tables import describe
+    from pcl_theory.display.tables import describe
 
     if not vertices:
         print(f"\nEvery vertex is labelled, so no level changes ({result.kind}).")

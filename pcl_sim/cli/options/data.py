@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from pcl_sim.cli.model import GraphOptions
+from pcl_sim.cli.options.model import GraphOptions
+from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
     from pcl_sim.files import Table
@@ -67,7 +68,9 @@ class DataOptions(GraphOptions):
         import numpy as np
 
         if self.features or self.ignore or self.standardize:
-            raise ValueError("--features, --ignore and --standardize are for a table, and DATA is a graph")
+            raise InputValueError(
+                "--features, --ignore and --standardize are for a table, and DATA is a graph"
+            )
         arcs, labels = self.load()
         y = np.array([labels.get(vertex) for vertex in arcs.vertices], dtype=object)
         return Data(arcs.float_matrix().copy(), y, vertices=arcs.vertices)
@@ -79,7 +82,9 @@ class DataOptions(GraphOptions):
         given = {**vars(self), **vars(self.reading), "unweighted": self.unweighted or None}
         if idle := [name for name in _FOR_GRAPHS if given[name] is not None]:
             flag = "undirected" if self.directed is False else idle[0].replace("_", "-")
-            raise ValueError(f"--{flag} is for a graph, and DATA is a table; a graph needs --labels FILE")
+            raise InputValueError(
+                f"--{flag} is for a graph, and DATA is a table; a graph needs --labels FILE"
+            )
         features = _column_names(self.features) or None
         table = self.reading.read_table(self.graph, features=features, ignore=_column_names(self.ignore))
         if self.standardize:

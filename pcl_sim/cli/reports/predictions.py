@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from pcl_sim.cli.data import Data
-from pcl_sim.cli.output import print_table
+from pcl_sim.cli.options.data import Data
+from pcl_sim.cli.reports.output import print_table
 
 if TYPE_CHECKING:
     from pcl_sim.learn import Holdout, ParticleCompetitionClassifier

@@ -4,12 +4,14 @@ import dataclasses
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import typer
 
-from pcl_sim.cli.reading import ReadingOptions
+from pcl_sim.cli.options.reading import ReadingOptions
+from pcl_sim.cli.options.rules import given_rules, rule_options
 from pcl_sim.files.atomic import PathLike, check_distinct
+from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
     from pcl_theory import Model
@@ -25,8 +27,7 @@ def _option(*names: str, panel: str = "Model", **details: Any) -> Any:
     return typer.Option(*names, rich_help_panel=panel, **details)
 
 
-def _rule(name: str, default: str, help: str) -> Any:
-    return _option(name, panel="Rules", show_default=default, help=help)
+RuleOptions: Any = rule_options(show_defaults=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +60,7 @@ class GraphOptions:
         arcs, defaults = self._graph()
         labels = self._labels(arcs.vertices) if self.label or self.labels else defaults
         if not labels:
-            raise ValueError("no labels: give --label VERTEX=CLASS for each particle, or --labels FILE")
+            raise InputValueError("no labels: give --label VERTEX=CLASS for each particle, or --labels FILE")
         return arcs, labels
 
     def _graph(self) -> tuple["Arcs", dict[Any, Any]]:
@@ -73,9 +74,9 @@ class GraphOptions:
 
         if self.graph.partition(":")[0] not in graphs.BUILTIN_NAMES:
             names = ", ".join(graphs.BUILTIN_NAMES)
-            raise ValueError(f"{self.graph}: no such file, and not a built-in graph ({names})")
+            raise InputValueError(f"{self.graph}: no such file, and not a built-in graph ({names})")
         if self.directed:
-            raise ValueError(f"--directed is for files; the built-in graph {self.graph} is undirected")
+            raise InputValueError(f"--directed is for files; the built-in graph {self.graph} is undirected")
         graph, labels = graphs.builtin(self.graph)
         return as_arcs(graph, "weight"), labels
 
@@ -86,15 +87,15 @@ class GraphOptions:
         for text in self.label or ():
             name, _, label = (part.strip() for part in text.rpartition("="))
             if not (name and label):
-                raise ValueError(f"--label needs VERTEX=CLASS, such as 0=red, not {text!r}")
+                raise InputValueError(f"--label needs VERTEX=CLASS, such as 0=red, not {text!r}")
             [vertex] = named_vertices(vertices, [name])
             if labels.setdefault(vertex, label) != label:
-                raise ValueError(f"vertex {name} is labelled both {labels[vertex]!r} and {label!r}")
+                raise InputValueError(f"vertex {name} is labelled both {labels[vertex]!r} and {label!r}")
         return labels
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelOptions(GraphOptions):
+class ModelOptions(RuleOptions, GraphOptions):
     """A whole `Model`. A parameter that was not given is None, and takes the model's default."""
 
     lam: Annotated[
@@ -117,21 +118,6 @@ class ModelOptions(GraphOptions):
         list[str] | None,
         _option(metavar="VERTEX", show_default="at home", help="Where a particle starts; repeat for each."),
     ] = None
-    ties: Annotated[
-        Literal["nobody", "first"] | None, _rule("--ties", "nobody", "Who owns a tied vertex.")
-    ] = None
-    energy: Annotated[
-        Literal["after", "before"] | None,
-        _rule("--energy", "after", "Judge ownership after or before the arrivals count."),
-    ] = None
-    reanimation: Annotated[
-        Literal["territory", "home"] | None,
-        _rule("--reanimation", "territory", "Where an exhausted particle jumps."),
-    ] = None
-    teams: Annotated[
-        Literal["rivals", "shared"] | None,
-        _rule("--teams", "rivals", "Whether team-mates compete or share their counts."),
-    ] = None
 
     def build(self) -> "Model":
         """Return the model."""
@@ -142,7 +128,7 @@ class ModelOptions(GraphOptions):
             arcs,
             labels,
             starts=named_vertices(arcs.vertices, self.start) if self.start else None,
-            rules=Rules(**self._given("ties", "energy", "reanimation", "teams")),
+            rules=Rules(**given_rules(self)),
             **self._given("lam", "delta", "energy_range"),
         )
 

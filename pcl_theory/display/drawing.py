@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pcl_theory.answers import tables
 from pcl_theory.answers.distribution import Distribution
+from pcl_theory.display import tables
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -99,9 +100,9 @@ def draw_distribution(
         For ``Axes.bar`` or ``Axes.errorbar``, such as `color` and `label`.
     """
     if law.kind == "symbolic":
-        raise TypeError("a symbolic law has no heights to draw; solve the model with a number for lam")
+        raise InputTypeError("a symbolic law has no heights to draw; solve the model with a number for lam")
     if not law and not values:
-        raise ValueError("all of this law's probability is missing; try a larger keep, or estimate()")
+        raise InputValueError("all of this law's probability is missing; try a larger keep, or estimate()")
     ax = axes_or_new(ax)
     if bins is None and values is None and law.numeric and len(law) > MOST_VALUES:
         bins = DEFAULT_BINS

@@ -80,14 +80,14 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str
 
 
 def _cell(cell: Any) -> str:
-    from pcl_theory.answers.tables import value_text
+    from pcl_theory.display.tables import value_text
 
     return f"{cell:.6g}" if isinstance(cell, float) else value_text(cell)
 
 
 def print_law(law: "Distribution", title: str) -> None:
     """Print every row of a law under a title that names its kind; exact fractions are whole."""
-    from pcl_theory.answers import tables
+    from pcl_theory.display import tables
 
     header, *rows = tables.cells(law, most=None)
     if law.kind == "exact":

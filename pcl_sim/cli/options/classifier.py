@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from pcl_sim.cli.options import Jobs, Seed
+from pcl_sim.cli.options.common import Jobs, Seed
+from pcl_sim.cli.options.rules import given_rules, rule_options
+from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
     from pcl_sim.learn import ParticleCompetitionClassifier
 
-_RULES = ("ties", "energy", "reanimation", "teams")
+RuleOptions: Any = rule_options(show_defaults=False)
 _FOR_TABLES = {"n_neighbors": "--neighbours", "metric": "--metric", "weights": "--neighbour-weights"}
 
 
@@ -20,7 +22,7 @@ def _option(*names: str, **details: Any) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClassifierOptions:
+class ClassifierOptions(RuleOptions):
     """The classifier's parameters, under its own names."""
 
     paper: Annotated[bool, _option("--paper", help="Start from the paper's Algorithm 1 instead.")] = False
@@ -35,10 +37,6 @@ class ClassifierOptions:
         str | None, _option("--lam", "--lambda", metavar="NUMBER", help="λ, the share of preferential moves.")
     ] = None
     delta: Annotated[str | None, _option(metavar="NUMBER", help="Δ, the energy at stake in a step.")] = None
-    ties: Annotated[Literal["nobody", "first"] | None, _option(help="As in `pcl exact`.")] = None
-    energy: Annotated[Literal["after", "before"] | None, _option(help="As in `pcl exact`.")] = None
-    reanimation: Annotated[Literal["territory", "home"] | None, _option(help="As in `pcl exact`.")] = None
-    teams: Annotated[Literal["rivals", "shared"] | None, _option(help="As in `pcl exact`.")] = None
     n_runs: Annotated[int | None, _option("--runs", min=1, metavar="N", help="How many runs vote.")] = None
     steps: Annotated[int | None, _option("--steps", "-t", min=1, metavar="T", help="Of each run.")] = None
     epsilon: Annotated[str | None, _option(metavar="NUMBER", help="Stop by the paper's ε rule.")] = None
@@ -50,12 +48,14 @@ class ClassifierOptions:
         from pcl_sim.learn.classifier import DEFAULT_RULES, ParticleCompetitionClassifier
 
         if for_graph and (idle := self._given(*_FOR_TABLES)):
-            raise ValueError(f"{_FOR_TABLES[next(iter(idle))]} is for a table; a graph has its own edges")
+            raise InputValueError(
+                f"{_FOR_TABLES[next(iter(idle))]} is for a table; a graph has its own edges"
+            )
         classifier = ParticleCompetitionClassifier.paper() if self.paper else ParticleCompetitionClassifier()
         return classifier.set_params(
             **self._given(*_FOR_TABLES, "lam", "delta", "n_runs", "steps", "epsilon"),
             affinity="precomputed" if for_graph else "knn",
-            rules=dataclasses.replace(classifier.rules or DEFAULT_RULES, **self._given(*_RULES)),
+            rules=dataclasses.replace(classifier.rules or DEFAULT_RULES, **given_rules(self)),
             unlabelled=None,
             min_confidence=min_confidence,
             n_jobs=self.jobs,

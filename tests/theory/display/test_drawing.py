@@ -5,7 +5,7 @@ import pytest
 from matplotlib import pyplot
 
 from pcl_theory import Distribution
-from pcl_theory.answers import drawing
+from pcl_theory.display import drawing
 
 
 @pytest.fixture(autouse=True)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from pcl_sim.files.atomic import check_writable
+from pcl_theory.problem.errors import InputValueError
 
 _SIZE = re.compile(r"(\d+\.?\d*) *([KMGT])i?B?|(\d+) *B", re.IGNORECASE)
 
@@ -70,5 +71,5 @@ class BudgetOptions:
 def _bytes(size: str) -> int:
     match = _SIZE.fullmatch(size.strip())
     if match is None:
-        raise ValueError(f"--max-memory needs a size with its unit, such as 500M or 8G, not {size!r}")
+        raise InputValueError(f"--max-memory needs a size with its unit, such as 500M or 8G, not {size!r}")
     return int(match[3] or float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper())))
