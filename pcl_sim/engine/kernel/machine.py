@@ -8,7 +8,6 @@ from typing import Any
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils
 from numpy import int64, uint64
 
 from pcl_sim.engine.kernel.layout import LANES, TOTAL
@@ -65,22 +64,6 @@ def lowest_bit(typing_context: Any, bits: Any) -> Any:
         return builder.cttz(arguments[0], _BIT(1))
 
     return numba.uint64(numba.uint64), generate
-
-
-@intrinsic
-def prefetch(typing_context: Any, item: Any) -> Any:
-    """Start to bring an item, a pair of an array and a flat index, into the cache."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = builder.bitcast(
-            _address(context, builder, signature.args[0], arguments[0]), cgutils.voidptr_t
-        )
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])  # to read, to keep, as data
-        return context.get_dummy_value()
-
-    return numba.void(item), generate
 
 
 @intrinsic

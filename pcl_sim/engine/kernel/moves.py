@@ -19,11 +19,11 @@ from pcl_sim.engine.kernel.machine import (
     inlined,
     lowest_bit,
     multiply,
-    prefetch,
     product_below,
     random_bits,
     uniform,
 )
+from pcl_theory.compiling import prefetch
 
 _SQUAD = 64  # the particles whose waiting fits the bits of one word
 _CACHED_CELLS = 2**19  # about what a core's own cache holds
@@ -145,7 +145,7 @@ def _prefetch_neighbours(graph: Graph, work: Work, leader: Any, waiting: Any) ->
         site, waiting = work.origins[leader + lowest_bit(waiting)], waiting & (waiting - uint64(1))
         first = uint64(work.cells[site, at.FIRST])
         for arc in range(first, first + uint64(min(work.cells[site, at.DEGREE], 4 * LANES))):
-            prefetch((work.cells, uint64(graph.heads[arc]) * uint64(work.cells.shape[1])))
+            prefetch(work.cells, int64(graph.heads[arc]) * work.cells.shape[1])
 
 
 @inlined
