@@ -12,6 +12,7 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from pcl_sim.engine import Summary, summarize
+from pcl_sim.learn.errors import as_input_errors
 from pcl_sim.learn.labels import NO_CLASS, decode, encode
 from pcl_sim.learn.neighbours import NeighbourGraph, merge_copies
 from pcl_sim.learn.votes import as_shares, leaders, neighbourhood_votes
@@ -167,7 +168,8 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         self._check_parameters()
         X = self._checked(X, reset=True)
         classes, codes = encode(y, self.unlabelled)
-        check_consistent_length(X, codes)
+        with as_input_errors():
+            check_consistent_length(X, codes)
         labelled = codes != NO_CLASS
         if len(classes) == 1:
             warnings.warn(
@@ -181,7 +183,8 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         model = Model(
             neighbours.adjacency if neighbours else X, labels, lam=self.lam, delta=self.delta, rules=rules
         )
-        seed = int(check_random_state(self.random_state).randint(2**31))
+        with as_input_errors("random_state"):
+            seed = int(check_random_state(self.random_state).randint(2**31))
         summary = self._compete(model, seed, progress)
 
         votes = neighbourhood_votes(summary, neighbours) if self.readout == "neighbourhood" else summary.mean
@@ -218,7 +221,8 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         """Return the accuracy of `predict` on the labelled rows alone; an abstention is a miss."""
         classes, codes = encode(y, self.unlabelled)
         predicted = self._predicted_codes(X)
-        check_consistent_length(predicted, codes, sample_weight)
+        with as_input_errors():
+            check_consistent_length(predicted, codes, sample_weight)
         given, fitted = classes.tolist()[0], self.classes_.tolist()[0]
         if isinstance(given, str) != isinstance(fitted, str):
             raise InputValueError(
@@ -261,11 +265,13 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
                 "X must be a matrix; for a graph, give networkx.to_scipy_sparse_array(graph) with "
                 "affinity='precomputed'"
             )
-        X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
+        with as_input_errors():
+            X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
         if self._pairwise:
-            check_non_negative(
-                X, "the classifier: a precomputed matrix must be at least 0, so clip or shift it"
-            )
+            with as_input_errors():
+                check_non_negative(
+                    X, "the classifier: a precomputed matrix must be at least 0, so clip or shift it"
+                )
             if reset and X.shape[0] != X.shape[1]:
                 raise InputValueError(f"a precomputed matrix must be square, not of shape {X.shape}")
         return X

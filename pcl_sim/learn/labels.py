@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import column_or_1d
 
+from pcl_sim.learn.errors import as_input_errors
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 
 NO_CLASS = -1
@@ -48,8 +49,9 @@ def _as_column(y: Any) -> np.ndarray:
         y = y.tolist()  # with None for what is masked
     # Left to itself, NumPy turns ["a", nan] into text, and pandas turns [1, NA] into floats.
     mixed = isinstance(y, list | tuple) or pd.api.types.is_extension_array_dtype(y)
-    values = np.asarray(y, dtype=object if mixed else None)
-    return values if values.ndim == 1 else column_or_1d(values, warn=True)
+    with as_input_errors():
+        values = np.asarray(y, dtype=object if mixed else None)
+        return values if values.ndim == 1 else column_or_1d(values, warn=True)
 
 
 def _unlabelled(values: np.ndarray, marker: Any) -> np.ndarray:
@@ -59,7 +61,8 @@ def _unlabelled(values: np.ndarray, marker: Any) -> np.ndarray:
     texts = {"", "nan"} if values.dtype.kind in "US" else {""}
     markers = [] if pd.isna(marker) else [_as_text(marker)]
     texts.update(map(str, markers))
-    codes, distinct = pd.factorize(values)
+    with as_input_errors("y must hold one class a row"):
+        codes, distinct = pd.factorize(values)
     distinct = list(map(_as_text, distinct))
     blank = [value.strip() in texts if isinstance(value, str) else value in markers for value in distinct]
     return np.array([*blank, True])[codes]  # factorize gives None and NaN the code -1

@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
 from pcl_sim.learn.denoising import Denoiser
+from pcl_sim.learn.errors import as_input_errors
 from pcl_theory.problem.errors import InputValueError
 
 _CANDIDATES_PER_NEIGHBOUR = 4
@@ -51,7 +52,8 @@ class NeighbourGraph:
             self._denoiser = Denoiser(self._embed(X), denoise_for)
         self.points = self._embed(X)
         self._candidates = min(self._k * (_CANDIDATES_PER_NEIGHBOUR if gaussian else 1), size)
-        self._index = NearestNeighbors(metric=metric, n_jobs=n_jobs).fit(self.points)
+        with as_input_errors(f"metric={metric!r}"):
+            self._index = NearestNeighbors(metric=metric, n_jobs=n_jobs).fit(self.points)
         if size == 1:
             self._scales, self.adjacency = np.ones(1), sparse.csr_array((1, 1))
             return
@@ -82,7 +84,8 @@ class NeighbourGraph:
         return self._denoiser.transform(X) if self._denoiser else X
 
     def _search(self, points: Any, count: int) -> tuple[np.ndarray, np.ndarray]:
-        distances, found = self._index.kneighbors(points, count)
+        with as_input_errors(f"metric={self._metric!r}"):
+            distances, found = self._index.kneighbors(points, count)
         if not (distances < np.finfo(float).max).all():
             raise InputValueError(
                 f"metric={self._metric!r} is not defined between some rows; choose another metric"

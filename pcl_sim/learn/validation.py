@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state
 
 from pcl_sim.learn.classifier import UnreachedWarning
+from pcl_sim.learn.errors import as_input_errors
 from pcl_sim.learn.labels import NO_CLASS, decode, encode
 from pcl_theory.answers.result import Progress
 from pcl_theory.problem.errors import InputValueError
@@ -48,7 +49,9 @@ class LabelledKFold(BaseCrossValidator):
 
     def _iter_test_indices(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[np.ndarray]:
         codes = encode(y, self.unlabelled)[1]
-        rows = check_random_state(self.random_state).permutation(_spare_rows(codes))
+        with as_input_errors("random_state"):
+            generator = check_random_state(self.random_state)
+        rows = generator.permutation(_spare_rows(codes))
         if len(rows) < self.n_splits:
             raise InputValueError(
                 f"{self.n_splits} folds need at least {self.n_splits} labels in classes with two or more, "

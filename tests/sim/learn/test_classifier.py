@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from pcl_sim import ParticleCompetitionClassifier as Classifier
 from pcl_sim import graphs
 from pcl_sim.paper.datasets import balanced_split, partly_labelled
-from pcl_theory import Model, Rules, solve
+from pcl_theory import InputError, Model, Rules, solve
 from tests.examples import every_rule_set
 
 pytestmark = pytest.mark.filterwarnings("ignore::pcl_sim.learn.UnreachedWarning")
@@ -157,6 +157,7 @@ def test_planted_communities(labels):
         ("readout", "best"),
         ("denoise", "auto"),
         ("metric", "nearness"),
+        ("random_state", "seed"),
         ("n_neighbors", 0),
         ("n_neighbors", 2.5),
         ("n_runs", 0),
@@ -171,5 +172,25 @@ def test_planted_communities(labels):
     ],
 )
 def test_a_bad_parameter_is_named(blobs, parameter, value):
-    with pytest.raises((ValueError, TypeError), match=parameter):
+    with pytest.raises(InputError, match=parameter):
         Classifier(**{parameter: value}).fit(blobs[0], blobs[2])
+
+
+@pytest.mark.parametrize(
+    ("options", "X", "y"),
+    [
+        ({}, [["a"], ["b"]], [0, 1]),
+        ({}, [[0], [np.nan]], [0, 1]),
+        ({}, [[0], [10**400]], [0, 1]),
+        ({}, [0, 1], [0, 1]),
+        ({}, [[0], [1]], [0, 1, 1]),
+        ({}, [[0], [1]], [[0, 1], [1, 0]]),
+        ({}, [[0], [1]], [[0], [1, 0]]),
+        ({"metric": "haversine"}, [[0], [1]], [0, 1]),
+        ({"metric": "chebyshev"}, sparse.csr_array([[0], [1]]), [0, 1]),
+        ({"affinity": "precomputed"}, [[0, -1], [-1, 0]], [0, 1]),
+    ],
+)
+def test_what_scikit_learn_refuses_is_bad_input(options, X, y):
+    with pytest.raises(InputError):
+        Classifier(**options).fit(X, y)
