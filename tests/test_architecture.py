@@ -8,6 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from pcl_sim import simulate, trajectory
+from pcl_sim.engine import variants
+from tests.examples import tangle
+
 ROOT = Path(__file__).parents[1]
 SHARED = (
     "pcl_theory.problem.",
@@ -15,17 +19,25 @@ SHARED = (
     "pcl_theory.compiling.",
     *(f"pcl_theory.{name}" for name in ("Model", "Rules", "Distribution", "State")),
 )
+RUNS_VARIANTS = ROOT / "pcl_sim/engine/variants.py"  # a user's own dynamics exist only on the theory's chain
 
 
 def imports_of(folder):
     names = set()
-    for path in (ROOT / folder).rglob("*.py"):
+    for path in set((ROOT / folder).rglob("*.py")) - {RUNS_VARIANTS}:
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 names.update(prefix + alias.name for alias in node.names)
     assert names
     return names
+
+
+def test_the_papers_own_model_never_runs_on_the_theorys_chain(monkeypatch):
+    monkeypatch.delattr(variants.ExploredChain, "__init__")
+    monkeypatch.delattr(variants.ExploredChain, "walk")
+    assert simulate(tangle(), 5, runs=3, seed=0).runs == 3
+    assert len(trajectory(tangle(), 5, seed=0)) == 6
 
 
 def test_the_theory_never_imports_the_simulator():

@@ -4,8 +4,8 @@ from pcl_sim.engine.cluster import on_scheduler
 from pcl_sim.engine.ensembles import simulate, snapshots, summarize
 from pcl_sim.engine.parallel import run_tasks
 from pcl_sim.engine.sample import Sample
-from pcl_sim.engine.stepper import trajectory
 from pcl_sim.engine.summary import Summary
+from pcl_sim.engine.trajectories import trajectory
 
 __all__ = [
     "Sample",

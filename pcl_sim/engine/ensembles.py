@@ -4,7 +4,6 @@ import itertools
 import numbers
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import closing
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from pcl_theory.answers.result import Progress
 from pcl_theory.problem.checks import as_epsilon
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import as_count
+from pcl_theory.problem.numbers import Number, as_count
 
 DEFAULT_RUNS = 1000
 _MOST_TIMES = 10**6
@@ -32,7 +31,7 @@ def simulate(
     runs: int = DEFAULT_RUNS,
     seed: int | None = None,
     n_jobs: int | None = None,
-    epsilon: Any = None,
+    epsilon: Number | None = None,
     progress: Progress | None = None,
 ) -> Sample:
     """Run the model `runs` times for `t` steps, and keep every final state.
@@ -74,7 +73,7 @@ def summarize(
     runs: int = DEFAULT_RUNS,
     seed: int | None = None,
     n_jobs: int | None = None,
-    epsilon: Any = None,
+    epsilon: Number | None = None,
     bins: int | None = None,
     vertices: Iterable[Hashable] | None = None,
     progress: Progress | None = None,

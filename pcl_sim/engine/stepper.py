@@ -6,41 +6,36 @@ the theory's chain, so that a mistake in either shows when the two are compared.
 
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import assert_never
 
-from pcl_sim.engine.arguments import as_seed, check_model
-from pcl_theory.answers.readout import Row
+from pcl_theory.answers.readout import Counts
 from pcl_theory.answers.state import State
-from pcl_theory.problem.checks import as_epsilon
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import as_count
+from pcl_theory.problem.support import Support
 
-Counts = tuple[Row, ...]
+SUPPORT = Support(
+    "the readable simulator",
+    without_homes=True,
+    ties=("nobody", "first"),
+    energy=("after", "before"),
+    reanimation=("territory", "home"),
+    teams=("rivals", "shared"),
+)
 
 
-def trajectory(model: Model, t: int, *, seed: int | None = None, epsilon: Any = None) -> list[State]:
-    """Return the states of one run, from step 0 to step `t`, or to the step at which the ε rule stops it.
-
-    It has the law of `simulate`, but other random numbers. For long runs use `snapshots`.
-
-    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
-    >>> trajectory(model, 1, seed=0)[-1]
-    State(visits={1: (2, 2)}, positions=(1, 1), energies=('43/100', '43/100'), exhausted=(False, False))
-    """
-    check_model(model)
-    t, epsilon, generator = as_count(t, "t"), as_epsilon(epsilon), random.Random(as_seed(seed))
-    states = [start(model)]
-    for _ in range(t):
-        states.append(step(states[-1], generator))
-        if epsilon is not None and _largest_change(*states[-2:]) < epsilon:
-            break
-    return states
+def walk(model: Model, generator: random.Random) -> Iterator[State]:
+    """Yield the states of one run, from step 0 on, without end."""
+    state = start(model)
+    while True:
+        yield state
+        state = step(state, generator)
 
 
 def start(model: Model) -> State:
     """Return the state at t = 0 (eqs. 12–14)."""
+    SUPPORT.require(model)
     low, high = model.energy_range
     blank = tuple(() if i in model.home_columns else (1,) * model.n_columns for i in range(model.n_vertices))
     energies = [low + (high - low) / model.n_particles] * model.n_particles
@@ -53,10 +48,16 @@ def step(state: State, generator: random.Random) -> State:
     low, high = model.energy_range
     targets = [_choose(state, particle, generator) for particle in range(model.n_particles)]
     counts = _visited(model, state.counts, targets)
-    judged = state.counts if model.rules.energy == "before" else counts
+    match model.rules.energy:
+        case "after":
+            deciding = counts
+        case "before":
+            deciding = state.counts
+        case unknown:
+            assert_never(unknown)
     energies = []
     for column, target, energy in zip(model.columns, targets, state.energies, strict=True):
-        change = model.delta if _owns(model, judged, column, target) else -model.delta
+        change = model.delta if _owns(model, deciding, column, target) else -model.delta
         energies.append(min(max(energy + change, low), high))  # eq. 6
     return _state(model, counts, targets, energies)
 
@@ -65,15 +66,27 @@ def _choose(state: State, particle: int, generator: random.Random) -> int:
     """Eq. 1: a jump if exhausted (eq. 5); else with probability λ by eq. 4, and otherwise by eq. 2."""
     model, column = state.model, state.model.columns[particle]
     if state.exhausted[particle]:
-        if model.rules.reanimation == "home":
-            return model.homes[particle]
-        return generator.choice([i for i in range(model.n_vertices) if _owns(model, state.counts, column, i)])
+        return _jump(state, particle, generator)
     weights = model.exact_weights(state.sites[particle])
     if generator.randrange(model.lam.denominator) < model.lam.numerator:
-        pulls = {head: weight * _level(state, column, head) for head, weight in weights.items()}
-        if any(pulls.values()):
-            return _draw(pulls, generator)
+        preferences = {head: weight * _level(state, column, head) for head, weight in weights.items()}
+        if any(preferences.values()):
+            return _draw(preferences, generator)
     return _draw(weights, generator)
+
+
+def _jump(state: State, particle: int, generator: random.Random) -> int:
+    """Eq. 5. Only a particle without a home can own nothing; it then jumps to any vertex."""
+    model, column = state.model, state.model.columns[particle]
+    match model.rules.reanimation:
+        case "territory":
+            everywhere = range(model.n_vertices)
+            territory = [vertex for vertex in everywhere if _owns(model, state.counts, column, vertex)]
+            return generator.choice(territory or everywhere)
+        case "home":
+            return model.return_sites[particle]
+        case unknown:
+            assert_never(unknown)
 
 
 def _draw(weights: Mapping[int, Fraction], generator: random.Random) -> int:
@@ -98,9 +111,13 @@ def _owns(model: Model, counts: Counts, column: int, vertex: int) -> bool:
     if not row:
         return model.home_columns[vertex] == column
     leaders = [other for other, count in enumerate(row) if count >= row[column]]
-    if model.rules.ties == "first":
-        return row[column] == max(row) and leaders[0] == column
-    return leaders == [column]
+    match model.rules.ties:
+        case "nobody":
+            return leaders == [column]
+        case "first":
+            return row[column] == max(row) and leaders[0] == column
+        case unknown:
+            assert_never(unknown)
 
 
 def _visited(model: Model, counts: Counts, sites: Sequence[int]) -> Counts:
@@ -115,10 +132,13 @@ def _state(model: Model, counts: Counts, sites: Sequence[int], energies: Sequenc
     return State(model, counts, tuple(sites), tuple(energies), exhausted)
 
 
-def _largest_change(before: State, after: State) -> Any:
-    """The left side of Algorithm 1's stop rule. Only a vertex that was just visited can have changed."""
+def largest_change(before: State, after: State) -> Fraction:
+    """Return the left side of Algorithm 1's stop rule. Only the vertices just visited can have changed."""
     columns = range(after.model.n_columns)
     return max(
-        sum(abs(_level(after, column, site) - _level(before, column, site)) for column in columns)
+        sum(
+            (abs(_level(after, column, site) - _level(before, column, site)) for column in columns),
+            Fraction(0),
+        )
         for site in after.sites
     )

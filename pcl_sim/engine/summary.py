@@ -156,7 +156,8 @@ class RunningSummary:
         """Return the statistics of all the runs that were added."""
         model, runs, classes = self._model, self._runs, len(self._sizes)
         homes = self._rows[list(model.homes)]
-        homes, teams = homes[homes >= 0], np.array(model.teams)[homes >= 0]
+        teams = np.array(model.teams[: len(homes)], int)[homes >= 0]
+        homes = homes[homes >= 0]
         untouched = np.tile(self._sizes, (len(self._vertices), 1))
         untouched[homes] = 0
         untouched[homes, teams] = 1

@@ -6,8 +6,8 @@ import numpy as np
 from numpy import int64, uint64
 
 from pcl_sim.engine.kernel import layout as at
-from pcl_sim.engine.kernel.layout import EMPTY, LABELLED, NOBODY, Law, Work
-from pcl_sim.engine.kernel.machine import called, either, inlined, opaque
+from pcl_sim.engine.kernel.intrinsics import called, inlined, opaque, select
+from pcl_sim.engine.kernel.layout import EMPTY, LABELLED, NOBODY, KernelParameters, RunState
 
 
 @inlined
@@ -27,27 +27,31 @@ def _filter_word(column: Any) -> Any:
 
 
 @inlined
-def count_of(cells: np.ndarray, pool: np.ndarray, vertex: Any, column: Any, sparse: Any) -> Any:
+def count_of(vertex_data: np.ndarray, pool: np.ndarray, vertex: Any, column: Any, sparse: Any) -> Any:
     """The numerator of the level (eq. 3), whose denominator is the vertex's TOTAL."""
     if sparse is None:
-        return int64(cells[vertex, at.HEADER + column])
-    if cells[vertex, at.PLACE] == LABELLED:
-        return int64(cells[vertex, at.OWNER] == column)
-    if not cells[vertex, _filter_word(column)] >> (column & 31) & 1:
+        return int64(vertex_data[vertex, at.HEADER + column])
+    if vertex_data[vertex, at.TERRITORY_INDEX] == LABELLED:
+        return int64(vertex_data[vertex, at.OWNER] == column)
+    if not vertex_data[vertex, _filter_word(column)] >> (column & 31) & 1:
         return int64(1)
-    slot = _slot(pool, cells[vertex, at.TABLE], cells[vertex, at.SLOTS], column)
+    slot = _slot(pool, vertex_data[vertex, at.TABLE], vertex_data[vertex, at.SLOTS], column)
     return int64(pool[slot + uint64(1)])
 
 
 @inlined
-def _add_to_table(work: Work, vertex: Any, column: Any) -> Any:
+def _add_to_table(state: RunState, vertex: Any, column: Any) -> Any:
     """Count a visit in the sparse layout, and return the new count. An empty slot holds the initial 1."""
-    cells, pool = work.cells, work.pool
-    table, slots = int64(cells[vertex, at.TABLE]), int64(cells[vertex, at.SLOTS])
-    if 4 * cells[vertex, at.USED] >= 3 * slots:
+    vertex_data, pool = state.vertex_data, state.pool
+    table, slots = int64(vertex_data[vertex, at.TABLE]), int64(vertex_data[vertex, at.SLOTS])
+    if 4 * vertex_data[vertex, at.USED] >= 3 * slots:
         old, old_slots = table, slots
-        table, slots = work.clock[at.TOP], max(int64(8), 2 * slots)
-        cells[vertex, at.TABLE], cells[vertex, at.SLOTS], work.clock[at.TOP] = table, slots, table + 2 * slots
+        table, slots = state.counters[at.POOL_USED], max(int64(8), 2 * slots)
+        vertex_data[vertex, at.TABLE], vertex_data[vertex, at.SLOTS], state.counters[at.POOL_USED] = (
+            table,
+            slots,
+            table + 2 * slots,
+        )
         for pair in range(slots):
             pool[table + 2 * pair], pool[table + 2 * pair + 1] = EMPTY, 1
         for pair in range(old_slots):
@@ -55,84 +59,91 @@ def _add_to_table(work: Work, vertex: Any, column: Any) -> Any:
                 slot = _slot(pool, table, slots, pool[old + 2 * pair])
                 pool[slot], pool[slot + uint64(1)] = pool[old + 2 * pair], pool[old + 2 * pair + 1]
     slot = _slot(pool, table, slots, column)
-    cells[vertex, at.USED] += pool[slot] == EMPTY
-    cells[vertex, _filter_word(column)] |= 1 << (column & 31)
+    vertex_data[vertex, at.USED] += pool[slot] == EMPTY
+    vertex_data[vertex, _filter_word(column)] |= 1 << (column & 31)
     pool[slot] = column
     pool[slot + uint64(1)] += 1
     return int64(pool[slot + uint64(1)])
 
 
 @called
-def _enlarge(lands: np.ndarray, pool: np.ndarray, clock: np.ndarray, column: Any) -> None:
+def _enlarge(territories: np.ndarray, pool: np.ndarray, counters: np.ndarray, column: Any) -> None:
     """Move a full territory to the top of the pool, with room to double."""
-    top, size = clock[at.TOP], lands[column, at.SIZE]
+    top, size = counters[at.POOL_USED], territories[column, at.SIZE]
     for place in range(size):
-        pool[top + place] = pool[lands[column, at.START] + place]
-    lands[column, at.START], lands[column, at.ROOM] = top, 2 * size + 8
-    clock[at.TOP] = top + 2 * size + 8
+        pool[top + place] = pool[territories[column, at.START] + place]
+    territories[column, at.START], territories[column, at.CAPACITY] = top, 2 * size + 8
+    counters[at.POOL_USED] = top + 2 * size + 8
 
 
 @inlined
-def annex(work: Work, column: Any, vertex: Any) -> int:
+def add_to_territory(state: RunState, column: Any, vertex: Any) -> int:
     """Add a vertex to a territory, and return its place there."""
-    size = work.lands[column, at.SIZE]
-    if size == work.lands[column, at.ROOM]:
-        _enlarge(work.lands, work.pool, work.clock, column)
-    work.pool[uint64(work.lands[column, at.START] + size)] = vertex
-    work.lands[column, at.SIZE] = size + 1
+    size = state.territories[column, at.SIZE]
+    if size == state.territories[column, at.CAPACITY]:
+        _enlarge(state.territories, state.pool, state.counters, column)
+    state.pool[uint64(state.territories[column, at.START] + size)] = vertex
+    state.territories[column, at.SIZE] = size + 1
     return size
 
 
 @inlined
-def _hand_over(work: Work, vertex: Any, old: int, new: int) -> None:
+def _change_owner(state: RunState, vertex: Any, old: int, new: int) -> None:
     """Move a vertex between territories. Homes come first in theirs, so they are never moved."""
     if old != NOBODY:
-        land = uint64(old)
-        work.lands[land, at.SIZE] -= 1
-        start, place = work.lands[land, at.START], work.cells[vertex, at.PLACE]
-        last = work.pool[uint64(start + work.lands[land, at.SIZE])]
-        work.pool[uint64(start + place)], work.cells[uint64(last), at.PLACE] = last, place
+        territory = uint64(old)
+        state.territories[territory, at.SIZE] -= 1
+        start, place = state.territories[territory, at.START], state.vertex_data[vertex, at.TERRITORY_INDEX]
+        last = state.pool[uint64(start + state.territories[territory, at.SIZE])]
+        state.pool[uint64(start + place)], state.vertex_data[uint64(last), at.TERRITORY_INDEX] = last, place
     if new != NOBODY:
-        work.cells[vertex, at.PLACE] = annex(work, uint64(new), vertex)
+        state.vertex_data[vertex, at.TERRITORY_INDEX] = add_to_territory(state, uint64(new), vertex)
 
 
 @inlined
-def arrive(law: Law, work: Work, first: int, has_hubs: bool, sparse: Any) -> Any:
+def count_arrivals(
+    parameters: KernelParameters, state: RunState, first: int, has_hubs: bool, sparse: Any
+) -> Any:
     """Eq. 11: count the arrivals from particle `first` on; return the one at which the pool ran short."""
-    cells, visited = work.cells, uint64(work.clock[at.VISITED])
-    pool_limit = len(work.pool) - 2 * len(cells) - 8 * law.n_columns - 32  # the most that one arrival takes
+    vertex_data, visited = state.vertex_data, uint64(state.counters[at.VISITED])
+    pool_limit = (
+        len(state.pool) - 2 * len(vertex_data) - 8 * parameters.n_columns - 32
+    )  # the most that one arrival takes
     particle = uint64(first)
-    while particle < uint64(len(work.sites)) and work.clock[at.TOP] <= pool_limit:
-        vertex, column = work.sites[particle], law.columns[particle]
+    while particle < uint64(len(state.sites)) and state.counters[at.POOL_USED] <= pool_limit:
+        vertex, column = state.sites[particle], parameters.columns[particle]
         particle += uint64(1)
-        free = int64(cells[vertex, at.PLACE] != LABELLED)
+        unlabelled = int64(vertex_data[vertex, at.TERRITORY_INDEX] != LABELLED)
         if sparse is None:
-            count = cells[vertex, at.HEADER + column] + free
-            cells[vertex, at.HEADER + column] = count
+            count = vertex_data[vertex, at.HEADER + column] + unlabelled
+            vertex_data[vertex, at.HEADER + column] = count
         else:
-            count = _add_to_table(work, vertex, column) if free else 0
-        largest, old = cells[vertex, at.LARGEST], int64(cells[vertex, at.OWNER])
-        work.visited[visited] = vertex
+            count = _add_to_table(state, vertex, column) if unlabelled else 0
+        largest, old = vertex_data[vertex, at.LARGEST], int64(vertex_data[vertex, at.OWNER])
+        state.visited[visited] = vertex
         visited += uint64(largest == 1)
-        cells[vertex, at.TOTAL] += free
-        cells[vertex, at.LARGEST] = max(count, largest)
-        if has_hubs and count * opaque(free) > work.peaks[column] * cells[vertex, at.TOTAL]:
-            work.peaks[column] = count / cells[vertex, at.TOTAL]
+        vertex_data[vertex, at.TOTAL] += unlabelled
+        vertex_data[vertex, at.LARGEST] = max(count, largest)
+        if (
+            has_hubs
+            and count * opaque(unlabelled) > state.level_bounds[column] * vertex_data[vertex, at.TOTAL]
+        ):
+            state.level_bounds[column] = count / vertex_data[vertex, at.TOTAL]
         if opaque((count >= largest) & (old != column)):
-            tied = min(old, int64(column)) if law.first_wins else NOBODY
-            new = either(count > largest, column, tied)
-            cells[vertex, at.OWNER] = new
-            if law.territorial:
-                _hand_over(work, vertex, old, new)
-    work.clock[at.VISITED] = visited
+            tied = min(old, int64(column)) if parameters.first_wins else NOBODY
+            new = select(count > largest, column, tied)
+            vertex_data[vertex, at.OWNER] = new
+            if parameters.has_territories:
+                _change_owner(state, vertex, old, new)
+    state.counters[at.VISITED] = visited
     return int64(particle)
 
 
 @inlined
-def judge(law: Law, work: Work) -> None:
+def update_energies(parameters: KernelParameters, state: RunState) -> None:
     """Eq. 6, on the integer scale of `energy`. A shift by 63 gives all ones if negative, and else 0."""
-    for particle in range(uint64(len(work.sites))):
-        owns = opaque(work.cells[work.sites[particle], at.OWNER] == law.columns[particle])
-        energy = work.energies[particle] + at.ENERGY_STEP * (2 * owns - 1)
-        excess = (energy & ~opaque(energy >> 63)) - law.top_energy
-        work.energies[particle] = law.top_energy + (excess & opaque(excess >> 63))
+    for particle in range(uint64(len(state.sites))):
+        owns = opaque(state.vertex_data[state.sites[particle], at.OWNER] == parameters.columns[particle])
+        energy = state.energies[particle] + at.ENERGY_STEP * (2 * owns - 1)
+        excess = (energy & ~opaque(energy >> 63)) - parameters.full_energy
+        state.energies[particle] = parameters.full_energy + (excess & opaque(excess >> 63))

@@ -1,60 +1,63 @@
 """The arrays that the kernel reads and writes.
 
-Each vertex has one row of `Work.cells`: a header, then either all its counts (dense), or the place of its
-own hash table of (column, count) pairs in `Work.pool` (sparse). Both layouts give the same runs. Functions
-take `sparse` as True or None, so that numba compiles each layout apart, and only if it is used.
+Each vertex has one row of `RunState.vertex_data`: a header, then either all its counts (dense), or the place
+of its own hash table of (column, count) pairs in `RunState.pool` (sparse). Both layouts give the same runs.
+Functions take `sparse` as True or None, so that numba compiles each layout apart, and only if it is used.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-# A row of `cells`. PLACE is the vertex's index in its owner's territory, or LABELLED. FIRST and DEGREE
-# repeat `Graph.indptr`, which saves a cache miss.
-TOTAL, LARGEST, OWNER, PLACE, FIRST, DEGREE, HEADER = range(7)
+# A row of `vertex_data`. TERRITORY_INDEX is the vertex's index in its owner's territory, or LABELLED.
+# FIRST and DEGREE repeat `GraphArrays.indptr`, which saves a cache miss.
+TOTAL, LARGEST, OWNER, TERRITORY_INDEX, FIRST, DEGREE, HEADER = range(7)
 TABLE, SLOTS, USED, FILTER = range(HEADER, HEADER + 4)
 FILTER_WORDS = 4  # a bit for each column modulo 128: if it is clear, the column never came
 SPARSE_WIDTH = FILTER + FILTER_WORDS
 NOBODY = LABELLED = EMPTY = -1
-# A row of `lands`: where a column's territory lies in the pool.
-START, SIZE, ROOM = range(3)
-# The entries of `clock`.
-RUN, STEP, ARRIVED, MARK, TOP, VISITED, RECORDS, ENTRIES, STREAM, EFFORT, CLOCK_SIZE = range(11)
+# A row of `territories`: where a column's territory lies in the pool.
+START, SIZE, CAPACITY = range(3)
+# The entries of `counters`.
+RUN, STEP, ARRIVED, NEXT_TIME, POOL_USED, VISITED, RECORDS, ENTRIES, STREAM, EFFORT, N_COUNTERS = range(11)
 UNSTARTED = -1
 # Why `advance` returned.
-FINISHED, PAUSED, POOL_FULL, LOG_FULL = range(4)
+FINISHED, PAUSED, POOL_FULL, RECORDS_FULL = range(4)
 
 ENERGY_STEP = 3
 HUB_DEGREE = 64
 LANES = 8  # the arcs that a scan takes at once
 
 
-class Graph(NamedTuple):
+class GraphArrays(NamedTuple):
     """A row of arcs per vertex, then the parts of the hubs' rows (see `tables`), then LANES spare arcs."""
 
     indptr: np.ndarray
     heads: np.ndarray
     weights: np.ndarray  # if not weighted, only LANES ones
     weighted: bool
-    keep: np.ndarray  # alias tables, if weighted: the chance, out of 2^64, that an arc stands for itself,
+    thresholds: (
+        np.ndarray
+    )  # alias tables, if weighted: the chance, out of 2^64, that an arc stands for itself,
     aliases: np.ndarray  # and the head that it stands for otherwise
     part_keys: np.ndarray
     part_weights: np.ndarray
 
 
-class Law(NamedTuple):
+class KernelParameters(NamedTuple):
     """The particles, the parameters and the rules, as integers."""
 
-    homes: np.ndarray
+    homes: np.ndarray  # empty for particles without homes
+    return_sites: np.ndarray
     starts: np.ndarray
     columns: np.ndarray
     n_columns: int
     lam: np.uint64  # out of 2^63
-    first_energy: int
-    top_energy: int
+    initial_energy: int
+    full_energy: int
     first_wins: bool
-    judge_before: bool
-    territorial: bool
+    energy_before: bool
+    has_territories: bool
     unvisited_owner: int
     rounds: int  # of rejection, before a scan
     stops: bool  # by the ε rule, when every change is below numerator / denominator, or equal if inclusive
@@ -63,33 +66,21 @@ class Law(NamedTuple):
     stop_inclusive: bool
 
 
-class Work(NamedTuple):
+class RunState(NamedTuple):
     """The run in progress, and scratch space."""
 
-    clock: np.ndarray
-    cells: np.ndarray
+    counters: np.ndarray
+    vertex_data: np.ndarray
     pool: np.ndarray
-    lands: np.ndarray
-    peaks: np.ndarray  # per column, a bound on its level over all unlabelled vertices
+    territories: np.ndarray
+    level_bounds: np.ndarray  # per column, a bound on its level over all unlabelled vertices
     visited: np.ndarray
     sites: np.ndarray
     origins: np.ndarray  # the sites that the particles are leaving
     energies: np.ndarray
-    running: np.ndarray  # a scan's cumulative pulls
+    cumulative: np.ndarray  # a scan's cumulative preferences
     lookups: np.ndarray  # LANES rows of (total, count), for a scan of the sparse layout
     lanes: np.ndarray  # 0 to LANES - 1
     earlier: np.ndarray  # these three serve the ε rule
     last_arrival: np.ndarray
     arrivals: np.ndarray
-
-
-class Log(NamedTuple):
-    """One record for each run and time. Record r has the entries from ``ends[r - 1]`` to ``ends[r]``."""
-
-    steps: np.ndarray
-    sites: np.ndarray
-    energies: np.ndarray
-    ends: np.ndarray
-    vertices: np.ndarray
-    columns: np.ndarray
-    counts: np.ndarray  # those above 1; the entries of one vertex are adjacent

@@ -11,92 +11,102 @@ from numpy import int64, uint64
 
 from pcl_sim.engine.kernel import layout as at
 from pcl_sim.engine.kernel.counts import count_of
-from pcl_sim.engine.kernel.layout import EMPTY, LANES, Graph, Law, Work
-from pcl_sim.engine.kernel.machine import (
-    add_pulls,
+from pcl_sim.engine.kernel.intrinsics import (
+    accumulate_preferences,
     count_up_to,
-    either,
     inlined,
     lowest_bit,
     multiply,
     product_below,
     random_bits,
+    select,
     uniform,
 )
+from pcl_sim.engine.kernel.layout import EMPTY, LANES, GraphArrays, KernelParameters, RunState
 from pcl_theory.compiling import prefetch
 
-_SQUAD = 64  # the particles whose waiting fits the bits of one word
-_CACHED_CELLS = 2**19  # about what a core's own cache holds
+_BATCH = 64  # the particles whose waiting fits the bits of one word
+_CACHED_INTEGERS = 2**19  # about what a core's own cache holds
 
 
 @inlined
-def _head(graph: Graph, first: Any, degree: Any, stream: Any) -> tuple[Any, Any, Any]:
+def _head(graph: GraphArrays, first: Any, degree: Any, stream: Any) -> tuple[Any, Any, Any]:
     """A head of a row in proportion to its weight, and random bits to spare."""
     stream, bits = random_bits(stream)
     offset, spare = multiply(bits, degree)
     arc = uint64(first) + offset
     head = uint64(graph.heads[arc])
     if graph.weighted:
-        head = uint64(either(spare < graph.keep[arc], head, graph.aliases[arc]))
+        head = uint64(select(spare < graph.thresholds[arc], head, graph.aliases[arc]))
         stream, spare = random_bits(stream)
     return stream, head, spare
 
 
 @inlined
-def _propose(graph: Graph, work: Work, site: Any, column: Any, stream: Any, sparse: Any) -> tuple[Any, ...]:
+def _propose(
+    graph: GraphArrays, state: RunState, site: Any, column: Any, stream: Any, sparse: Any
+) -> tuple[Any, ...]:
     """Eq. 2: a random neighbour, random bits to spare, and the two terms of the column's level there."""
-    cells = work.cells
-    stream, head, spare = _head(graph, cells[site, at.FIRST], cells[site, at.DEGREE], stream)
-    return stream, head, spare, count_of(cells, work.pool, head, column, sparse), int64(cells[head, at.TOTAL])
+    vertex_data = state.vertex_data
+    stream, head, spare = _head(graph, vertex_data[site, at.FIRST], vertex_data[site, at.DEGREE], stream)
+    return (
+        stream,
+        head,
+        spare,
+        count_of(vertex_data, state.pool, head, column, sparse),
+        int64(vertex_data[head, at.TOTAL]),
+    )
 
 
 @inlined
-def _pulls(
-    graph: Graph, work: Work, first: Any, degree: Any, column: Any, scale: float, sparse: Any
+def _preferences(
+    graph: GraphArrays, state: RunState, first: Any, degree: Any, column: Any, scale: float, sparse: Any
 ) -> float:
-    """Fill `running` with the cumulative weight × level of a row's heads, and return their sum."""
-    mass, offset, lookups = 0.0, uint64(0), work.lookups
+    """Fill `cumulative` with the cumulative weight × level of a row's heads, and return their sum."""
+    mass, offset, lookups = 0.0, uint64(0), state.lookups
     while offset < degree:
-        arc, live, out = first + offset, int64(degree - offset), (work.running, offset)
+        arc, live, out = first + offset, int64(degree - offset), (state.cumulative, offset)
         weights = (graph.weights, arc * uint64(graph.weighted))
         if sparse is None:
-            mass = add_pulls(
-                work.cells, at.HEADER + column, (graph.heads, arc), weights, live, scale, mass, out
+            mass = accumulate_preferences(
+                state.vertex_data, at.HEADER + column, (graph.heads, arc), weights, live, scale, mass, out
             )
         else:
             for lane in range(LANES):  # apart from the rest, so that the cache misses overlap
-                lookups[lane, at.TOTAL] = work.cells[graph.heads[arc + uint64(lane)], at.TOTAL]
+                lookups[lane, at.TOTAL] = state.vertex_data[graph.heads[arc + uint64(lane)], at.TOTAL]
             for lane in range(LANES):
                 lookups[lane, 1] = count_of(
-                    work.cells, work.pool, graph.heads[arc + uint64(lane)], column, True
+                    state.vertex_data, state.pool, graph.heads[arc + uint64(lane)], column, True
                 )
-            mass = add_pulls(lookups, 1, (work.lanes, 0), weights, live, scale, mass, out)
+            mass = accumulate_preferences(lookups, 1, (state.lanes, 0), weights, live, scale, mass, out)
         offset += uint64(LANES)
     return mass
 
 
 @inlined
-def _scan(graph: Graph, work: Work, site: Any, column: Any, stream: Any, sparse: Any) -> tuple[Any, Any]:
+def _scan(
+    graph: GraphArrays, state: RunState, site: Any, column: Any, stream: Any, sparse: Any
+) -> tuple[Any, Any]:
     """Eq. 4, by looking at every neighbour."""
-    first, degree = uint64(work.cells[site, at.FIRST]), uint64(work.cells[site, at.DEGREE])
-    work.clock[at.EFFORT] += int64(degree) >> 2
+    first, degree = uint64(state.vertex_data[site, at.FIRST]), uint64(state.vertex_data[site, at.DEGREE])
+    state.counters[at.EFFORT] += int64(degree) >> 2
     scale = 1.0
     while True:
-        mass = _pulls(graph, work, first, degree, column, scale, sparse)
+        mass = _preferences(graph, state, first, degree, column, scale, sparse)
         if 1e-250 < mass < 1e250 or scale != 1.0:
             break
         scale = 2.0**600 if mass < 1.0 else 2.0**-600  # extreme weights: again, in the range of floats
     if mass == 0.0:
         stream, head, _ = _head(graph, first, degree, stream)
         return stream, head
-    while True:  # rounding can leave a sliver to a pull of 0, which must never be chosen
+    while True:  # rounding can leave a sliver to a preference of 0, which must never be chosen
         stream, bits = random_bits(stream)
         point, chosen, offset = uniform(bits) * mass, uint64(0), uint64(0)
         while offset < degree:
-            chosen += count_up_to((work.running, offset), point)
+            chosen += count_up_to((state.cumulative, offset), point)
             offset += uint64(LANES)
         head = uint64(graph.heads[first + chosen])
-        if chosen < degree and count_of(work.cells, work.pool, head, column, sparse) > 0:
+        if chosen < degree and count_of(state.vertex_data, state.pool, head, column, sparse) > 0:
             return stream, head
 
 
@@ -111,85 +121,99 @@ def _part(keys: np.ndarray, key: int) -> int:
 
 
 @inlined
-def _leave_hub(graph: Graph, work: Work, site: Any, column: Any, stream: Any, sparse: Any) -> tuple[Any, Any]:
+def _leave_hub(
+    graph: GraphArrays, state: RunState, site: Any, column: Any, stream: Any, sparse: Any
+) -> tuple[Any, Any]:
     """Eq. 4 by rejection under a tight envelope; EMPTY if a scan would have been as quick.
 
-    The envelope is 1 on the column's homes, 0 on other homes, and the column's peak level elsewhere.
+    The envelope is 1 on the column's homes, 0 on other homes, and the column's bound level elsewhere.
     """
-    size, key = len(work.cells), int64(site) * (len(work.peaks) + 1)
-    free, own = _part(graph.part_keys, key), _part(graph.part_keys, key + 1 + column)
-    peak, homeward = work.peaks[column], 1.0
-    if free != EMPTY:
-        homeward = (
-            0.0 if own == EMPTY else 1 / (1 + graph.part_weights[free] / graph.part_weights[own] * peak)
+    size, key = len(state.vertex_data), int64(site) * (len(state.level_bounds) + 1)
+    unlabelled, own = _part(graph.part_keys, key), _part(graph.part_keys, key + 1 + column)
+    bound, home_share = state.level_bounds[column], 1.0
+    if unlabelled != EMPTY:
+        home_share = (
+            0.0
+            if own == EMPTY
+            else 1 / (1 + graph.part_weights[unlabelled] / graph.part_weights[own] * bound)
         )
-    for _ in range(work.cells[site, at.DEGREE] // LANES):
-        work.clock[at.EFFORT] += 1
+    for _ in range(state.vertex_data[site, at.DEGREE] // LANES):
+        state.counters[at.EFFORT] += 1
         stream, bits = random_bits(stream)
-        certain = uniform(bits) < homeward
-        part = own if certain else free
+        certain = uniform(bits) < home_share
+        part = own if certain else unlabelled
         row = int64(site) if part == EMPTY else size + part
         stream, head, spare = _head(
             graph, graph.indptr[row], graph.indptr[row + 1] - graph.indptr[row], stream
         )
-        count = count_of(work.cells, work.pool, head, column, sparse)
-        if certain or uniform(spare) * peak * work.cells[head, at.TOTAL] < count:
+        count = count_of(state.vertex_data, state.pool, head, column, sparse)
+        if certain or uniform(spare) * bound * state.vertex_data[head, at.TOTAL] < count:
             return stream, int64(head)
     return stream, EMPTY
 
 
 @inlined
-def _prefetch_neighbours(graph: Graph, work: Work, leader: Any, waiting: Any) -> None:
-    """Wait once for all the rows that the rounds and the scans may read, not once in each."""
-    while waiting:
-        site, waiting = work.origins[leader + lowest_bit(waiting)], waiting & (waiting - uint64(1))
-        first = uint64(work.cells[site, at.FIRST])
-        for arc in range(first, first + uint64(min(work.cells[site, at.DEGREE], 4 * LANES))):
-            prefetch(work.cells, int64(graph.heads[arc]) * work.cells.shape[1])
+def _jump(state: RunState, column: Any, bits: Any) -> Any:
+    """Eq. 5: any vertex of the column's territory, or of the graph if the territory is empty."""
+    size = state.territories[column, at.SIZE]
+    if size == 0:
+        return multiply(bits, len(state.vertex_data))[0]
+    return uint64(state.pool[uint64(state.territories[column, at.START]) + multiply(bits, size)[0]])
 
 
 @inlined
-def choose(graph: Graph, law: Law, work: Work, stream: Any, sparse: Any) -> Any:
+def _prefetch_neighbours(graph: GraphArrays, state: RunState, batch_start: Any, waiting: Any) -> None:
+    """Wait once for all the rows that the rounds and the scans may read, not once in each."""
+    while waiting:
+        site, waiting = state.origins[batch_start + lowest_bit(waiting)], waiting & (waiting - uint64(1))
+        first = uint64(state.vertex_data[site, at.FIRST])
+        for arc in range(first, first + uint64(min(state.vertex_data[site, at.DEGREE], 4 * LANES))):
+            prefetch(state.vertex_data, int64(graph.heads[arc]) * state.vertex_data.shape[1])
+
+
+@inlined
+def move_particles(
+    graph: GraphArrays, parameters: KernelParameters, state: RunState, stream: Any, sparse: Any
+) -> Any:
     """Eq. 1: move every particle to its next site, which is not yet counted.
 
-    The particles of a squad take turns round by round, with no branch on the outcome, so that their reads
+    The particles of a batch take turns round by round, with no branch on the outcome, so that their reads
     from memory overlap. A bit of `waiting` is set for each that was refused.
     """
-    sites, origins, one, particles = work.sites, work.origins, uint64(1), uint64(len(work.sites))
-    leader = uint64(0)
-    while leader < particles:
+    sites, origins, one, particles = state.sites, state.origins, uint64(1), uint64(len(state.sites))
+    batch_start = uint64(0)
+    while batch_start < particles:
         waiting = uint64(0)
-        for particle in range(leader, min(particles, leader + uint64(_SQUAD))):
-            column, site = law.columns[particle], sites[particle]
-            if work.energies[particle] > 0:
-                stream, head, spare, count, total = _propose(graph, work, site, column, stream, sparse)
+        for particle in range(batch_start, min(particles, batch_start + uint64(_BATCH))):
+            column, site = parameters.columns[particle], sites[particle]
+            if state.energies[particle] > 0:
+                stream, head, spare, count, total = _propose(graph, state, site, column, stream, sparse)
                 sites[particle], origins[particle] = head, site
-                refused = product_below(spare >> one, total, law.lam, total - count)  # λ × (1 − level)
-                waiting |= uint64(refused) << (particle - leader)
-            elif law.territorial:
+                refused = product_below(spare >> one, total, parameters.lam, total - count)  # λ × (1 − level)
+                waiting |= uint64(refused) << (particle - batch_start)
+            elif parameters.has_territories:
                 stream, bits = random_bits(stream)
-                place = multiply(bits, work.lands[column, at.SIZE])[0]
-                sites[particle] = work.pool[uint64(work.lands[column, at.START]) + place]
+                sites[particle] = _jump(state, column, bits)
             else:
-                sites[particle] = law.homes[particle]
-        if work.cells.size > _CACHED_CELLS:
-            _prefetch_neighbours(graph, work, leader, waiting)
-        for _ in range(law.rounds):
+                sites[particle] = parameters.return_sites[particle]
+        if state.vertex_data.size > _CACHED_INTEGERS:
+            _prefetch_neighbours(graph, state, batch_start, waiting)
+        for _ in range(parameters.rounds):
             turns, waiting = waiting, uint64(0)
             while turns:
                 bit, turns = lowest_bit(turns), turns & (turns - one)
-                site, column = origins[leader + bit], law.columns[leader + bit]
-                stream, head, spare, count, total = _propose(graph, work, site, column, stream, sparse)
-                sites[leader + bit] = head
+                site, column = origins[batch_start + bit], parameters.columns[batch_start + bit]
+                stream, head, spare, count, total = _propose(graph, state, site, column, stream, sparse)
+                sites[batch_start + bit] = head
                 waiting |= uint64(int64(multiply(spare, total)[0]) >= count) << bit
         while waiting:
-            mover, waiting = leader + lowest_bit(waiting), waiting & (waiting - one)
-            site, column, target = origins[mover], law.columns[mover], int64(EMPTY)
-            if work.cells[site, at.DEGREE] > at.HUB_DEGREE:
-                stream, target = _leave_hub(graph, work, site, column, stream, sparse)
+            mover, waiting = batch_start + lowest_bit(waiting), waiting & (waiting - one)
+            site, column, target = origins[mover], parameters.columns[mover], int64(EMPTY)
+            if state.vertex_data[site, at.DEGREE] > at.HUB_DEGREE:
+                stream, target = _leave_hub(graph, state, site, column, stream, sparse)
             if target == EMPTY:
-                stream, head = _scan(graph, work, site, column, stream, sparse)
+                stream, head = _scan(graph, state, site, column, stream, sparse)
                 target = int64(head)
             sites[mover] = target
-        leader += uint64(_SQUAD)
+        batch_start += uint64(_BATCH)
     return stream

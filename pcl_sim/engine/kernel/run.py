@@ -7,65 +7,85 @@ from typing import Any
 import numpy as np
 from numpy import int64, uint64
 
-from pcl_sim.engine.kernel import counts, machine, moves, stopping
+from pcl_sim.engine.kernel import counts, intrinsics, moves, stopping
 from pcl_sim.engine.kernel import layout as at
-from pcl_sim.engine.kernel.layout import LABELLED, NOBODY, UNSTARTED, Graph, Law, Log, Work
-from pcl_sim.engine.kernel.machine import called
+from pcl_sim.engine.kernel.intrinsics import called
+from pcl_sim.engine.kernel.layout import LABELLED, NOBODY, UNSTARTED, GraphArrays, KernelParameters, RunState
+from pcl_sim.engine.records import Records
 from pcl_theory.compiling import compiled
 
-CALLEES = (at, counts, machine, moves, stopping)
+CALLEES = (at, counts, intrinsics, moves, stopping)
 
 
 @called
-def _restart(law: Law, work: Work, sparse: Any) -> None:
+def _restart(parameters: KernelParameters, state: RunState, sparse: Any) -> None:
     """Eqs. 12 and 13, before the starts are counted. Only what the last run visited needs clearing."""
-    cells = work.cells
-    for index in range(work.clock[at.VISITED]):
-        vertex = work.visited[index]
-        cells[vertex, at.TOTAL], cells[vertex, at.LARGEST] = law.n_columns, 1
-        cells[vertex, at.OWNER] = law.unvisited_owner
-        for field in range(uint64(at.HEADER), uint64(cells.shape[1])):
-            cells[vertex, field] = sparse is None
-    work.clock[at.VISITED] = work.clock[at.TOP] = 0
-    for column in range(law.n_columns):
-        work.lands[column, at.SIZE] = work.lands[column, at.ROOM] = 0
-        work.peaks[column] = 1 / law.n_columns
-    for particle in range(len(work.sites)):
-        work.sites[particle], work.energies[particle] = law.starts[particle], law.first_energy
-        counts.annex(work, uint64(law.columns[particle]), law.homes[particle])
-    if law.territorial and law.unvisited_owner != NOBODY:
-        work.clock[at.EFFORT] += len(cells)
-        for index in range(len(cells)):
-            if cells[index, at.PLACE] != LABELLED:
-                cells[index, at.PLACE] = counts.annex(work, uint64(law.unvisited_owner), np.uint32(index))
+    vertex_data = state.vertex_data
+    for index in range(state.counters[at.VISITED]):
+        vertex = state.visited[index]
+        vertex_data[vertex, at.TOTAL], vertex_data[vertex, at.LARGEST] = parameters.n_columns, 1
+        vertex_data[vertex, at.OWNER] = parameters.unvisited_owner
+        for field in range(uint64(at.HEADER), uint64(vertex_data.shape[1])):
+            vertex_data[vertex, field] = sparse is None
+    state.counters[at.VISITED] = state.counters[at.POOL_USED] = 0
+    for column in range(parameters.n_columns):
+        state.territories[column, at.SIZE] = state.territories[column, at.CAPACITY] = 0
+        state.level_bounds[column] = 1 / parameters.n_columns
+    for particle in range(len(state.sites)):
+        state.sites[particle], state.energies[particle] = (
+            parameters.starts[particle],
+            parameters.initial_energy,
+        )
+    for particle in range(len(parameters.homes)):
+        counts.add_to_territory(state, uint64(parameters.columns[particle]), parameters.homes[particle])
+    if parameters.has_territories and parameters.unvisited_owner != NOBODY:
+        state.counters[at.EFFORT] += len(vertex_data)
+        for index in range(len(vertex_data)):
+            if vertex_data[index, at.TERRITORY_INDEX] != LABELLED:
+                vertex_data[index, at.TERRITORY_INDEX] = counts.add_to_territory(
+                    state, uint64(parameters.unvisited_owner), np.uint32(index)
+                )
 
 
 @called
-def _record(law: Law, work: Work, log: Log, sparse: Any) -> bool:
-    """Append the present state to the log, if it fits."""
-    cells, record, entry = work.cells, work.clock[at.RECORDS], uint64(work.clock[at.ENTRIES])
-    for index in range(work.clock[at.VISITED]):
-        vertex, first = work.visited[index], entry
-        if int64(entry) + law.n_columns >= len(log.counts):
+def _record(parameters: KernelParameters, state: RunState, records: Records, sparse: Any) -> bool:
+    """Append the present state to the records, if it fits."""
+    vertex_data, record, entry = (
+        state.vertex_data,
+        state.counters[at.RECORDS],
+        uint64(state.counters[at.ENTRIES]),
+    )
+    for index in range(state.counters[at.VISITED]):
+        vertex, first = state.visited[index], entry
+        if int64(entry) + parameters.n_columns >= len(records.counts):
             return False
         if sparse is None:
-            for column in range(uint64(law.n_columns)):  # most counts are 1, so first only find the others
-                log.columns[entry] = column
-                entry += uint64(cells[vertex, uint64(at.HEADER) + column] > 1)
+            for column in range(
+                uint64(parameters.n_columns)
+            ):  # most counts are 1, so first only find the others
+                records.columns[entry] = column
+                entry += uint64(vertex_data[vertex, uint64(at.HEADER) + column] > 1)
             for found in range(first, entry):
-                log.vertices[found], log.counts[found] = vertex, cells[vertex, at.HEADER + log.columns[found]]
+                records.vertices[found], records.counts[found] = (
+                    vertex,
+                    vertex_data[vertex, at.HEADER + records.columns[found]],
+                )
         else:
-            for slot in range(cells[vertex, at.SLOTS]):
-                pair = uint64(cells[vertex, at.TABLE] + 2 * slot)
-                count = work.pool[pair + uint64(1)]
-                log.vertices[entry], log.columns[entry], log.counts[entry] = vertex, work.pool[pair], count
+            for slot in range(vertex_data[vertex, at.SLOTS]):
+                pair = uint64(vertex_data[vertex, at.TABLE] + 2 * slot)
+                count = state.pool[pair + uint64(1)]
+                records.vertices[entry], records.columns[entry], records.counts[entry] = (
+                    vertex,
+                    state.pool[pair],
+                    count,
+                )
                 entry += uint64(count > 1)
-    for particle in range(len(work.sites)):
-        log.sites[record, particle] = work.sites[particle]
-        log.energies[record, particle] = work.energies[particle]
-    log.steps[record], log.ends[record] = work.clock[at.STEP], entry
-    work.clock[at.EFFORT] += int64(entry) - work.clock[at.ENTRIES]
-    work.clock[at.RECORDS], work.clock[at.ENTRIES] = record + 1, entry
+    for particle in range(len(state.sites)):
+        records.sites[record, particle] = state.sites[particle]
+        records.energies[record, particle] = state.energies[particle]
+    records.steps[record], records.ends[record] = state.counters[at.STEP], entry
+    state.counters[at.EFFORT] += int64(entry) - state.counters[at.ENTRIES]
+    state.counters[at.RECORDS], state.counters[at.ENTRIES] = record + 1, entry
     return True
 
 
@@ -74,50 +94,50 @@ def _keyed_by(sources: int) -> Any:
 
     @compiled(_nrt=False, no_cfunc_wrapper=True)
     def advance(
-        graph: Graph,
-        law: Law,
-        work: Work,
-        log: Log,
+        graph: GraphArrays,
+        parameters: KernelParameters,
+        state: RunState,
+        records: Records,
         streams: np.ndarray,
         times: np.ndarray,
         effort: int,
         sparse: Any,
     ) -> int:
-        """Make one run for each of `streams` and log it at `times`; pause after about `effort` moves."""
+        """Make one run for each of `streams` and record it at `times`; pause after about `effort` moves."""
         _ = sources
-        clock, particles = work.clock, len(work.sites)
-        step, arrived, stream = clock[at.STEP], clock[at.ARRIVED], uint64(clock[at.STREAM])
-        status, clock[at.EFFORT] = at.FINISHED, 0
-        while clock[at.RUN] < len(streams):
+        counters, particles = state.counters, len(state.sites)
+        step, arrived, stream = counters[at.STEP], counters[at.ARRIVED], uint64(counters[at.STREAM])
+        status, counters[at.EFFORT] = at.FINISHED, 0
+        while counters[at.RUN] < len(streams):
             if step == UNSTARTED:
-                _restart(law, work, sparse)
-                step, arrived, stream, clock[at.MARK] = 0, 0, streams[clock[at.RUN]], 0
+                _restart(parameters, state, sparse)
+                step, arrived, stream, counters[at.NEXT_TIME] = 0, 0, streams[counters[at.RUN]], 0
             if arrived < particles:
-                arrived = counts.arrive(law, work, arrived, len(graph.part_keys) > 0, sparse)
+                arrived = counts.count_arrivals(parameters, state, arrived, len(graph.part_keys) > 0, sparse)
                 if arrived < particles:
                     status = at.POOL_FULL
                     break
-                if step > 0 and not law.judge_before:
-                    counts.judge(law, work)
-            due = step == times[clock[at.MARK]]
-            if due or (law.stops and step > 0 and stopping.has_settled(law, work, sparse)):
-                clock[at.STEP] = step
-                if not _record(law, work, log, sparse):
-                    status = at.LOG_FULL
+                if step > 0 and not parameters.energy_before:
+                    counts.update_energies(parameters, state)
+            due = step == times[counters[at.NEXT_TIME]]
+            if due or (parameters.stops and step > 0 and stopping.has_converged(parameters, state, sparse)):
+                counters[at.STEP] = step
+                if not _record(parameters, state, records, sparse):
+                    status = at.RECORDS_FULL
                     break
-                clock[at.MARK] += 1
-                if clock[at.MARK] == len(times):
-                    step, clock[at.RUN] = UNSTARTED, clock[at.RUN] + 1
+                counters[at.NEXT_TIME] += 1
+                if counters[at.NEXT_TIME] == len(times):
+                    step, counters[at.RUN] = UNSTARTED, counters[at.RUN] + 1
                     continue
-            stream = moves.choose(graph, law, work, stream, sparse)
-            if law.judge_before:
-                counts.judge(law, work)
+            stream = moves.move_particles(graph, parameters, state, stream, sparse)
+            if parameters.energy_before:
+                counts.update_energies(parameters, state)
             step, arrived = step + 1, 0
-            clock[at.EFFORT] += particles
-            if clock[at.EFFORT] > effort:
+            counters[at.EFFORT] += particles
+            if counters[at.EFFORT] > effort:
                 status = at.PAUSED
                 break
-        clock[at.STEP], clock[at.ARRIVED], clock[at.STREAM] = step, arrived, stream
+        counters[at.STEP], counters[at.ARRIVED], counters[at.STREAM] = step, arrived, stream
         return status
 
     return advance

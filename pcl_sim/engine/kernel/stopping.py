@@ -5,43 +5,45 @@ from typing import Any
 from numpy import int64
 
 from pcl_sim.engine.kernel.counts import count_of
-from pcl_sim.engine.kernel.layout import LABELLED, PLACE, TOTAL, Law, Work
-from pcl_sim.engine.kernel.machine import called, inlined, product_below
+from pcl_sim.engine.kernel.intrinsics import called, inlined, product_below
+from pcl_sim.engine.kernel.layout import LABELLED, TERRITORY_INDEX, TOTAL, KernelParameters, RunState
 
 
 @inlined
-def _below_epsilon(law: Law, change: int, before: int, after: int) -> bool:
+def _below_epsilon(parameters: KernelParameters, change: int, before: int, after: int) -> bool:
     """Whether change / (before · after) < ε: exactly, up to 2^30 visits to the vertex."""
     if after > 2**30:
-        return change / before / after < law.stop_numerator / law.stop_denominator
-    if law.stop_inclusive:
-        return not product_below(law.stop_numerator, before * after, change, law.stop_denominator)
-    return product_below(change, law.stop_denominator, law.stop_numerator, before * after)
+        return change / before / after < parameters.stop_numerator / parameters.stop_denominator
+    if parameters.stop_inclusive:
+        return not product_below(
+            parameters.stop_numerator, before * after, change, parameters.stop_denominator
+        )
+    return product_below(change, parameters.stop_denominator, parameters.stop_numerator, before * after)
 
 
 @called
-def has_settled(law: Law, work: Work, sparse: Any) -> bool:
+def has_converged(parameters: KernelParameters, state: RunState, sparse: Any) -> bool:
     """Algorithm 1: whether the step just made moved no vertex's levels by ε or more in sum.
 
     Levels add up to 1, so that sum is twice the rises, and only a column that arrived can rise.
     """
-    cells, earlier, settled = work.cells, work.earlier, True
-    for particle in range(len(work.sites)):  # chain the particles of each vertex, numbered from 1
-        earlier[particle] = work.last_arrival[work.sites[particle]]
-        work.last_arrival[work.sites[particle]] = particle + 1
-    for vertex in work.sites:
-        last, work.last_arrival[vertex] = work.last_arrival[vertex], 0
-        if not (settled and last) or cells[vertex, PLACE] == LABELLED:
+    vertex_data, earlier, converged = state.vertex_data, state.earlier, True
+    for particle in range(len(state.sites)):  # chain the particles of each vertex, numbered from 1
+        earlier[particle] = state.last_arrival[state.sites[particle]]
+        state.last_arrival[state.sites[particle]] = particle + 1
+    for vertex in state.sites:
+        last, state.last_arrival[vertex] = state.last_arrival[vertex], 0
+        if not (converged and last) or vertex_data[vertex, TERRITORY_INDEX] == LABELLED:
             continue
         link, arrived, rise = last, 0, 0
         while link:
-            work.arrivals[law.columns[link - 1]] += 1
+            state.arrivals[parameters.columns[link - 1]] += 1
             link, arrived = earlier[link - 1], arrived + 1
-        link, after = last, int64(cells[vertex, TOTAL])
+        link, after = last, int64(vertex_data[vertex, TOTAL])
         while link:
-            column, link = law.columns[link - 1], earlier[link - 1]
-            count = count_of(cells, work.pool, vertex, column, sparse)
-            rise += max(0, work.arrivals[column] * after - count * arrived)
-            work.arrivals[column] = 0
-        settled = _below_epsilon(law, 2 * rise, after - arrived, after)
-    return settled
+            column, link = parameters.columns[link - 1], earlier[link - 1]
+            count = count_of(vertex_data, state.pool, vertex, column, sparse)
+            rise += max(0, state.arrivals[column] * after - count * arrived)
+            state.arrivals[column] = 0
+        converged = _below_epsilon(parameters, 2 * rise, after - arrived, after)
+    return converged

@@ -1,4 +1,4 @@
-"""The kernel's fast paths, which small models never take: long rows, hubs, squads, layouts, pauses."""
+"""The kernel's fast paths, which small models never take: long rows, hubs, batches, layouts, pauses."""
 
 import pkgutil
 import tracemalloc
@@ -10,8 +10,8 @@ import pytest
 from scipy import sparse
 
 from pcl_sim import Sample, compare, simulate, snapshots
-from pcl_sim.engine import kernel, plan
-from pcl_sim.engine.kernel import run
+from pcl_sim.engine import kernel
+from pcl_sim.engine.kernel import plan, run, tables
 from pcl_sim.engine.plan import Plan
 from pcl_sim.testing import check_trajectory
 from pcl_theory import Distribution, Model, Rules, chain, solve
@@ -21,7 +21,7 @@ from tests.sim.engine.examples import assert_same_runs, crowd
 
 def sample_with(model, t, runs=4, epsilon=None, **settings):
     planned = Plan(model, [t], 0, epsilon)
-    vars(planned).update(settings)
+    vars(planned.runner).update(settings)
     return Sample(model, t, planned.run(range(runs), lambda steps: None))
 
 
@@ -60,7 +60,7 @@ def test_later_moves_from_a_hub_follow_the_levels_that_have_risen():
     assert abs(seen - chances.sum()) < 5 * np.sqrt((chances * (1 - chances)).sum())
 
 
-def test_particles_of_a_later_squad_move_by_their_own_levels():
+def test_particles_of_a_later_batch_move_by_their_own_levels():
     graph = nx.complete_graph(3)
     graph.add_edges_from((("home", k), 1) for k in range(130))
     graph.add_edge(0, ("home", 129))
@@ -109,14 +109,14 @@ def test_pauses_change_nothing(rules, monkeypatch):
     assert_same_runs(whole, sample_with(model, 60, sparse=True))
 
 
-def test_a_full_log_grows_without_loss():
+def test_full_records_grow_without_loss():
     model = crowd()
     assert_same_runs(sample_with(model, 60), sample_with(model, 60, most_entries=1))
 
 
 def test_counts_widen_before_they_could_overflow():
-    assert Plan(path(), [2**30 - 10], 0, None).integer == np.int32
-    assert Plan(path(), [2**30], 0, None).integer == np.int64
+    assert Plan(path(), [2**30 - 10], 0, None).runner.integer == np.int32
+    assert Plan(path(), [2**30], 0, None).runner.integer == np.int64
     assert_same_runs(sample_with(tangle(), 500), sample_with(tangle(), 500, integer=np.int64))
 
 
@@ -149,4 +149,5 @@ def test_memory_follows_the_visits_when_rivals_are_many():
 
 def test_the_cache_of_the_kernel_watches_all_its_files():
     files = {f"{kernel.__name__}.{found.name}" for found in pkgutil.iter_modules(kernel.__path__)}
-    assert {module.__name__ for module in (run, *run.CALLEES)} == files
+    callers = (plan, tables)
+    assert {module.__name__ for module in (run, *run.CALLEES, *callers)} == files

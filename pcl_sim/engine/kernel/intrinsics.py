@@ -67,7 +67,7 @@ def lowest_bit(typing_context: Any, bits: Any) -> Any:
 
 
 @intrinsic
-def add_pulls(
+def accumulate_preferences(
     typing_context: Any,
     rows: Any,
     field: Any,
@@ -78,10 +78,10 @@ def add_pulls(
     mass: Any,
     out: Any,
 ) -> Any:
-    """Write LANES cumulative sums of pulls to `out`, starting from `mass`, and return the last.
+    """Write LANES cumulative sums of preferences to `out`, starting from `mass`, and return the last.
 
-    The pull of lane i is ``rows[heads[i], field] / rows[heads[i], TOTAL] * scale * weights[i]``, or 0 from
-    lane `live` on. `heads`, `weights` and `out` are pairs of an array and the index of lane 0.
+    The preference of lane i is ``rows[heads[i], field] / rows[heads[i], TOTAL] * scale * weights[i]``,
+    or 0 from lane `live` on. `heads`, `weights` and `out` are pairs of an array and lane 0's index.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -147,7 +147,7 @@ def _vector(builder: Any, values: list[Any]) -> Any:
 
 
 @inlined
-def either(condition: Any, yes: Any, no: Any) -> Any:
+def select(condition: Any, yes: Any, no: Any) -> Any:
     """``yes if condition else no``, for integers."""
     return int64(no) ^ ((int64(yes) ^ int64(no)) & opaque(-int64(condition)))
 
