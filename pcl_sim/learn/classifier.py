@@ -1,29 +1,34 @@
 """The paper's Algorithm 1, and a more accurate default, as a scikit-learn estimator."""
 
-import math
 import numbers
 import warnings
+from collections.abc import Hashable, Mapping
 from typing import Any, Self
 
 import networkx as nx
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from pcl_sim.engine import Summary, summarize
+from pcl_sim.engine import summarize
+from pcl_sim.learn import precomputed
+from pcl_sim.learn.aliases import Matrix, Metric, RandomSeed
 from pcl_sim.learn.errors import as_input_errors
 from pcl_sim.learn.labels import NO_CLASS, decode, encode
+from pcl_sim.learn.markers import warn_of_markers
 from pcl_sim.learn.neighbours import NeighbourGraph, merge_copies
 from pcl_sim.learn.votes import as_shares, leaders, neighbourhood_votes
+from pcl_sim.learn.workload import PAPER_MOVES_PER_VERTEX, Stages, check_workload, steps_for
 from pcl_theory.answers.result import Progress
+from pcl_theory.problem.checks import check_jobs
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import as_count
+from pcl_theory.problem.numbers import Number, as_count
 from pcl_theory.problem.rules import Rules
 
 DEFAULT_RULES = Rules(reanimation="home", teams="shared")
-PAPER_MOVES_PER_VERTEX = 500  # rivals each have a count to build up, so they settle later than teams
 _MOST_MOVES_PER_VERTEX = 10_000  # under the ε rule
 
 _CHOICES = {
@@ -33,11 +38,6 @@ _CHOICES = {
     "denoise": (True, False),
     "merge_duplicates": (True, False),
 }
-
-
-def steps_for(model: Model, moves_per_vertex: int) -> int:
-    """Return the steps in which all particles together make that many moves per vertex."""
-    return math.ceil(moves_per_vertex * model.n_vertices / model.n_particles)
 
 
 class UnreachedWarning(UserWarning):
@@ -55,8 +55,13 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
     affinity : {"knn", "precomputed"}, default "knn"
         Whether X holds features, or is an adjacency matrix of non-negative similarities.
     n_neighbors : int, default 10
+        How many of its nearest rows each row is joined to.
     metric : str or callable, default "euclidean"
-        As in `sklearn.neighbors.NearestNeighbors`. Columns are not rescaled.
+        The distance, as in `sklearn.neighbors.NearestNeighbors`. With "precomputed", X holds the distances;
+        a sparse X gives only those that it stores. Columns are not rescaled.
+    metric_params : dict, optional
+        The metric's own arguments, such as ``{"p": 3}``. Without them, "seuclidean" and "mahalanobis"
+        estimate theirs from X.
     weights : {"gaussian", "uniform"}, default "gaussian"
         Choose and weigh neighbours by their locally scaled distance, or give the nearest a weight of 1.
     denoise : bool, default True
@@ -64,11 +69,14 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         that stand above the noise.
     merge_duplicates : bool, default True
         Whether equal unlabelled rows share one vertex.
-    lam, delta : number, default 0.6 and 0.5
-        λ and Δ, as in `pcl_theory.Model`.
+    lam : number, default 0.6
+        The share λ of moves that prefer the particle's own territory (eq. 1).
+    delta : number, default 0.5
+        The energy Δ that a particle gains or loses in a step (eq. 6).
     rules : Rules, optional
-        By default ``Rules(reanimation="home", teams="shared")``.
+        The cases that the paper leaves open. By default ``Rules(reanimation="home", teams="shared")``.
     n_runs : int, default 20
+        How many independent runs vote, up to a million. A fit makes at most 10¹² moves.
     moves_per_vertex : int, default 50
         The length of a run: all particles together make so many moves for each vertex.
     steps : int, optional
@@ -77,17 +85,19 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         Stop by the paper's ε rule; at the latest after `steps`, or else 10,000 moves per vertex.
     readout : {"neighbourhood", "domination"}, default "neighbourhood"
         Probabilities from the visits to a vertex's neighbours, or the paper's team levels (section II-D).
-    unlabelled : default -1
+    unlabelled : hashable, default -1
         What marks an unlabelled row in y, besides None, NaN and blank text. With None, -1 is a class.
     min_confidence : float in [0, 1], optional
         Abstain, by predicting `unlabelled`, below this probability and on unreached rows.
     n_jobs : int, optional
-        Threads. The result does not depend on them.
+        The number of threads. The result does not depend on it.
     random_state : int, RandomState or None
+        Seeds the runs, and the lots that decide ties.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The classes, sorted.
     transduction_ : ndarray of shape (n_samples,)
         Each row's class; a labelled row keeps its own. Ties are drawn by lot.
     label_distributions_ : ndarray of shape (n_samples, n_classes)
@@ -97,12 +107,18 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
     agreement_ : ndarray of shape (n_samples,)
         The share of runs in which the most probable class dominated the row.
     labelled_, reached_, abstained_ : boolean ndarrays of shape (n_samples,)
+        Whether y gave the row a class, whether a particle came to it, and whether its answer is withheld.
     model_ : pcl_theory.Model
         The model that was simulated; row i is its vertex ``vertices_[i]``.
     X_ : array or sparse matrix
         The fitted features; None if X was precomputed.
     n_steps_ : float
         The mean length of a run.
+
+    See Also
+    --------
+    pcl_sim.learn.holdout_accuracy : Estimate the accuracy of `transduction_`.
+    pcl_sim.learn.LabelledKFold : Cross-validation on the labelled rows.
 
     Examples
     --------
@@ -117,26 +133,28 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         *,
         affinity: str = "knn",
         n_neighbors: int = 10,
-        metric: Any = "euclidean",
+        metric: Metric = "euclidean",
+        metric_params: Mapping[str, object] | None = None,
         weights: str = "gaussian",
         denoise: bool = True,
         merge_duplicates: bool = True,
-        lam: Any = 0.6,
-        delta: Any = 0.5,
+        lam: Number = 0.6,
+        delta: Number = 0.5,
         rules: Rules | None = None,
         n_runs: int = 20,
         moves_per_vertex: int = 50,
         steps: int | None = None,
-        epsilon: Any = None,
+        epsilon: Number | None = None,
         readout: str = "neighbourhood",
-        unlabelled: Any = -1,
+        unlabelled: Hashable = -1,
         min_confidence: float | None = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: RandomSeed = None,
     ) -> None:
         self.affinity = affinity
         self.n_neighbors = n_neighbors
         self.metric = metric
+        self.metric_params = metric_params
         self.weights = weights
         self.denoise = denoise
         self.merge_duplicates = merge_duplicates
@@ -154,18 +172,46 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     @classmethod
-    def paper(cls, **parameters: Any) -> Self:
+    def paper(cls, **parameters: object) -> Self:
         """Return the paper's Algorithm 1: one run under its rules, on the plain 5-neighbour graph.
 
         It stops after 500 moves per vertex, as section II-E allows; ``epsilon=0.05`` gives line 23's rule.
+
+        Parameters
+        ----------
+        **parameters
+            Any parameters of the class, to replace the paper's.
+
+        Returns
+        -------
+        ParticleCompetitionClassifier
+            A classifier that is not yet fitted.
         """
         graph = {"n_neighbors": 5, "weights": "uniform", "denoise": False, "merge_duplicates": False}
         walk = {"lam": 0.6, "delta": 0.07, "rules": Rules(), "moves_per_vertex": PAPER_MOVES_PER_VERTEX}
-        return cls(**{**graph, **walk, "n_runs": 1, "readout": "domination", **parameters})
+        settings: dict[str, Any] = {**graph, **walk, "n_runs": 1, "readout": "domination", **parameters}
+        return cls(**settings)
 
-    def fit(self, X: Any, y: Any, progress: Progress | None = None) -> Self:
-        """Classify the unlabelled rows of X. `progress` is called with (steps done, total)."""
+    def fit(self, X: Matrix, y: ArrayLike, progress: Progress | None = None) -> Self:
+        """Classify the unlabelled rows of X; `transduction_` then holds every row's class.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The features, or a square precomputed matrix.
+        y : array-like of shape (n_samples,)
+            Text or whole numbers, with None, NaN or `unlabelled` where the class is unknown.
+        progress : callable, optional
+            Called with (work done, total). The search for neighbours, if there is one, is the first half.
+
+        Returns
+        -------
+        ParticleCompetitionClassifier
+            This classifier, fitted.
+        """
         self._check_parameters()
+        with as_input_errors("random_state"):
+            generator = check_random_state(self.random_state)
         X = self._checked(X, reset=True)
         classes, codes = encode(y, self.unlabelled)
         with as_input_errors():
@@ -177,15 +223,26 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
                 f"{self.unlabelled!r} is a class too, name another marker of unlabelled rows",
                 stacklevel=2,
             )
-        vertices, neighbours = self._build_graph(X, labelled, len(classes))
+        vertices = self._vertices(X, labelled)
+        steps = self._steps(n_vertices=int(vertices.max()) + 1, n_particles=int(labelled.sum()))
+        stages = Stages(progress, self.n_runs * steps)
+        neighbours = self._build_graph(X, vertices, len(classes), stages.searched)
         labels = dict(zip(vertices[labelled].tolist(), classes[codes[labelled]].tolist(), strict=True))
         rules = DEFAULT_RULES if self.rules is None else self.rules
         model = Model(
             neighbours.adjacency if neighbours else X, labels, lam=self.lam, delta=self.delta, rules=rules
         )
-        with as_input_errors("random_state"):
-            seed = int(check_random_state(self.random_state).randint(2**31))
-        summary = self._compete(model, seed, progress)
+        warn_of_markers(classes, codes, self.unlabelled, model.adjacency)
+        seed = int(generator.randint(2**31))
+        summary = summarize(
+            model,
+            steps,
+            runs=self.n_runs,
+            seed=seed,
+            n_jobs=self.n_jobs,
+            epsilon=self.epsilon,
+            progress=stages.simulated,
+        )
 
         votes = neighbourhood_votes(summary, neighbours) if self.readout == "neighbourhood" else summary.mean
         teams = [model.team(label) for label in classes.tolist()]
@@ -205,20 +262,54 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         self._warn_of_unreached(self.reached_, "were reached by no particle (see reached_)")
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Matrix) -> np.ndarray:
         """Return class probabilities for new rows: the weighted mean of their fitted neighbours'.
 
-        With ``affinity="precomputed"``, X holds their similarities to the fitted rows.
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The new rows. After a precomputed matrix, their similarities or distances to the fitted rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The probabilities, in the order of `classes_`.
         """
         return self._extend(X)[0]
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Return the most probable class of new rows, or `unlabelled` where the classifier abstains."""
+    def predict(self, X: Matrix) -> np.ndarray:
+        """Return the most probable class of new rows, or `unlabelled` where the classifier abstains.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The new rows. After a precomputed matrix, their similarities or distances to the fitted rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The classes.
+        """
         codes = self._predicted_codes(X)
         return decode(self.classes_, codes, self.unlabelled)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the accuracy of `predict` on the labelled rows alone; an abstention is a miss."""
+    def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the accuracy of `predict` on the labelled rows alone; an abstention is a miss.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The new rows. After a precomputed matrix, their similarities or distances to the fitted rows.
+        y : array-like of shape (n_samples,)
+            Their true classes, marked as for `fit`.
+        sample_weight : array-like of shape (n_samples,), optional
+            What each row counts for.
+
+        Returns
+        -------
+        float
+            The share of the labelled rows that are right.
+        """
         classes, codes = encode(y, self.unlabelled)
         predicted = self._predicted_codes(X)
         with as_input_errors():
@@ -229,10 +320,10 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
                 f"y has classes such as {given!r}, and the fit had {fitted!r}; use one kind"
             )
         labelled = codes != NO_CLASS
-        hits = (self.classes_.astype(object)[predicted] == classes.astype(object)[codes]) & (
-            predicted != NO_CLASS
-        )
-        weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
+        hits = self.classes_.astype(object)[predicted] == classes.astype(object)[codes]
+        hits &= predicted != NO_CLASS
+        with as_input_errors("sample_weight"):
+            weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float)[labelled]
         if weights is not None and not weights.any():
             raise InputValueError("sample_weight is 0 on every labelled row, so there is nothing to score")
         return float(np.average(hits[labelled], weights=weights))
@@ -255,6 +346,11 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
                 raise InputValueError(f"{name} must be {default!r} or {other!r}, not {getattr(self, name)!r}")
         for name in ("n_neighbors", "n_runs", "moves_per_vertex"):
             as_count(getattr(self, name), name, minimum=1)
+        check_jobs(self.n_jobs)
+        if not isinstance(self.metric_params, Mapping | None):
+            raise InputTypeError(
+                f"metric_params must be a dict, such as {{'p': 3}}, not {self.metric_params!r}"
+            )
         least = self.min_confidence
         if least is not None and not (isinstance(least, numbers.Real) and 0 <= float(least) <= 1):
             raise InputValueError(f"min_confidence must be None or a number in [0, 1], not {least!r}")
@@ -265,6 +361,10 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
                 "X must be a matrix; for a graph, give networkx.to_scipy_sparse_array(graph) with "
                 "affinity='precomputed'"
             )
+        if self._pairwise and reset:
+            X, self._column_names = precomputed.in_order_of_rows(X)
+        elif self._pairwise:
+            X = precomputed.in_order(X, self._column_names)
         with as_input_errors():
             X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
         if self._pairwise:
@@ -276,35 +376,37 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
                 raise InputValueError(f"a precomputed matrix must be square, not of shape {X.shape}")
         return X
 
-    def _build_graph(
-        self, X: Any, labelled: np.ndarray, n_classes: int
-    ) -> tuple[np.ndarray, NeighbourGraph | None]:
-        """Each row's vertex, and the graph unless X is one already."""
-        vertices = np.arange(len(labelled))
-        if self.affinity == "precomputed":
-            return vertices, None
+    def _vertices(self, X: Any, labelled: np.ndarray) -> np.ndarray:
         if self.merge_duplicates and not self._pairwise:
-            vertices = merge_copies(X, ~labelled)
-            X = X[np.unique(vertices, return_index=True)[1]]
-        return vertices, NeighbourGraph(
-            X,
+            return merge_copies(X, ~labelled)
+        return np.arange(len(labelled))
+
+    def _steps(self, n_vertices: int, n_particles: int) -> int:
+        if self.steps is None:
+            moves = self.moves_per_vertex if self.epsilon is None else _MOST_MOVES_PER_VERTEX
+            steps = steps_for(moves, n_vertices, n_particles)
+        else:
+            steps = as_count(self.steps, "steps", minimum=1)
+        # The ε rule may stop a run after one step.
+        check_workload(self.n_runs, steps if self.epsilon is None else 1, n_particles)
+        return steps
+
+    def _build_graph(
+        self, X: Any, vertices: np.ndarray, n_classes: int, progress: Progress
+    ) -> NeighbourGraph | None:
+        """The graph of the rows, unless X is one already."""
+        if self.affinity == "precomputed":
+            precomputed.check_affinities(X)
+            return None
+        return NeighbourGraph(
+            precomputed.checked_distances(X) if self._pairwise else X,
             self.n_neighbors,
             self.metric,
+            metric_params=self.metric_params,
+            distinct=None if self._pairwise else np.unique(vertices, return_index=True)[1],
             gaussian=self.weights == "gaussian",
             denoise_for=n_classes if self.denoise else None,
             n_jobs=self.n_jobs,
-        )
-
-    def _compete(self, model: Model, seed: int, progress: Progress | None) -> Summary:
-        moves = self.moves_per_vertex if self.epsilon is None else _MOST_MOVES_PER_VERTEX
-        steps = steps_for(model, moves) if self.steps is None else as_count(self.steps, "steps", minimum=1)
-        return summarize(
-            model,
-            steps,
-            runs=self.n_runs,
-            seed=seed,
-            n_jobs=self.n_jobs,
-            epsilon=self.epsilon,
             progress=progress,
         )
 

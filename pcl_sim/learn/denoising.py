@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.decomposition import PCA
-from sklearn.utils.sparsefuncs import mean_variance_axis
+
+from pcl_sim.learn.metrics import column_variances
 
 LEAST_SIZE = 50
 """With fewer varying columns or fewer rows than this, noise cannot be told from signal."""
@@ -27,7 +28,7 @@ class Denoiser:
 
     def __init__(self, X: Any, n_classes: int) -> None:
         self.gains = np.empty(0)
-        variances = mean_variance_axis(X, axis=0)[1] if sparse.issparse(X) else X.var(axis=0)
+        variances = column_variances(X)
         shape = (X.shape[0], int(np.count_nonzero(variances)))
         if min(shape) >= LEAST_SIZE:
             solver, count = "covariance_eigh", min(shape) - 2

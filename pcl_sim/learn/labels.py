@@ -59,17 +59,17 @@ def _unlabelled(values: np.ndarray, marker: Any) -> np.ndarray:
         raise InputTypeError(f"unlabelled must be one value, such as -1, '?' or None, not {marker!r}")
     # An array of text cannot hold a number or NaN: NumPy has written it out.
     texts = {"", "nan"} if values.dtype.kind in "US" else {""}
-    markers = [] if pd.isna(marker) else [_as_text(marker)]
+    markers = [] if pd.isna(marker) else [as_text(marker)]
     texts.update(map(str, markers))
     with as_input_errors("y must hold one class a row"):
         codes, distinct = pd.factorize(values)
-    distinct = list(map(_as_text, distinct))
+    distinct = list(map(as_text, distinct))
     blank = [value.strip() in texts if isinstance(value, str) else value in markers for value in distinct]
     return np.array([*blank, True])[codes]  # factorize gives None and NaN the code -1
 
 
-def _as_text(value: Any) -> Any:
-    """SciPy's ARFF reader and h5py give text as bytes."""
+def as_text(value: Any) -> Any:
+    """Return bytes as text, and anything else as it is. SciPy's ARFF reader and h5py give bytes."""
     return value.decode("latin-1") if isinstance(value, bytes) else value
 
 

@@ -2,21 +2,26 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.pipeline import Pipeline
-from sklearn.utils import check_random_state
+from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 
-from pcl_sim.learn.classifier import UnreachedWarning
+from pcl_sim.learn.aliases import Matrix, RandomSeed
+from pcl_sim.learn.classifier import ParticleCompetitionClassifier, UnreachedWarning
 from pcl_sim.learn.errors import as_input_errors
 from pcl_sim.learn.labels import NO_CLASS, decode, encode
 from pcl_theory.answers.result import Progress
-from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.numbers import as_count
+
+_MOST_FOLDS = 10_000
 
 
 class LabelledKFold(BaseCrossValidator):
@@ -28,9 +33,15 @@ class LabelledKFold(BaseCrossValidator):
     Parameters
     ----------
     n_splits : int, default 5
-    unlabelled : default -1
-        As in `ParticleCompetitionClassifier`.
+        The number of folds.
+    unlabelled : hashable, default -1
+        What marks an unlabelled row in y, besides None, NaN and blank text.
     random_state : int, RandomState or None, default 0
+        Seeds the shuffle.
+
+    See Also
+    --------
+    holdout_accuracy : Hide labels while their rows stay in the graph.
 
     Examples
     --------
@@ -39,30 +50,88 @@ class LabelledKFold(BaseCrossValidator):
     [(4, 2), (4, 2)]
     """
 
-    def __init__(self, n_splits: int = 5, *, unlabelled: Any = -1, random_state: Any = 0) -> None:
+    __metadata_request__split = {"groups": True}  # noqa: RUF012  (scikit-learn's way to ask for them)
+
+    def __init__(self, n_splits: int = 5, *, unlabelled: Hashable = -1, random_state: RandomSeed = 0) -> None:
         self.n_splits = as_count(n_splits, "the number of folds", minimum=2)
         self.unlabelled, self.random_state = unlabelled, random_state
 
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """Return the number of folds."""
+    def get_n_splits(
+        self, X: Matrix | None = None, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> int:
+        """Return the number of folds.
+
+        Parameters
+        ----------
+        X, y, groups : array-like, optional
+            Not needed; scikit-learn passes them.
+
+        Returns
+        -------
+        int
+            The value of `n_splits`.
+        """
         return self.n_splits
 
-    def _iter_test_indices(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[np.ndarray]:
+    def split(
+        self, X: Matrix, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield the rows to train on and the rows to test on, for each fold.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Only its number of rows is used.
+        y : array-like of shape (n_samples,)
+            The classes, with the unlabelled rows marked.
+        groups : array-like of shape (n_samples,), optional
+            Each row's group, such as its patient. A group's labels are tested together, and none of its
+            rows then trains, not even an unlabelled one. A group with all of a class's labels always trains.
+
+        Yields
+        ------
+        train, test : ndarray
+            The indices of the rows.
+        """
         codes = encode(y, self.unlabelled)[1]
+        with as_input_errors():
+            check_consistent_length(X, codes, groups)
         with as_input_errors("random_state"):
             generator = check_random_state(self.random_state)
-        rows = generator.permutation(_spare_rows(codes))
-        if len(rows) < self.n_splits:
-            raise InputValueError(
-                f"{self.n_splits} folds need at least {self.n_splits} labels in classes with two or more, "
-                f"and there are {len(rows)}; label more rows"
+        _warn_if_unscorable(y, codes)
+        group_of = np.arange(len(codes)) if groups is None else _group_codes(groups)
+        spare, classes = _spare_groups(codes, group_of)
+        if len(spare) < self.n_splits:
+            what = (
+                "labels in classes with two or more"
+                if groups is None
+                else "groups whose classes are labelled in another group too"
             )
-        by_class = rows[np.argsort(codes[rows], kind="stable")]
-        return (by_class[fold :: self.n_splits] for fold in range(self.n_splits))
+            raise InputValueError(
+                f"{self.n_splits} folds need at least {self.n_splits} {what}, and there are "
+                f"{len(spare)}; label more rows"
+            )
+        order = generator.permutation(len(spare))
+        by_class = spare[order[np.argsort(classes[order], kind="stable")]]
+        for fold in range(self.n_splits):
+            held_out = np.isin(group_of, by_class[fold :: self.n_splits])
+            yield np.flatnonzero(~held_out), np.flatnonzero(held_out & (codes != NO_CLASS))
 
 
 class Holdout(NamedTuple):
-    """The accuracy on `held_out` labels, of which `abstained` got no answer and count as misses."""
+    """What `holdout_accuracy` measured.
+
+    Attributes
+    ----------
+    accuracy : float
+        The share of the hidden labels that were predicted.
+    standard_error : float
+        The binomial standard error of `accuracy`.
+    held_out : int
+        How many labels were hidden.
+    abstained : int
+        How many of those got no answer. They count as misses.
+    """
 
     accuracy: float
     standard_error: float
@@ -71,12 +140,12 @@ class Holdout(NamedTuple):
 
 
 def holdout_accuracy(
-    classifier: Any,
-    X: Any,
-    y: Any,
+    classifier: ParticleCompetitionClassifier | Pipeline,
+    X: Matrix,
+    y: ArrayLike,
     *,
     folds: int = 5,
-    random_state: Any = 0,
+    random_state: RandomSeed = 0,
     progress: Progress | None = None,
 ) -> Holdout:
     """Estimate the accuracy of ``transduction_``: hide the labels fold by fold, refit, and compare.
@@ -88,33 +157,90 @@ def holdout_accuracy(
     ----------
     classifier : ParticleCompetitionClassifier, or a Pipeline that ends in one
         It is cloned, not changed.
+    X : array-like or sparse matrix of shape (n_samples, n_features)
+        What the classifier is fitted on.
+    y : array-like of shape (n_samples,)
+        The classes, with the unlabelled rows marked.
     folds : int, default 5
-        Fewer are used if there are not that many labels to hold out.
+        Fewer are used if there are not that many labels to hold out. The limit is 10,000.
+    random_state : int, RandomState or None, default 0
+        Seeds the choice of the folds.
+    progress : callable, optional
+        Called with (folds done, folds).
+
+    Returns
+    -------
+    Holdout
+        The accuracy and its standard error.
+
+    See Also
+    --------
+    LabelledKFold : The folds, for scikit-learn's own cross-validation.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [10], [11], [12]], ["low", None, "low", "high", None, "high"]
+    >>> held = holdout_accuracy(ParticleCompetitionClassifier(n_neighbors=2, random_state=0), X, y)
+    >>> held.accuracy, held.held_out
+    (1.0, 4)
     """
     marker = _last_step(classifier).unlabelled
     classes, codes = encode(y, marker)
-    folds = min(as_count(folds, "folds", minimum=2), max(2, len(_spare_rows(codes))))
+    spare = _spare_groups(codes, np.arange(len(codes)))[0]
+    folds = min(as_count(folds, "folds", minimum=2), max(2, len(spare)))
+    if folds > _MOST_FOLDS:
+        raise InputValueError(
+            f"each of {folds:,} folds is a fit, and the limit is {_MOST_FOLDS:,}; take fewer"
+        )
+    splitter = LabelledKFold(folds, random_state=random_state)
     hits = held_out = abstained = 0
-    for done, (_, hidden) in enumerate(
-        LabelledKFold(folds, random_state=random_state).split(codes, codes), 1
-    ):
+    for done, (_, hidden) in enumerate(splitter.split(codes, codes), 1):
         shown = codes.copy()
         shown[hidden] = NO_CLASS
         with warnings.catch_warnings(action="ignore", category=UnreachedWarning):
             fitted = _last_step(clone(classifier).fit(X, decode(classes, shown, marker)))
         hits += int(np.sum(fitted.transduction_[hidden] == classes[codes[hidden]]))
-        held_out, abstained = held_out + len(hidden), abstained + int(fitted.abstained_[hidden].sum())
+        held_out += len(hidden)
+        abstained += int(fitted.abstained_[hidden].sum())
         if progress:
             progress(done, folds)
     tempered = (hits + 1) / (held_out + 2)
     return Holdout(hits / held_out, math.sqrt(tempered * (1 - tempered) / held_out), held_out, abstained)
 
 
-def _last_step(classifier: Any) -> Any:
-    return classifier[-1] if isinstance(classifier, Pipeline) else classifier
+def _last_step(classifier: Any) -> ParticleCompetitionClassifier:
+    last = classifier[-1] if isinstance(classifier, Pipeline) else classifier
+    if not isinstance(last, ParticleCompetitionClassifier):
+        raise InputTypeError(
+            f"classifier must be a ParticleCompetitionClassifier, or a Pipeline ending in one, not {last!r}"
+        )
+    return last
 
 
-def _spare_rows(codes: np.ndarray) -> np.ndarray:
-    """The labelled rows whose class has another label."""
-    labelled = np.flatnonzero(codes != NO_CLASS)
-    return labelled[np.bincount(codes[labelled])[codes[labelled]] > 1]
+def _group_codes(groups: ArrayLike) -> np.ndarray:
+    with as_input_errors("groups must name one group a row"):
+        codes = pd.factorize(column_or_1d(np.asarray(groups, dtype=object)))[0]
+    if (codes < 0).any():
+        raise InputValueError(f"groups has no group for row {codes.argmin()}; give it one of its own")
+    return codes
+
+
+def _spare_groups(codes: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The groups whose every class is labelled in another group too, and the rarest class of each."""
+    labels = pd.DataFrame({"group": groups, "code": codes})[codes != NO_CLASS].drop_duplicates()
+    labels["n_groups"] = labels.groupby("code").group.transform("size")
+    rarest = labels.sort_values(["group", "n_groups", "code"]).drop_duplicates("group")
+    spare = rarest[rarest.n_groups > 1]
+    return spare.group.to_numpy(), spare.code.to_numpy()
+
+
+def _warn_if_unscorable(y: Any, codes: np.ndarray) -> None:
+    """A splitter gives only indices, so it cannot mend y for the scorer."""
+    if not hasattr(y, "dtype") or not pd.api.types.is_object_dtype(y):
+        return
+    if not isinstance(np.ravel(y)[np.argmax(codes != NO_CLASS)], str):
+        warnings.warn(
+            "y holds its classes in an array of objects, as None makes it do, and scikit-learn's scorers "
+            "give NaN for that unless they are text; pass list(y), or mark unlabelled rows with -1 or NaN",
+            stacklevel=3,
+        )

@@ -9,8 +9,9 @@ from sklearn.semi_supervised import LabelPropagation, LabelSpreading
 
 from pcl_sim.engine import Summary, summarize
 from pcl_sim.learn import ParticleCompetitionClassifier
-from pcl_sim.learn.classifier import DEFAULT_RULES, PAPER_MOVES_PER_VERTEX, steps_for
+from pcl_sim.learn.classifier import DEFAULT_RULES
 from pcl_sim.learn.neighbours import NeighbourGraph
+from pcl_sim.learn.workload import PAPER_MOVES_PER_VERTEX, steps_for
 from pcl_sim.paper.datasets import partly_labelled
 from pcl_theory.problem.model import Model
 
@@ -115,7 +116,7 @@ def with_our_defaults(model: Model) -> Model:
 
 def paper_error(model: Model, classes: np.ndarray, runs: int, seed: int) -> float:
     """Return the mean error of `runs` single runs of the usual length."""
-    steps = steps_for(model, PAPER_MOVES_PER_VERTEX)
+    steps = steps_for(PAPER_MOVES_PER_VERTEX, model.n_vertices, model.n_particles)
     return run_error(summarize(model, steps, runs=runs, seed=seed, n_jobs=1), classes)
 
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.neighbors import kneighbors_graph
@@ -61,3 +62,32 @@ def test_holdout_counts_abstentions():
 def test_holdout_needs_labels_to_spare():
     with pytest.raises(ValueError, match="label more rows"):
         holdout_accuracy(Classifier(), [[0], [1], [2]], [0, -1, 1])
+
+
+def test_a_group_is_never_on_both_sides():
+    groups = np.repeat(list("pqrstuv"), 3)
+    y = np.array([0, 1, -1] * 6 + [2, 0, -1])  # the last group has the only label of class 2
+    folds = list(LabelledKFold(3).split(y, y, groups))
+    assert sorted(row for _, test in folds for row in test) == [row for row in range(18) if y[row] >= 0]
+    for train, test in folds:
+        assert set(groups[train]) == set(groups) - set(groups[test])
+    with pytest.raises(ValueError, match="at least 7 groups"):
+        list(LabelledKFold(7).split(y, y, groups))
+
+
+@pytest.mark.parametrize("form", [np.array, lambda y: pd.Series(y, dtype=object)])
+def test_numbers_among_none_get_a_warning_whose_remedy_works(blobs, form):
+    X, truth, _ = blobs
+    y = form([None if row % 3 else int(label) for row, label in enumerate(truth)])
+    with pytest.warns(UserWarning, match=r"NaN.*pass list\(y\)"):
+        next(LabelledKFold(3).split(X, y))
+    classifier = Classifier(n_runs=2, random_state=0)
+    assert (
+        cross_val_score(classifier, X, list(y), cv=LabelledKFold(3), scoring="accuracy").tolist() == [1] * 3
+    )
+
+
+def test_too_many_folds_are_refused():
+    y = np.arange(20_000) % 2
+    with pytest.raises(ValueError, match="limit is 10,000"):
+        holdout_accuracy(Classifier(), y[:, None], y, folds=10**9)

@@ -1,0 +1,195 @@
+"""Checks that a precomputed matrix is what the parameters say: whole, in order, and of the right kind."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pcl_theory.problem.errors import InputValueError
+
+_SAMPLE = 200
+_LEAST_SAMPLE = 8
+_CLEAR_SCORE = 5.0  # standard deviations beyond what random entries give
+_CLEAR_CORRELATION = 0.3
+_FULL = 0.75  # the share of positive entries from which a matrix counts as having them all
+_ROUNDING = 1e-6
+
+_AS_DISTANCES = "give distances with metric='precomputed', and leave affinity='knn'"
+_AS_AFFINITIES = "give similarities or a graph with affinity='precomputed'"
+
+
+def in_order_of_rows(X: Any) -> tuple[Any, pd.Index | None]:
+    """Return a square DataFrame with its columns in the order of its rows, and their names as text.
+
+    Anything else comes back as it is, without names.
+    """
+    if not isinstance(X, pd.DataFrame) or X.shape[0] != X.shape[1]:
+        return X, None
+    # As text, because a CSV file gives numbered rows, but columns named "0", "1" and so on.
+    rows, columns = X.index.map(str), X.columns.map(str)
+    # Numbers that pandas gave by default need not name anything.
+    numbered = any(axis.equals(pd.RangeIndex(len(X))) for axis in X.axes)
+    if rows.equals(columns) or (numbered and _is_in_order(X.to_numpy())):
+        return X, columns
+    if set(rows) == set(columns) and rows.is_unique:
+        return in_order(X, rows), rows
+    misplaced = columns[columns.isin(rows) & (columns != rows)]
+    if len(misplaced) and not numbered:
+        raise InputValueError(
+            f"the rows and columns of X do not name the same things once each, and {misplaced[0]!r} has "
+            "different places among them; align them, as in X.reindex(index=names, columns=names)"
+        )
+    return X, columns
+
+
+def in_order(X: Any, names: pd.Index | None) -> Any:
+    """Put a DataFrame's columns in the order of `names`, if those are their names."""
+    if names is None or not isinstance(X, pd.DataFrame):
+        return X
+    columns = X.columns.map(str)
+    if columns.is_unique and len(columns) == len(names) and set(columns) == set(names):
+        return X.iloc[:, columns.get_indexer(names)]
+    return X
+
+
+def check_affinities(X: Any) -> None:
+    """Warn if a square matrix is doubtful as an adjacency matrix."""
+    if _is_triangular(X):
+        _warn(
+            "the matrix has entries on one side of its diagonal only, so its arcs lead one way and never "
+            "back; if the graph is undirected, give X + X.T (or --undirected, on the command line)"
+        )
+    elif not _has_diagonal(X):
+        # Of sparse matrices, only lists of nearest neighbours are suspect: weights may mean many things.
+        listed = np.ptp(np.diff(X.indptr)) == 0 if sparse.issparse(X) else False
+        if (_is_full(X) or listed) and _trend(X) < 0:
+            _warn(
+                "affinity='precomputed' takes similarities, but the matrix looks like distances: rows that "
+                f"are alike have the smaller entries; {_AS_DISTANCES}"
+            )
+
+
+def checked_distances(X: Any) -> Any:
+    """Return a square matrix of distances, with a missing triangle filled in; warn if it is doubtful."""
+    if _is_triangular(X):
+        _warn("the distances fill one triangle of the matrix only, and are mirrored into the other")
+        X = _mirrored(X)
+    if doubt := _doubt_about_distances(X):
+        _warn(f"metric='precomputed' takes distances, but {doubt}; {_AS_AFFINITIES}")
+    return X
+
+
+def _doubt_about_distances(X: Any) -> str | None:
+    if _has_diagonal(X):
+        return (
+            "the diagonal is not 0: the matrix holds similarities, or its columns are not in the rows' order"
+        )
+    if sparse.issparse(X):
+        if X.shape[0] > 2 and np.unique(X.data[X.data > 0]).tolist() == [1]:
+            return "every entry is 1, as in an adjacency matrix"
+    elif _has_false_zeros(X):
+        return "many entries are 0 between rows that differ, and only a sparse matrix can leave distances out"
+    if _trend(X) > 0:
+        return "the matrix looks like similarities: rows that are alike have the larger entries"
+    return None
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=5)
+
+
+def _is_in_order(values: np.ndarray) -> bool:
+    return (
+        values.dtype.kind in "biuf"
+        and np.allclose(values, values.T)
+        and np.allclose(values.diagonal(), values[:1, :1])
+    )
+
+
+def _is_triangular(X: Any) -> bool:
+    if sparse.issparse(X):
+        rows, columns = X.nonzero()
+        above, below = int(np.sum(rows < columns)), int(np.sum(rows > columns))
+    else:
+        above = sum(int(np.count_nonzero(row[at + 1 :])) for at, row in enumerate(X))
+        below = sum(int(np.count_nonzero(row[:at])) for at, row in enumerate(X))
+    return min(above, below) == 0 and max(above, below) > 1
+
+
+def _mirrored(X: Any) -> Any:
+    if not sparse.issparse(X):
+        return np.maximum(X, X.T)
+    # A sum of sparse matrices would drop the stored zeros, which are the distances between copies.
+    entries = X.tocoo()
+    places = (np.r_[entries.row, entries.col], np.r_[entries.col, entries.row])
+    return sparse.csr_array((np.tile(entries.data, 2), places), shape=X.shape)
+
+
+def _has_diagonal(X: Any) -> bool:
+    return np.median(X.diagonal()) > _ROUNDING * X.max()
+
+
+def _is_full(X: Any) -> bool:
+    size = X.shape[0]
+    return (X.nnz if sparse.issparse(X) else np.count_nonzero(X)) >= _FULL * size * (size - 1)
+
+
+def _sampled_rows(X: Any) -> np.ndarray:
+    return np.random.default_rng(0).permutation(X.shape[0])[:_SAMPLE]
+
+
+def _has_false_zeros(X: np.ndarray) -> bool:
+    """Rows at a distance of 0 are copies, so their distances to the others agree."""
+    if _is_full(X):
+        return False
+    rows = _sampled_rows(X)
+    sample = X[np.ix_(rows, rows)]
+    first, second = np.nonzero(np.triu(sample == 0, 1))
+    differ = np.abs(sample[first] - sample[second]).max(axis=1) > _ROUNDING * sample.max()
+    return bool(2 * differ.sum() > len(differ))
+
+
+def _trend(X: Any) -> int:
+    """+1 if rows that are alike clearly have the larger entries, -1 if the smaller, and otherwise 0."""
+    if X.shape[0] < _LEAST_SAMPLE:
+        return 0
+    score = _triangle_score(X) if _is_full(X) else _overlap_score(sparse.csr_array(X))
+    return int(np.sign(score)) if abs(score) > _CLEAR_SCORE else 0
+
+
+def _triangle_score(X: Any) -> float:
+    """The sum over triangles of the product of their centred entries, in standard deviations.
+
+    It is the sum of the cubed eigenvalues. Those of centred similarities are mainly positive, and those of
+    centred distances negative (Schoenberg).
+    """
+    rows = _sampled_rows(X)
+    sample = X[rows][:, rows].toarray() if sparse.issparse(X) else X[np.ix_(rows, rows)]
+    sample = sample / (sample.max() or 1)
+    sample, size = sample + sample.T, len(rows)
+    np.fill_diagonal(sample, 0)
+    sums = sample.sum(axis=1)
+    centred = sample - (sums[:, None] + sums - sums.sum() / (size - 1)) / (size - 2)
+    np.fill_diagonal(centred, 0)
+    if centred.std() < _ROUNDING:
+        return 0.0
+    return float(np.sum(centred @ centred * centred) / (np.sqrt(6 * size**3) * centred.std() ** 3))
+
+
+def _overlap_score(X: sparse.csr_array) -> float:
+    """How an entry goes with the share of neighbours that its rows have in common, in standard deviations."""
+    rows, pattern = _sampled_rows(X), (X > 0).astype(float)
+    entries, degrees = X[rows].tocoo(), pattern.sum(axis=1)
+    kept = (entries.data > 0) & (rows[entries.row] != entries.col)
+    if np.count_nonzero(kept) < _LEAST_SAMPLE:
+        return 0.0
+    tails, heads = entries.row[kept], entries.col[kept]
+    common = (pattern[rows] @ pattern.T)[tails, heads]
+    overlap = common / (degrees[rows[tails]] + degrees[heads] - common)
+    # Ranks within a row, since rows differ in their scale.
+    by_row = pd.DataFrame({"entry": entries.data[kept], "overlap": overlap}).groupby(tails)
+    ranks = by_row.rank().sub((by_row.entry.transform("size") + 1) / 2, axis=0)
+    correlation = ranks.corr().iloc[0, 1]
+    return float(correlation * len(ranks) ** 0.5) if abs(correlation) > _CLEAR_CORRELATION else 0.0
