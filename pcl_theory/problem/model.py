@@ -1,5 +1,6 @@
 """The problem: a graph, its labelled vertices, and the parameters of the walk (section II)."""
 
+import contextlib
 import reprlib
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
@@ -14,6 +15,7 @@ from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.graph import Arcs, Graph, as_arcs
 from pcl_theory.problem.numbers import Number, as_count, as_fraction
 from pcl_theory.problem.rules import Rules
+from pcl_theory.problem.source import model_source
 from pcl_theory.problem.variants import Variant
 
 if TYPE_CHECKING:
@@ -175,7 +177,18 @@ class Model:
         return tuple(name for i, name in enumerate(self.vertices) if i not in self.home_columns)
 
     def index(self, vertex: Hashable) -> int:
-        """Return the place of a vertex in `vertices`."""
+        """Return the place of a vertex in `vertices`.
+
+        Parameters
+        ----------
+        vertex : hashable
+            Its name in the graph.
+
+        Returns
+        -------
+        int
+            Its index; an unknown vertex is a ValueError.
+        """
         try:
             return self._indices[vertex]
         except (KeyError, TypeError):
@@ -183,7 +196,18 @@ class Model:
             raise InputValueError(f"unknown vertex {vertex!r}; the graph's vertices are {known}") from None
 
     def check_particle(self, particle: int) -> int:
-        """Return `particle` if it numbers one of this model's particles."""
+        """Return `particle` if it numbers one of this model's particles.
+
+        Parameters
+        ----------
+        particle : int
+            From 0 to K − 1.
+
+        Returns
+        -------
+        int
+            The same number; any other is a ValueError.
+        """
         if as_count(particle, "particle") >= self.n_particles:
             raise InputValueError(
                 f"unknown particle {particle}; they are numbered 0 to {self.n_particles - 1}"
@@ -191,7 +215,18 @@ class Model:
         return int(particle)
 
     def team(self, label: Hashable) -> int:
-        """Return the place of a class in `classes`."""
+        """Return the place of a class in `classes`.
+
+        Parameters
+        ----------
+        label : hashable
+            The class.
+
+        Returns
+        -------
+        int
+            Its index; an unknown class is a ValueError.
+        """
         if label not in self.classes:
             raise InputValueError(
                 f"unknown class {label!r}; the classes are {reprlib.repr(list(self.classes))}"
@@ -199,15 +234,35 @@ class Model:
         return self.classes.index(label)
 
     def exact_weights(self, index: int) -> Mapping[int, Fraction]:
-        """Return one row of `adjacency` in exact numbers, as {index of the head: a_ij}."""
+        """Return one row of `adjacency` in exact numbers.
+
+        Parameters
+        ----------
+        index : int
+            The index of the vertex that the arcs leave.
+
+        Returns
+        -------
+        mapping from int to Fraction
+            The weight a_ij, by the index j of the arc's head.
+        """
         if index not in self._rows:
             self._rows[index] = self.arcs.exact_row(index)
         return MappingProxyType(self._rows[index])
 
     def replace(self, **changes: Any) -> "Model":
-        """Return this model with other arguments. New `labels` start at home unless `starts` is given.
+        """Return this model with other arguments.
 
-        `weight` says how to read a new `graph`, and has its usual default: a model keeps only its weights.
+        Parameters
+        ----------
+        **changes
+            Arguments of `Model`. New `labels` start at home unless `starts` is given. `weight` says how to
+            read a new `graph`, and has its usual default: a model keeps only its weights.
+
+        Returns
+        -------
+        Model
+            A new model; this one stays as it is.
         """
         if "weight" in changes and "graph" not in changes:
             weight = changes["weight"]
@@ -216,6 +271,35 @@ class Model:
         if "labels" in changes:
             arguments["starts"] = None
         return Model(**{**arguments, **changes})
+
+    def to_code(self) -> str:
+        """Return Python source that builds this model, for a bug report or a test.
+
+        Hypothesis shows it for a failing example.
+
+        Returns
+        -------
+        str
+            Statements, with their imports, that bind an equal `Model` to the name ``model``.
+
+        Examples
+        --------
+        >>> print(Model([[0, 1, 0], [1, 0, 0.5], [0, 0.5, 0]], {0: "red", 2: "blue"}).to_code())
+        import networkx as nx
+        from pcl_theory import Model
+        <BLANKLINE>
+        graph = nx.empty_graph([0, 1, 2])
+        graph.add_weighted_edges_from([(0, 1, 1), (1, 2, '1/2')])
+        model = Model(graph, {0: 'red', 2: 'blue'}, lam='3/5', delta='7/100')
+        """
+        return model_source(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))
+        # IPython calls this too, where the edges of a large graph would flood the screen.
+        if type(printer).__module__.startswith("hypothesis"):
+            with contextlib.suppress(InputTypeError):  # a name without source must not hide the failure
+                printer.text(f"\n\n{self.to_code()}\n\n")
 
     def _arguments(self) -> dict[str, Any]:
         return {

@@ -1,14 +1,17 @@
 """What `verify` returns: a verdict on each statement, and a witness for each failure."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
 from fractions import Fraction
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from pcl_theory.answers.state import State
-from pcl_theory.display import tables
+from pcl_theory.display import frames, latex, tables
 from pcl_theory.problem.model import Model
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _LONGEST_EXACT_BITS = 40
 
@@ -22,7 +25,7 @@ class Witness:
 
     def __str__(self) -> str:
         moves = " → ".join(tables.value_text(state.positions) for state in self.trajectory)
-        return f"positions {moves}, with probability {self.probability}"
+        return f"positions {moves}, with probability {tables.value_text(self.probability)}"
 
     def to_dict(self) -> dict[str, Any]:
         """Return the witness as plain data, with fractions as strings."""
@@ -88,6 +91,41 @@ class Audit(Sequence[Verdict]):
         verdicts = [verdict.to_dict() for verdict in self]
         return {"kind": "exact", "steps": self.t, "passed": self.passed, "verdicts": verdicts}
 
+    def to_frame(self, *, fractions: bool = True) -> "pd.DataFrame":
+        """Return the audit as a pandas table, with a row for each verdict.
+
+        Parameters
+        ----------
+        fractions : bool, default True
+            Whether exact numbers stay `Fraction`s, or become floats.
+
+        Returns
+        -------
+        pandas.DataFrame
+            With a column for each attribute of a `Verdict`; a witness is given as text.
+        """
+        header = [field.name for field in fields(Verdict)]
+        records = [{**vars(verdict), "witness": str(verdict.witness or "")} for verdict in self]
+        rows = [[record[name] for name in header] for record in records]
+        return frames.frame(header, rows, kind="exact", fractions=fractions)
+
+    def to_latex(self, *, digits: int | None = None) -> str:
+        """Return the audit as a LaTeX ``tabular``, which needs no package.
+
+        Parameters
+        ----------
+        digits : int, optional
+            Write fractions with so many significant digits. By default numbers are exact, unless they are
+            too long for a cell.
+
+        Returns
+        -------
+        str
+            The table that is printed, without the witnesses.
+        """
+        header, *rows = self._cells(lambda number: _latex_number(number, digits))
+        return latex.tabular(header, rows, digits=digits, comment=self._title())
+
     @overload
     def __getitem__(self, key: int | tuple[str, str]) -> Verdict: ...
     @overload
@@ -107,18 +145,18 @@ class Audit(Sequence[Verdict]):
         return len(self.verdicts)
 
     def __repr__(self) -> str:
-        lines = [self._title(), tables.aligned(self._cells())]
+        lines = [self._title(), tables.aligned(self._cells(short_number))]
         for verdict in self.failures:
             lines += [
                 "",
-                f"{verdict.statement} ({verdict.form}): {verdict.detail}",
-                f"  witness: {verdict.witness}",
+                tables.printable(f"{verdict.statement} ({verdict.form}): {verdict.detail}"),
+                tables.printable(f"  witness: {verdict.witness}"),
             ]
         return "\n".join([*lines, "", self._conclusion()])
 
     def _repr_html_(self) -> str:
         notes = ["witness", *(f"{v.detail}; {v.witness}" if v.witness else "" for v in self)]
-        rows = [[*row, note] for row, note in zip(self._cells(), notes, strict=True)]
+        rows = [[*row, note] for row, note in zip(self._cells(short_number), notes, strict=True)]
         return tables.html_table(rows, f"{self._title()}. {self._conclusion()}")
 
     def _title(self) -> str:
@@ -129,7 +167,7 @@ class Audit(Sequence[Verdict]):
             return "Every statement that is claimed for this model holds."
         return "A statement that is claimed for this model FAILS."
 
-    def _cells(self) -> list[list[str]]:
+    def _cells(self, number: Callable[[Any], Any]) -> list[list[Any]]:
         rows = [
             [
                 v.statement,
@@ -137,8 +175,8 @@ class Audit(Sequence[Verdict]):
                 "yes" if v.claimed else "no",
                 "holds" if v.holds else "fails",
                 v.measure,
-                short_number(v.bound),
-                short_number(v.attained),
+                number(v.bound),
+                number(v.attained),
             ]
             for v in self
         ]
@@ -154,6 +192,12 @@ def short_number(number: Any) -> str:
     if number < 10**300:
         return f"≈ {float(number):.6g}"
     return f"≈ 1e+{math.log10(number):.0f}"
+
+
+def _latex_number(number: Any, digits: int | None) -> Any:
+    if number is None or max(abs(number.numerator), number.denominator).bit_length() <= _LONGEST_EXACT_BITS:
+        return number
+    return latex.approximately(number, digits)
 
 
 def _exact_text(number: Any) -> str | None:

@@ -1,6 +1,7 @@
 """Options that several commands have. Each command gives its own default: ``steps: Steps = 6``."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,10 +25,13 @@ def _writable(path: Path | None) -> Path | None:
     return path
 
 
-def _figure(path: Path | None) -> Path | None:
-    if path is not None and path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise typer.BadParameter(f"{path} must end in .png, .svg or .pdf")
-    return _writable(path)
+def _ending_in(*suffixes: str) -> Callable[[Path | None], Path | None]:
+    def check(path: Path | None) -> Path | None:
+        if path is not None and path.suffix.lower() not in suffixes:
+            raise typer.BadParameter(f"{path} must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}")
+        return _writable(path)
+
+    return check
 
 
 Steps = Annotated[int, typer.Option("--steps", "-t", min=0, metavar="T", help="The number of steps, t.")]
@@ -41,7 +45,28 @@ Vertices = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
 Plot = Annotated[
     Path | None,
-    typer.Option("--plot", metavar="FILE", callback=_figure, help="Draw a figure: .png, .svg or .pdf."),
+    typer.Option(
+        "--plot",
+        metavar="FILE",
+        callback=_ending_in(".eps", ".pgf", ".png", ".svg", ".pdf"),
+        help="Draw a figure: .png, .svg, .pdf, .eps or .pgf.",
+    ),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        callback=_ending_in(".csv", ".tsv", ".tex"),
+        help="Write the table: .csv, .tsv, or .tex for LaTeX.",
+    ),
+]
+Digits = Annotated[
+    int | None,
+    typer.Option(
+        "--digits", min=1, max=1000, metavar="N", help="Significant digits in LaTeX, in place of fractions."
+    ),
 ]
 Save = Annotated[Path | None, output_option("--save", help="Save the result, for `pcl_sim.load`.")]
 

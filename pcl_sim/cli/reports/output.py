@@ -14,6 +14,8 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from pcl_theory.display import tables
+
 if TYPE_CHECKING:
     from pcl_theory import Distribution, Model
     from pcl_theory.answers.result import Progress
@@ -24,8 +26,8 @@ _MOST_LABELS = 8
 
 
 def note(message: str) -> None:
-    """Print a line to stderr."""
-    print(message, file=sys.stderr)
+    """Print a line to stderr, with any control characters spelled out."""
+    print(tables.printable(message), file=sys.stderr)
 
 
 @contextmanager
@@ -46,7 +48,7 @@ def progress_bar(description: str) -> Iterator["Progress"]:
         transient=True,
         redirect_stdout=False,
     )
-    task = bar.add_task(description, total=None)
+    task = bar.add_task(tables.printable(description), total=None)
     timer = threading.Timer(_QUIET_SECONDS, bar.start)  # also while a kernel compiles, and reports nothing
     timer.start()
     try:
@@ -72,41 +74,41 @@ def _progress_lines(description: str) -> "Progress":
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str | None = None) -> None:
     """Print a blank line and aligned columns; floats get six significant digits."""
-    lines = [list(header), *([_cell(cell) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    print(f"\n{title}" if title else "")
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
-
-
-def _cell(cell: Any) -> str:
-    from pcl_theory.display.tables import value_text
-
-    return f"{cell:.6g}" if isinstance(cell, float) else value_text(cell)
+    print(f"\n{tables.printable(title)}" if title else "")
+    print(tables.aligned([header, *rows]))
 
 
 def print_law(law: "Distribution", title: str) -> None:
     """Print every row of a law under a title that names its kind; exact fractions are whole."""
-    from pcl_theory.display import tables
-
     header, *rows = tables.cells(law, most=None)
     if law.kind == "exact":
-        rows = [[*row[:-1], str(probability)] for row, probability in zip(rows, law.values(), strict=True)]
+        rows = [[*row[:-1], probability] for row, probability in zip(rows, law.values(), strict=True)]
     print_table(header, rows, f"{title} ({tables.describe(law)})")
 
 
 def print_model(model: "Model") -> None:
     """Print what is about to be solved or simulated, in three lines."""
-    labels = [f"{vertex}={label}" for vertex, label in model.labels.items()]
-    if len(labels) > _MOST_LABELS:
-        labels[_MOST_LABELS:] = [f"and {len(labels) - _MOST_LABELS:,} more"]
+    starts = [model.vertices[start] for start in model.starts]
+    if model.homes:
+        particles = f"labels {_listed([f'{vertex}={label}' for vertex, label in model.labels.items()])}"
+        if model.starts != model.homes:
+            particles += "; not all start at home"
+    else:
+        particles = f"no labels; particles start at {_listed([str(start) for start in starts])}"
+    lam = "open" if model.symbolic else f"= {model.lam}"
     low, high = model.energy_range
-    moved = "" if model.starts == model.homes else "; not all start at home"
-    print(f"{model.n_vertices:,} vertices; labels {', '.join(labels)}{moved}")
-    print(
-        f"λ {'open' if model.symbolic else f'= {model.lam}'}, Δ = {model.delta}, energy from {low} to {high}"
-    )
-    print("rules:", ", ".join(f"{rule}={value}" for rule, value in vars(model.rules).items()))
+    rules = ", ".join(f"{rule}={value}" for rule, value in vars(model.rules).items())
+    if model.dynamics is not None:
+        rules += f"; dynamics {model.dynamics!r}"
+    print(tables.printable(f"{model.n_vertices:,} vertices; {particles}"))
+    print(f"λ {lam}, Δ = {model.delta}, energy from {low} to {high}")
+    print(tables.printable(f"rules: {rules}"))
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) > _MOST_LABELS:
+        names = [*names[:_MOST_LABELS], f"and {len(names) - _MOST_LABELS:,} more"]
+    return ", ".join(names)
 
 
 def print_json(data: Any) -> None:
@@ -124,7 +126,7 @@ def _plain(data: Any) -> Any:
             case float():
                 return item if math.isfinite(item) else None
             case Fraction():
-                return str(item)
+                return tables.value_text(item)
             case Distribution():
                 return convert(_law_fields(item))
             case Model():
@@ -143,15 +145,16 @@ def _plain(data: Any) -> Any:
 
 
 def _model_fields(model: "Model") -> dict[str, Any]:
-    particles = zip(model.labels.items(), model.starts, strict=True)
-    return {
+    homes = list(model.labels) or [None] * model.n_particles
+    particles = zip(homes, model.particle_classes, model.starts, strict=True)
+    fields = {
         "n_vertices": model.n_vertices,
         "particles": [
-            {"home": home, "class": label, "start": model.vertices[start]}
-            for (home, label), start in particles
+            {"home": home, "class": label, "start": model.vertices[start]} for home, label, start in particles
         ],
         **{name: getattr(model, name) for name in ("lam", "delta", "energy_range", "rules")},
     }
+    return fields if model.dynamics is None else {**fields, "dynamics": repr(model.dynamics)}
 
 
 def _law_fields(law: "Distribution") -> dict[str, Any]:
