@@ -1,4 +1,5 @@
 from . import chain as chain
+from . import conjectures as conjectures
 from . import meanfield as meanfield
 from . import paths as paths
 from . import statements as statements
