@@ -5,14 +5,17 @@ import itertools
 import math
 import reprlib
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import as_fraction
+from pcl_theory.problem.numbers import as_count, as_fraction
 from pcl_theory.problem.rules import CHOICES, Rules
 
-_AXES = ("lam", "delta", "rules", *CHOICES, "labels")
+Grid: TypeAlias = Mapping[str, Iterable[Any]]
+"""The values of each parameter that varies."""
+
+_AXES = ("lam", "delta", "t", "rules", *CHOICES, "labels", "dynamics")
 _MOST_POINTS = 10**6
 
 
@@ -24,12 +27,12 @@ class GridPoint(NamedTuple):
 
     def applied(self, model: Model) -> Model:
         """Return the model at this point."""
-        changes = dict(self.changes)
+        changes = {name: value for name, value in self.changes.items() if name != "t"}
         rules = {rule: changes.pop(rule) for rule in CHOICES if rule in changes}
         return model.replace(**changes, rules=dataclasses.replace(model.rules, **rules))
 
 
-def grid_points(grid: Mapping[str, Any]) -> list[GridPoint]:
+def grid_points(grid: Grid) -> list[GridPoint]:
     """Return every combination of the axes' values; the last axis changes fastest.
 
     >>> [point.columns for point in grid_points({"lam": [0, "1/2"], "ties": ["first"]})]
@@ -43,28 +46,36 @@ def grid_points(grid: Mapping[str, Any]) -> list[GridPoint]:
         raise InputValueError(
             f"the grid has both 'rules' and {both[0]!r}; give whole rule sets or single rules"
         )
-    axes = [_axis(name, values) for name, values in grid.items()]
-    if (size := math.prod(map(len, axes))) > _MOST_POINTS:
+    entries = {name: _entries(name, values) for name, values in grid.items()}
+    if (size := math.prod(map(len, entries.values()))) > _MOST_POINTS:
         raise InputValueError(f"a grid may have {_MOST_POINTS:,} points, not {size:,}; use fewer values")
+    axes = [[_point(name, *entry) for entry in entries[name]] for name in grid]
     return [
         GridPoint(_merged(part.columns for part in parts), _merged(part.changes for part in parts))
         for parts in itertools.product(*axes)
     ]
 
 
-def _axis(name: str, values: Any) -> list[GridPoint]:
+def _entries(name: str, values: Any) -> list[tuple[Any, Any]]:
+    """The values of an axis, each with its name or number."""
     if name not in _AXES:
         raise InputValueError(f"a sweep cannot vary {name!r}; it can vary {', '.join(_AXES)}")
-    named_sets = name == "labels" and isinstance(values, Mapping)
     several = isinstance(values, Iterable) and not isinstance(values, str)
-    if not several or (named_sets and not all(isinstance(each, Mapping) for each in values.values())):
+    named = name in ("labels", "dynamics") and isinstance(values, Mapping)
+    if named and name == "labels":  # one label set is a mapping too
+        several = all(isinstance(each, Mapping) for each in values.values())
+    if not several:
         raise InputTypeError(
             f"the grid needs a list of values for {name!r}, such as [{reprlib.repr(values)}]"
         )
-    points = [_point(name, *entry) for entry in (values.items() if named_sets else enumerate(values))]
-    if not points:
+    entries = list(itertools.islice(values.items() if named else enumerate(values), _MOST_POINTS + 1))
+    if len(entries) > _MOST_POINTS:
+        raise InputValueError(f"a grid may have {_MOST_POINTS:,} points, and {name!r} alone has more values")
+    if not entries:
         raise InputValueError(f"the grid has no values for {name!r}")
-    return points
+    if name == "dynamics" and not named:
+        entries = [("paper" if value is None else repr(value), value) for _, value in entries]
+    return entries
 
 
 def _point(name: str, key: Any, value: Any) -> GridPoint:
@@ -74,7 +85,9 @@ def _point(name: str, key: Any, value: Any) -> GridPoint:
         return GridPoint(dataclasses.asdict(value), dataclasses.asdict(value))
     if name in ("lam", "delta"):
         return GridPoint({name: float(as_fraction(value, name))}, {name: value})
-    return GridPoint({name: key if name == "labels" else value}, {name: value})
+    if name == "t":
+        value = as_count(value, "t")
+    return GridPoint({name: key if name in ("labels", "dynamics") else value}, {name: value})
 
 
 def _merged(parts: Iterable[dict[str, Any]]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from pcl_sim import simulate, summarize, sweep
 from pcl_sim.sweeps.measures import Measure
 from pcl_theory import Rules
 from tests.examples import path, tangle, triangles
+from tests.theory.conjectures.examples import Lazy
 
 GRID = {"lam": [0, "1/2", 1.0], "reanimation": ["territory", "home"]}
 TRUTH = ["red"] * 3 + ["blue"] * 3
@@ -145,6 +146,14 @@ def test_a_damaged_point_is_run_again_with_a_warning(tmp_path):
         ({"grid": {"rules": Rules.all(), "ties": ["first"]}}, "both"),
         ({"grid": {"labels": [{0: "a"}, {9: "a"}]}}, "unknown vertex 9"),
         ({"grid": {"lam": [0] * 1001, "delta": [1] * 1000}}, "1,000,000 points"),
+        ({"grid": {"t": range(10**12)}}, "1,000,000 points"),
+        ({"grid": {"t": [1, 0.5]}}, "t must be a whole number"),
+        ({"t": None}, "t must be a whole number"),
+        ({"grid": {"dynamics": ["lazy"]}}, "subclass of Dynamics"),
+        ({"method": "symbolic"}, "method must be"),
+        ({"method": "exact", "epsilon": 0.1}, "epsilon stops simulated runs"),
+        ({"method": "exact", "t": 10**9}, "at most 1,000,000"),
+        ({"checkpoint": 3}, "path of a folder"),
         ({"truth": ["red"]}, "each of 6 vertices"),
         ({"truth": {9: "red"}}, "unknown vertex 9"),
         ({"truth": {0: "red"}}, "nothing to score"),
@@ -157,3 +166,29 @@ def test_bad_input_is_refused_before_anything_runs(simulated, changes, message):
     with pytest.raises((TypeError, ValueError, OSError), match=message):
         sweep(**{"model": triangles(), "t": 5, "grid": GRID, **changes})
     assert not simulated
+
+
+def test_t_is_an_axis():
+    table = sweep(tangle(), None, {"t": [0, 7, 2], "lam": [1]}, runs=20)
+    assert table.attrs["t"] is None
+    for t, rows in table.groupby("t"):
+        alone = sweep(tangle(), t, {"lam": [1]}, runs=20)
+        assert rows.drop(columns="t").reset_index(drop=True).equals(alone)
+
+
+def test_dynamics_are_an_axis_and_never_meet_each_others_figures(tmp_path):
+    grid = {"dynamics": [None, Lazy(0), Lazy(3)]}
+    table = sweep(path(), 3, grid, runs=40, checkpoint=tmp_path)
+    assert list(table["dynamics"].unique()) == ["paper", "Lazy(weight=0)", "Lazy(weight=3)"]
+    assert len(list(tmp_path.iterdir())) == 3
+    expected = summarize(path(dynamics=Lazy(3)), 3, runs=40, seed=0, vertices=[1, 2, 3]).to_frame()
+    named = sweep(path(), 3, {"dynamics": {"lazy": Lazy(3)}}, runs=40, checkpoint=tmp_path)
+    assert set(named["dynamics"]) == {"lazy"}
+    assert named.iloc[:, 1:].equals(expected)
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_particles_without_homes_are_measured_on_every_vertex():
+    model = triangles().replace(labels={}, starts=[0, 5])
+    table = sweep(model, 9, {"lam": [0.6]}, runs=30)
+    assert table.iloc[:, 1:].equals(summarize(model, 9, runs=30, seed=0).to_frame())
