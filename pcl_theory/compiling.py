@@ -4,15 +4,39 @@ Numba refreshes a cached kernel only when the kernel's own file changes. So a ke
 in that file, or closes over a digest of the other files.
 """
 
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
 import numba.extending
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
 
 intrinsic: Any = numba.extending.intrinsic  # untyped, because callers leave out the typing context
+
+
+class _DispensableCache(FunctionCache):
+    """Numba's cache, except that a damaged file or a full disk only costs the time to compile again."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            self._drop_index()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        try:
+            super().save_overload(signature, result)
+        except Exception:  # the index is read first, and may be a damaged one that cannot be removed
+            self._drop_index()  # it may now point at the code of an older source
+
+    def _drop_index(self) -> None:
+        with suppress(OSError):
+            os.remove(self._cache_file._index_path)
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -20,10 +44,10 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     options = {"nogil": True, "error_model": "numpy", **options}
 
     def decorate(function: Callable[..., Any]) -> Any:
-        try:
-            return numba.njit(cache=True, **options)(function)
-        except RuntimeError:  # no cache directory is writable
-            return numba.njit(**options)(function)
+        kernel = numba.njit(**options)(function)
+        with suppress(RuntimeError):  # no cache directory is writable
+            kernel._cache = _DispensableCache(function)
+        return kernel
 
     return decorate
 

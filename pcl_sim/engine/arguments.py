@@ -2,10 +2,13 @@
 
 import secrets
 
+from pcl_theory.answers.result import Progress
 from pcl_theory.problem.checks import require_model
-from pcl_theory.problem.errors import InputTypeError
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
+
+MOST_RUNS = 10**11
 
 
 def check_model(model: Model) -> None:
@@ -13,6 +16,22 @@ def check_model(model: Model) -> None:
     require_model(model)
     if model.symbolic:
         raise InputTypeError("a simulation needs a number for λ; use model.replace(lam=0.6)")
+
+
+def as_runs(runs: int) -> int:
+    """Return the number of runs."""
+    runs = as_count(runs, "runs", 1)
+    if runs > MOST_RUNS:
+        raise InputValueError(
+            "runs is too large: the limit is 10^11, for summarize() too, as each is counted in one process"
+        )
+    return runs
+
+
+def check_progress(progress: Progress | None) -> None:
+    """Refuse all but a function and None."""
+    if progress is not None and not callable(progress):
+        raise InputTypeError(f"progress must be a function of (done, total), or None, not {progress!r}")
 
 
 def as_seed(seed: int | None) -> int:

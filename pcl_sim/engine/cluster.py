@@ -2,12 +2,11 @@
 
 import importlib.util
 import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from functools import partial
-from typing import Any
 
+from pcl_sim.engine.cancelling import supervise
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 
 
@@ -15,7 +14,8 @@ from pcl_theory.problem.errors import InputTypeError, InputValueError
 def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
     """Run the ensembles, sweeps and joblib calls of a ``with`` block on a Dask cluster.
 
-    The workers need this release of the package. Leave `n_jobs` unset inside the block.
+    The workers need this release of the package. Leave `n_jobs` unset inside the block. Ctrl-C stops the
+    tasks on the workers too.
 
     Parameters
     ----------
@@ -23,6 +23,20 @@ def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
         The scheduler's, such as ``"tcp://127.0.0.1:8786"``. None changes nothing.
     timeout : float, default 10
         The seconds to wait for the scheduler, and then for its first worker.
+
+    Yields
+    ------
+    None
+        Results are the same as outside the block.
+
+    Examples
+    --------
+    >>> from pcl_sim import simulate
+    >>> from pcl_theory import Model
+    >>> address = None  # or the one that `dask scheduler` printed
+    >>> with on_scheduler(address):
+    ...     simulate(Model([[0, 1], [1, 0]], {0: "red"}), 10, runs=5).runs
+    5
     """
     if address is None:
         yield
@@ -48,8 +62,7 @@ def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
             f"{address!r} is not a scheduler's address, such as tcp://127.0.0.1:8786 ({error})"
         ) from error
     with client, joblib.parallel_config("dask", client=client, wait_for_workers_timeout=timeout):
-        backend = joblib.parallel.get_active_backend()[0]
-        backend.submit = partial(_submit_and_watch, backend.submit)
+        supervise(joblib.parallel.get_active_backend()[0])
         if joblib.effective_n_jobs(None) == 1:
             warnings.warn(
                 f"the cluster at {address} has one thread, so joblib works here instead", stacklevel=3
@@ -62,15 +75,3 @@ def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
             ) from error
         except CancelledError as error:
             raise ConnectionError(f"the scheduler at {address} went away, or cancelled the work") from error
-
-
-def _submit_and_watch(submit: Callable[..., Future], task: Any, callback: Callable[[Any], None]) -> Future:
-    """joblib does not hear of a task that the scheduler gives up, and would wait for it for ever."""
-
-    def report_failure(future: Future) -> None:
-        if error := future.exception():
-            callback(error)
-
-    future = submit(task, callback)
-    future.add_done_callback(report_failure)
-    return future

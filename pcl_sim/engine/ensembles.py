@@ -2,12 +2,14 @@
 
 import itertools
 import numbers
-from collections.abc import Hashable, Iterable, Mapping
+import reprlib
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import closing
+from fractions import Fraction
 
 import numpy as np
 
-from pcl_sim.engine.arguments import as_seed, check_model
+from pcl_sim.engine.arguments import as_runs, as_seed, check_model
 from pcl_sim.engine.parallel import run_blocks
 from pcl_sim.engine.plan import Plan
 from pcl_sim.engine.records import Records
@@ -21,6 +23,7 @@ from pcl_theory.problem.numbers import Number, as_count
 
 DEFAULT_RUNS = 1000
 _MOST_TIMES = 10**6
+_MOST_MOVES = 10**17
 _MOST_KEPT_BYTES = 8 * 2**30
 
 
@@ -34,24 +37,36 @@ def simulate(
     epsilon: Number | None = None,
     progress: Progress | None = None,
 ) -> Sample:
-    """Run the model `runs` times for `t` steps, and keep every final state.
+    """Run the model (section II) `runs` times for `t` steps, and keep every final state.
 
     Parameters
     ----------
     model : Model
+        The problem. With `dynamics`, the runs follow those methods in Python, which is far slower.
     t : int
         The number of steps; with `epsilon`, the most that a run may take.
     runs : int, default 1000
-        Runs whose states would take more than 8 GiB are refused; `summarize` has no such limit.
+        Runs whose states would take more than 8 GiB are refused; `summarize` needs no such memory.
     seed : int, optional
         Run r depends only on the seed and r: not on `runs`, `n_jobs` or the backend. Without one, a
-        fresh seed is drawn and kept as ``sample.seed``.
+        fresh seed is drawn and kept in the result.
     n_jobs : int, optional
         Threads; -1 is one per core. The default is 1, or what ``joblib.parallel_config`` says.
     epsilon : number, optional
         Stop a run at the first step that moves no vertex's levels by ε or more in sum (Algorithm 1).
     progress : callable, optional
-        Called with (steps done, runs × t), one call at a time, but perhaps from a worker thread.
+        Called with (steps done, steps in all), one call at a time, but perhaps from a worker thread.
+
+    Returns
+    -------
+    Sample
+        It answers the same questions as a solution, with frequencies among the runs.
+
+    See Also
+    --------
+    summarize : Keeps only statistics.
+    snapshots : Keeps the same runs at several times.
+    pcl_theory.solve : The exact law, on a small graph.
 
     Examples
     --------
@@ -60,10 +75,9 @@ def simulate(
     {Fraction(1, 2): 1.0}
     """
     check_model(model)
-    t, runs, seed, epsilon = as_count(t, "t"), as_count(runs, "runs", 1), as_seed(seed), as_epsilon(epsilon)
-    return Sample(
-        model, t, _kept_runs(Plan(model, [t], seed, epsilon), runs, n_jobs, progress), seed, epsilon
-    )
+    t, runs, seed, epsilon = as_count(t, "t"), as_runs(runs), as_seed(seed), as_epsilon(epsilon)
+    records = _kept_runs(_plan(model, [t], runs, seed, epsilon), runs, n_jobs, progress)
+    return Sample(model, t, records, seed, epsilon)
 
 
 def summarize(
@@ -80,16 +94,47 @@ def summarize(
 ) -> Summary:
     """Make the runs of `simulate`, and keep only statistics, whose memory does not grow with `runs`.
 
-    `bins` asks for histograms of the teams' levels. `vertices` restricts the summary to those.
+    Parameters
+    ----------
+    model : Model
+        The problem. With `dynamics`, the runs follow those methods in Python, which is far slower.
+    t : int
+        The number of steps; with `epsilon`, the most that a run may take.
+    runs : int, default 1000
+        At most 10¹¹.
+    seed : int, optional
+        Run r depends only on the seed and r: not on `runs`, `n_jobs` or the backend. Without one, a
+        fresh seed is drawn and kept in the result.
+    n_jobs : int, optional
+        Threads; -1 is one per core. The default is 1, or what ``joblib.parallel_config`` says.
+    epsilon : number, optional
+        Stop a run at the first step that moves no vertex's levels by ε or more in sum (Algorithm 1).
+    bins : int, optional
+        Also count each team's levels in so many equal bins of [0, 1].
+    vertices : iterable, optional
+        Summarise only these, in this order.
+    progress : callable, optional
+        Called with (steps done, steps in all), one call at a time, but perhaps from a worker thread.
 
+    Returns
+    -------
+    Summary
+        Each team's mean level, how often each class was predicted, and more, for each vertex.
+
+    See Also
+    --------
+    simulate : Keeps every run's final state.
+
+    Examples
+    --------
     >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
     >>> summarize(model, 1, runs=100, seed=0).mean.tolist()
     [[1.0, 0.0], [0.5, 0.5], [0.0, 1.0]]
     """
     check_model(model)
-    t, runs, seed, epsilon = as_count(t, "t"), as_count(runs, "runs", 1), as_seed(seed), as_epsilon(epsilon)
+    t, runs, seed, epsilon = as_count(t, "t"), as_runs(runs), as_seed(seed), as_epsilon(epsilon)
     tally = RunningSummary(model, bins, vertices)
-    tally_runs(tally, Plan(model, [t], seed, epsilon), runs, n_jobs, progress)
+    tally_runs(tally, _plan(model, [t], runs, seed, epsilon), runs, n_jobs, progress)
     return tally.summary(t, seed, epsilon)
 
 
@@ -111,10 +156,37 @@ def snapshots(
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> dict[int, Sample]:
-    """Return the same runs at each of `times`, in increasing order, from one pass of the kernel.
+    """Return the same runs at several times, from one pass.
 
     The sample at time s is the one that ``simulate(model, s)`` gives for these `runs` and this `seed`.
 
+    Parameters
+    ----------
+    model : Model
+        The problem. With `dynamics`, the runs follow those methods in Python, which is far slower.
+    times : iterable of int
+        Up to 10⁶ steps, in any order.
+    runs : int, default 1
+        The states of all runs at all times may take 8 GiB.
+    seed : int, optional
+        Run r depends only on the seed and r: not on `runs`, `n_jobs` or the backend. Without one, a
+        fresh seed is drawn and kept in the result.
+    n_jobs : int, optional
+        Threads; -1 is one per core. The default is 1, or what ``joblib.parallel_config`` says.
+    progress : callable, optional
+        Called with (steps done, steps in all), one call at a time, but perhaps from a worker thread.
+
+    Returns
+    -------
+    dict from int to Sample
+        The sample at each time, in increasing order.
+
+    See Also
+    --------
+    trajectory : Every state of one short run.
+
+    Examples
+    --------
     >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
     >>> [sample.state().positions for sample in snapshots(model, [0, 1], seed=0).values()]
     [(0, 2), (1, 1)]
@@ -122,6 +194,8 @@ def snapshots(
     check_model(model)
     if isinstance(times, numbers.Number):
         raise InputTypeError(f"times must be several steps, such as range({times} + 1), not one number")
+    if not isinstance(times, Iterable):
+        raise InputTypeError(f"times must be several steps, such as [0, 10, 100], not {reprlib.repr(times)}")
     listed = list(itertools.islice(times, _MOST_TIMES + 1))
     if len(listed) > _MOST_TIMES:
         raise InputValueError(
@@ -130,23 +204,38 @@ def snapshots(
     steps = sorted({as_count(time, "a time") for time in listed})
     if not steps:
         raise InputValueError("times is empty; give at least one step, such as [0, 10, 100]")
-    runs, seed = as_count(runs, "runs", 1), as_seed(seed)
-    records = _kept_runs(Plan(model, steps, seed, None), runs, n_jobs, progress)
+    runs, seed = as_runs(runs), as_seed(seed)
+    records = _kept_runs(_plan(model, steps, runs, seed, None), runs, n_jobs, progress)
     firsts = np.arange(runs) * len(steps)
     return {step: Sample(model, step, records.take(firsts + at), seed) for at, step in enumerate(steps)}
 
 
+def _plan(model: Model, times: Sequence[int], runs: int, seed: int, epsilon: Fraction | None) -> Plan:
+    plan = Plan(model, times, seed, epsilon)
+    if epsilon is None and runs * plan.moves > _MOST_MOVES:  # under the ε rule, t may be only a safeguard
+        raise InputValueError(
+            f"runs × t is too large: {runs:,} runs would make {runs * plan.moves:.1e} moves, and the limit "
+            "is 10^17, which takes a core decades"
+        )
+    return plan
+
+
 def _kept_runs(plan: Plan, runs: int, n_jobs: int | None, progress: Progress | None) -> Records:
-    """All the records; the first block shows whether they will fit."""
+    """All the records. The particles' part of their size is known at once; the first block shows the rest."""
+    n_records = runs * len(plan.times)
+    _check_memory(runs, n_records * (16 + 12 * plan.n_particles))
     with closing(run_blocks(plan, runs, n_jobs, progress)) as blocks:
         first = next(blocks)
-        size = sum(part.nbytes for part in first) * runs * len(plan.times) // len(first.steps)
-        if size > _MOST_KEPT_BYTES:
-            raise InputValueError(
-                f"the states of {runs:,} runs would take about {size >> 30:,} GiB, and the limit is 8; make "
-                "fewer runs, or keep only statistics with summarize() or pcl simulate --summary"
-            )
+        _check_memory(runs, sum(part.nbytes for part in first) * n_records // len(first.steps))
         return Records.joined([first, *blocks])
+
+
+def _check_memory(runs: int, size: int) -> None:
+    if size > _MOST_KEPT_BYTES:
+        raise InputValueError(
+            f"the states of {runs:,} runs would take {size / 2**30:,.1f} GiB or more, and the limit is 8; "
+            "make fewer runs, or keep only statistics with summarize() or pcl simulate --summary"
+        )
 
 
 def snapshots_model(history: Mapping[int, Sample]) -> Model:

@@ -12,10 +12,13 @@ from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
+from pcl_sim.engine.arguments import as_runs, check_progress
+from pcl_sim.engine.cancelling import supervise
 from pcl_sim.engine.plan import Plan
 from pcl_sim.engine.records import Records
 from pcl_theory.answers.result import Progress
 from pcl_theory.problem.checks import check_jobs
+from pcl_theory.problem.errors import InputValueError
 
 T = TypeVar("T")
 
@@ -83,8 +86,28 @@ def run_tasks(
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Generator[tuple[int, T], None, None]:
-    """Yield ``(i, function(*arguments[i]))`` as each task finishes; `progress` hears how many have.
+    """Call a function once for each tuple of arguments, through joblib, and yield results as they finish.
 
+    Closing the generator, or Ctrl-C, stops the tasks on other processes and drops those not yet begun.
+
+    Parameters
+    ----------
+    function : callable
+        For processes or a cluster, it must be picklable.
+    arguments : sequence of tuples
+        The arguments of each call.
+    n_jobs : int, optional
+        Threads; -1 is one per core. The default is 1, or what ``joblib.parallel_config`` says.
+    progress : callable, optional
+        Called with (tasks done, tasks in all).
+
+    Yields
+    ------
+    tuple
+        ``(i, function(*arguments[i]))``.
+
+    Examples
+    --------
     >>> dict(run_tasks(pow, [(2, 3), (3, 2)]))
     {0: 8, 1: 9}
     """
@@ -100,7 +123,8 @@ def run_blocks(
     plan: Plan, runs: int, n_jobs: int | None, progress: Progress | None
 ) -> Generator[Records, None, None]:
     """Yield the records of runs 0 to ``runs - 1``, in order, a block at a time."""
-    workers, steps = count_workers(n_jobs), int(plan.times[-1])
+    check_progress(progress)
+    runs, workers, steps = as_runs(runs), count_workers(n_jobs), int(plan.times[-1])
     size = _block_size(plan, runs, workers)
     # joblib would run ahead of a slow consumer without limit, so it gets the blocks in waves.
     wave = size * workers * max(2, min(_BLOCKS_IN_FLIGHT, _WAVE_ENTRIES // (size * plan.record_entries)))
@@ -120,6 +144,13 @@ def _results(tasks: Iterable[Callable[[], T]], workers: int, return_as: str) -> 
         return
     import joblib
 
+    backend = joblib.parallel.get_active_backend(prefer="threads")[0]
+    if not backend.supports_return_generator:
+        raise InputValueError(
+            f"joblib's {type(backend).__name__} cannot hand back results as they come; for processes use "
+            "joblib.parallel_config('loky') in place of 'multiprocessing'"
+        )
+    supervise(backend)
     parallel = joblib.Parallel(workers, prefer="threads", return_as=return_as, batch_size=1)
     results = parallel(joblib.delayed(_call)(task) for task in tasks)
     try:

@@ -19,9 +19,9 @@ class Plan:
     def __init__(self, model: Model, times: Sequence[int], seed: int, epsilon: Fraction | None) -> None:
         self.moves = model.n_particles * (times[-1] + 1)
         if self.moves > MOST_STEPS:
-            raise InputValueError(f"t = {times[-1]} is too large: particles × (t + 1) must be at most 2^58")
+            raise InputValueError("t is too large: particles × (t + 1) must be at most 2^58")
         self.times = np.array(times, np.int64)
-        self.n_vertices = model.n_vertices
+        self.n_vertices, self.n_particles = model.n_vertices, model.n_particles
         most_entries = min(model.n_vertices * model.n_columns, self.moves)
         self.record_entries = len(times) * (most_entries + model.n_particles)
         self._key = np.random.SeedSequence(seed).generate_state(2, np.uint64)

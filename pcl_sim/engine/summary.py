@@ -23,14 +23,28 @@ _CELLS_AT_ONCE = 2**23  # a few hundredths of a second, so that Ctrl-C is heard
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary:
-    """Simulated statistics of the teams. Rows follow `vertices`, and columns ``model.classes``.
+    """Simulated statistics of each team on each vertex, as `summarize` returns them.
 
-    Attributes
+    The arrays are read-only. Their rows follow `vertices`, and their columns ``model.classes``.
+
+    Parameters
     ----------
+    model : Model
+        The problem.
+    t : int
+        The number of steps; under the ε rule, the most that a run could take.
+    runs : int
+        The number of runs.
+    seed : int or None
+        The seed that repeats the runs; None for counts from elsewhere.
+    epsilon : Fraction or None
+        The ε of the stop rule, if there was one.
     vertices : tuple
         The vertices that were asked for; by default ``model.vertices``.
+    mean_steps : float
+        The mean length of a run, which is below `t` only under the ε rule.
     mean, var : ndarray of shape (vertices, classes)
-        The mean and variance over the runs of each team's level.
+        The mean and variance over the runs of each team's level (eq. 3, summed over the team).
     visits : ndarray of shape (vertices, classes)
         The mean number of a team's starts and arrivals: counts without their initial 1s; 0 if labelled.
     frequencies : ndarray of shape (vertices, classes)
@@ -39,8 +53,20 @@ class Summary:
         The share of runs with a tie, and in which the vertex was visited (1 if labelled).
     histograms : ndarray of shape (vertices, classes, bins), or None
         The number of runs with the team's level in each equal bin of [0, 1], as in `Distribution.bins`.
-    mean_steps : float
-        Below `t` only under the ε rule.
+    kind : "simulated"
+        Every figure is a statistic of runs, and not exact.
+
+    See Also
+    --------
+    summarize : Makes a summary.
+    Sample.summary : The summary of runs that were kept.
+
+    Examples
+    --------
+    >>> from pcl_sim import summarize
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> summarize(model, 1, runs=10, seed=0).undecided.tolist()
+    [0.0, 1.0, 0.0]
     """
 
     model: Model
@@ -59,13 +85,29 @@ class Summary:
     histograms: np.ndarray | None
     kind: Literal["simulated"] = "simulated"
 
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    def __setstate__(self, fields: dict[str, object]) -> None:
+        vars(self).update(fields)
+        self.__post_init__()
+
     @property
     def mean_error(self) -> np.ndarray:
         """The standard error of `mean`; NaN for a single run."""
         return np.sqrt(self.var / (self.runs - 1 or np.nan))
 
     def to_frame(self) -> "pd.DataFrame":
-        """Return a tidy table, with a row for each vertex and class."""
+        """Return the statistics as a tidy table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each vertex and class, with the columns vertex, class, mean, mean_error, var,
+            frequency, undecided and reached.
+        """
         import pandas as pd
 
         return pd.DataFrame({**name_columns(self.vertices, self.model.classes), **figure_columns(self)})
@@ -110,7 +152,7 @@ class RunningSummary:
         self._vertices = model.vertices if vertices is None else vertices
         self._bins = 0 if bins is None else as_count(bins, "bins", minimum=1)
         size, classes = len(self._vertices), len(model.classes)
-        if 8 * size * classes * (4 + self._bins) > _MOST_BYTES:
+        if 8 * max(size, 1) * classes * (4 + self._bins) > _MOST_BYTES:
             raise InputValueError(
                 f"a summary of {size:,} vertices and {classes:,} classes would take more than 4 GiB; "
                 "choose some with vertices=, or use fewer bins"

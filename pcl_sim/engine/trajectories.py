@@ -4,7 +4,7 @@ import itertools
 import random
 
 from pcl_sim.engine import stepper
-from pcl_sim.engine.arguments import as_seed, check_model
+from pcl_sim.engine.arguments import as_seed, check_model, check_progress
 from pcl_sim.engine.variants import ExploredChain
 from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
@@ -57,6 +57,7 @@ def trajectory(
     State(visits={1: (2, 2)}, positions=(1, 1), energies=('43/100', '43/100'), exhausted=(False, False))
     """
     check_model(model)
+    check_progress(progress)
     t, epsilon, generator = as_count(t, "t"), as_epsilon(epsilon), random.Random(as_seed(seed))
     most_steps = _MOST_BYTES // (500 + 8 * model.n_vertices + model.n_particles * (200 + 8 * model.n_columns))
     too_long = InputValueError(

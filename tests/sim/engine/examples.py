@@ -1,10 +1,16 @@
 """Models and checks that the simulator's tests share."""
 
 import dataclasses
+import os
+import signal
+import threading
+import time
 
 import networkx as nx
 import numpy as np
+import pytest
 
+from pcl_sim.engine import run_tasks
 from pcl_theory import Model
 
 
@@ -26,3 +32,24 @@ def assert_same_summary(left, right):
     for field in dataclasses.fields(left):
         mine, theirs = getattr(left, field.name), getattr(right, field.name)
         assert np.array_equal(mine, theirs) if isinstance(mine, np.ndarray) else mine == theirs, field.name
+
+
+def interrupt_once_begun(files):
+    """Run an endless task for each file, and press Ctrl-C when two have written their process to theirs."""
+
+    def endless(file):
+        file.with_suffix(".new").write_text(str(os.getpid()))
+        file.with_suffix(".new").rename(file)
+        while True:
+            time.sleep(0.01)
+
+    def press():
+        while sum(file.exists() for (file,) in files) < 2:
+            time.sleep(0.01)
+        signal.raise_signal(signal.SIGINT)
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=press, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        list(run_tasks(endless, files))
+    signal.signal(signal.SIGINT, handler)

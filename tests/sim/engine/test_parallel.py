@@ -11,8 +11,9 @@ import pytest
 
 from pcl_sim import simulate, snapshots, summarize
 from pcl_sim.engine import run_tasks
+from pcl_theory.problem.errors import InputError
 from tests.examples import tangle
-from tests.sim.engine.examples import assert_same_runs, assert_same_summary, crowd
+from tests.sim.engine.examples import assert_same_runs, assert_same_summary, crowd, interrupt_once_begun
 
 ENDLESS = """
 import networkx, pcl_sim, pcl_theory, signal
@@ -49,6 +50,22 @@ def test_processes_change_nothing():
         assert os.getpid() not in dict(run_tasks(os.getpid, [()] * 2)).values()
     assert_same_runs(sample, simulate(tangle(), 100, runs=2000, seed=1))
     assert heard[-1] == (200_000, 200_000)
+
+
+def test_the_multiprocessing_backend_is_refused_by_name():
+    with joblib.parallel_config("multiprocessing", n_jobs=2), pytest.raises(InputError, match=r"use.*loky"):
+        simulate(tangle(), 100, runs=2000, seed=1)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+def test_an_interrupt_ends_the_tasks_of_other_processes(tmp_path):
+    files = [(tmp_path / name,) for name in "ab"]
+    with joblib.parallel_config("loky", n_jobs=2):
+        interrupt_once_begun(files)
+        for (file,) in files:
+            with pytest.raises(ProcessLookupError):
+                os.kill(int(file.read_text()), 0)
+        assert dict(run_tasks(pow, [(2, 3), (3, 2)])) == {0: 8, 1: 9}
 
 
 def test_a_configured_number_of_jobs_gives_threads():

@@ -3,14 +3,16 @@
 import os
 import signal
 import socket
+import time
 
+import joblib
 import pytest
 
 from pcl_sim import on_scheduler, simulate, summarize, sweep
 from pcl_sim.cli.app import main
 from pcl_sim.engine import run_tasks
 from tests.examples import tangle
-from tests.sim.engine.examples import assert_same_runs, assert_same_summary, crowd
+from tests.sim.engine.examples import assert_same_runs, assert_same_summary, crowd, interrupt_once_begun
 
 distributed = pytest.importorskip("distributed")
 
@@ -60,6 +62,41 @@ def test_the_commands_take_a_scheduler(cluster, capsys, command):
 def test_an_error_on_a_worker_reaches_the_caller(cluster):
     with on_scheduler(cluster.scheduler_address), pytest.raises(ZeroDivisionError):
         list(run_tasks(divmod, [(1, 0), (1, 1)]))
+
+
+def assert_idle(cluster):
+    """Each worker takes a new task, and is still the process that it was."""
+    with distributed.Client(cluster, set_as_default=False) as client:
+        tasks = [client.submit(os.getpid, workers=[name], pure=False) for name in client.nthreads()]
+        assert {task.result(timeout=60) for task in tasks} == {each.pid for each in cluster.workers.values()}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+def test_ctrl_c_frees_the_workers_for_the_next_job(cluster, tmp_path):
+    with on_scheduler(cluster.scheduler_address):
+        interrupt_once_begun([(tmp_path / name,) for name in "abcdef"])
+        assert_idle(cluster)
+        assert dict(run_tasks(pow, [(2, 3), (3, 2)])) == {0: 8, 1: 9}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+def test_ctrl_c_frees_the_workers_of_the_users_own_client(cluster, tmp_path):
+    with distributed.Client(cluster), joblib.parallel_config("dask"):
+        interrupt_once_begun([(tmp_path / name,) for name in "abc"])
+        assert_idle(cluster)
+
+
+def test_a_failed_task_stops_an_endless_simulation_beside_it(cluster, tmp_path):
+    def task(endless):
+        if endless:
+            simulate(tangle(), 10**15, runs=1, n_jobs=1, progress=lambda *_: (tmp_path / "begun").touch())
+        while not (tmp_path / "begun").exists():
+            time.sleep(0.01)
+        raise ZeroDivisionError
+
+    with on_scheduler(cluster.scheduler_address), pytest.raises(ZeroDivisionError):
+        list(run_tasks(task, [(True,), (False,)]))
+    assert_idle(cluster)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGKILL")
