@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Hashable
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -13,28 +12,62 @@ from pcl_theory.problem.numbers import as_count, as_fraction
 
 __all__ = ["builtin", "cycle", "fig1_stand_in", "karate", "path", "random_clustered", "two_triangles"]
 
-Example = tuple[Any, dict[Hashable, str]]
+Example = tuple[nx.Graph | sparse.csr_array, dict[Hashable, str]]
 
 _LARGEST_BUILTIN = 2_000_000
 
 
 def path(size: int = 5) -> nx.Graph:
-    """Return the path 0 – 1 – … – (size − 1)."""
+    """Return the path 0 – 1 – … – (size − 1).
+
+    Parameters
+    ----------
+    size : int, default 5
+        The number of vertices, at least 2.
+
+    Returns
+    -------
+    networkx.Graph
+        The path.
+    """
     return nx.path_graph(as_count(size, "the size of a path", minimum=2))
 
 
 def cycle(size: int = 6) -> nx.Graph:
-    """Return the cycle 0 – 1 – … – (size − 1) – 0."""
+    """Return the cycle 0 – 1 – … – (size − 1) – 0.
+
+    Parameters
+    ----------
+    size : int, default 6
+        The number of vertices, at least 3.
+
+    Returns
+    -------
+    networkx.Graph
+        The cycle.
+    """
     return nx.cycle_graph(as_count(size, "the size of a cycle", minimum=3))
 
 
 def two_triangles() -> nx.Graph:
-    """Return the triangles 0, 1, 2 and 3, 4, 5, joined by the edge 2 – 3."""
+    """Return the triangles 0, 1, 2 and 3, 4, 5, joined by the edge 2 – 3.
+
+    Returns
+    -------
+    networkx.Graph
+        Six vertices and seven edges.
+    """
     return nx.barbell_graph(3, 0)
 
 
 def karate() -> nx.Graph:
-    """Return Zachary's karate club (1977), unweighted, on 0 to 33; the attribute "club" is the truth."""
+    """Return Zachary's karate club (1977), unweighted, on the vertices 0 to 33.
+
+    Returns
+    -------
+    networkx.Graph
+        The attribute "club" of each vertex is its true class.
+    """
     graph = nx.karate_club_graph()
     for *_, attributes in graph.edges(data=True):
         attributes.clear()
@@ -46,6 +79,11 @@ def fig1_stand_in() -> nx.Graph:
 
     The communities 1–9 and 13–20 are rings in which each vertex is joined to the next two.
     The bridge 10 – 11 – 12 has two edges into each of them.
+
+    Returns
+    -------
+    networkx.Graph
+        The vertices 1 to 20.
     """
     graph = nx.empty_graph(range(1, 21))
     for ring in (range(1, 10), range(13, 21)):
@@ -70,13 +108,16 @@ def random_clustered(
 
     Parameters
     ----------
-    n_vertices, n_classes : int
-        The classes are consecutive blocks of vertices, as equal in size as they can be.
-    degree : float
+    n_vertices : int, default 1000
+        The number of vertices.
+    n_classes : int, default 4
+        The number of classes, which are consecutive blocks of vertices, as equal in size as they can be.
+    degree : float, default 16
         The expected mean degree ⟨k⟩.
-    mixing : float
+    mixing : float, default 0.4
         The expected share of edges that join different classes.
-    seed : int, numpy.random.Generator or None
+    seed : int, numpy.random.Generator or None, default 0
+        The source of randomness; None for a new network each time.
 
     Returns
     -------
@@ -93,7 +134,8 @@ def random_clustered(
     """
     n_classes = as_count(n_classes, "n_classes", minimum=1)
     size = as_count(n_vertices, "n_vertices", minimum=n_classes)
-    edges, across = size * as_fraction(degree, "degree") / 2, as_fraction(mixing, "mixing")
+    edges = size * as_fraction(degree, "degree") / 2
+    across = as_fraction(mixing, "mixing")
     if edges < 0:
         raise InputValueError(f"degree must be at least 0, not {degree}")
     if not 0 <= across <= 1:
@@ -163,6 +205,13 @@ def builtin(name: str) -> Example:
         "path", "cycle", "two-triangles", "karate", "fig1-stand-in" or "clustered" (four classes,
         degree 16, 10% of edges across, seed 0). A size may follow some: "path:7", "cycle:8",
         "clustered:1000".
+
+    Returns
+    -------
+    graph : networkx.Graph or scipy.sparse.csr_array
+        The graph; "clustered" is an adjacency matrix.
+    labels : dict
+        From a vertex of each class to that class.
 
     Examples
     --------

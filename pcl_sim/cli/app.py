@@ -41,9 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             note("pcl: this is a bug, not a fault in your input; please report it with the lines above")
             return BUG
     arguments = arguments or ["--help"]
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    _configure_streams()
     digits = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)  # exact fractions are printed whole
     try:
@@ -64,6 +62,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     finally:
         sys.set_int_max_str_digits(digits)
+
+
+def _configure_streams() -> None:
+    """Data in a pipe or a file are UTF-8 in any locale; a terminal spells out what it cannot show."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_data = stream is sys.stdout and not stream.isatty()
+            stream.reconfigure(encoding="utf-8" if is_data else None, errors="backslashreplace")
 
 
 def _run(arguments: list[str]) -> int:

@@ -1,4 +1,7 @@
-"""Plain help, with each group's options under their own heading. Rich's boxes take twice the room."""
+"""Plain help, with each group's options under their own heading.
+
+Typer's plain help has no headings and shows notation such as "x>=0"; its Rich boxes take twice the room.
+"""
 
 import re
 from typing import Any

@@ -3,11 +3,11 @@
 import errno
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from pcl_sim.files.scratch import PREFIX, remove_abandoned, scratch_path
 from pcl_theory.problem.errors import InputValueError
 
 PathLike = str | os.PathLike[str]
@@ -41,18 +41,31 @@ def check_distinct(outputs: Mapping[str, Path | None], inputs: Iterable[PathLike
 def atomic_path(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path with the same file name, which replaces `path` if the block succeeds.
 
-    On any failure `path` is left as it was, and nothing else remains.
+    On any failure `path` is left as it was, nothing else remains, and an OSError names `path`.
+    What a killed writer left in the same folder is removed.
     """
     check_writable(path)
     if Path(path).exists() and not Path(path).is_file():
-        yield Path(path)  # a pipe or a device must be written to, not replaced
+        with _errors_named(path):
+            yield Path(path)  # a pipe or a device must be written to, not replaced
         return
     target = Path(path).resolve()
-    with tempfile.TemporaryDirectory(prefix=".pcl-", dir=target.parent) as folder:
-        temporary = Path(folder, Path(path).name)
+    remove_abandoned(target.parent)
+    with _errors_named(path), scratch_path(target.parent, Path(path).name) as temporary:
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
         if target.exists():
             shutil.copymode(target, temporary)
         temporary.replace(target)
+
+
+@contextmanager
+def _errors_named(path: PathLike) -> Iterator[None]:
+    """Give `path` to an OSError that names no file, or only a temporary one."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename and PREFIX not in str(error.filename):
+            raise
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from error

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from pcl_sim.files.atomic import PathLike
-from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.errors import InputError, InputValueError
 
 _flags: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
 
@@ -39,6 +39,18 @@ def option(name: str, value: object = ...) -> str:
 def fault(path: PathLike, cause: str, line: int | None = None) -> InputValueError:
     """Return the error for a file that cannot be read as it stands."""
     return InputValueError(f"{path}: {cause}" if line is None else f"{path}, line {line}: {cause}")
+
+
+@contextmanager
+def library_errors(path: PathLike, cause: str, remedy: str = "") -> Iterator[None]:
+    """Blame the file for what a library's parser raises, which may be any type for damaged input."""
+    try:
+        yield
+    except (InputError, MemoryError, ImportError, Warning):
+        raise
+    except Exception as error:
+        message = f"{cause}: {error}"
+        raise fault(path, f"{message}; {remedy}" if remedy else message) from error
 
 
 def warn(path: PathLike, reading: str) -> None:

@@ -7,7 +7,12 @@ import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
 
+from pcl_sim.files.atomic import PathLike
+from pcl_sim.files.faults import option, warn
 from pcl_theory.problem.errors import InputValueError
+
+SEVERAL_NUMBERS = re.compile(r"\d+[\s;|]+\d[\d\s;|.,]*")
+"""A cell such as "2 3", which was split at the wrong delimiter."""
 
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 # As pandas, NumPy and R write whole numbers. 1.000 is left alone: it may be a thousand.
@@ -41,11 +46,53 @@ def as_vertices(names: Iterable[str]) -> list[int] | list[str]:
     return list(map(int, numbers)) if all(map(_WHOLE_NUMBER.fullmatch, numbers)) else texts
 
 
+def numbered_vertices(path: PathLike, written: Sequence[str]) -> tuple[Sequence[Hashable], dict[str, int]]:
+    """Return the vertices (numbers in order, names as they come), and the index of each written name."""
+    names = as_vertices(written)
+    if names and isinstance(names[0], int):
+        vertices = sorted(set(names))
+    else:
+        vertices = list(dict.fromkeys(names))
+        warn_of_letter_case(path, vertices)
+    place = {vertex: i for i, vertex in enumerate(vertices)}
+    return vertices, {text: place[name] for text, name in zip(written, names, strict=True)}
+
+
+def warn_of_letter_case(path: PathLike, vertices: Iterable[Hashable]) -> None:
+    """Point out the first two vertices whose names differ only in letter case."""
+    seen: dict[str, str] = {}
+    for name in map(str, vertices):
+        if (other := seen.setdefault(name.casefold(), name)) != name:
+            reading = f"{other!r} and {name!r} differ only in letter case, and are two vertices"
+            warn(path, f"{reading}; spell them alike if they are one")
+            return
+
+
+def column_key(name: str) -> str:
+    """Return a column's name without what people vary: case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def matching(names: Sequence[str], wanted: str) -> list[int]:
+    """Return the places of a name; failing that, of names that differ only in case or punctuation."""
+    exact = [place for place, name in enumerate(names) if name == wanted]
+    key = column_key(wanted)
+    return exact or [place for place, name in enumerate(names) if key and column_key(name) == key]
+
+
+def are_numbered(cells: Sequence[str]) -> bool:
+    """Return whether these are 0, 1, 2, …, as pandas heads columns that have no names."""
+    return all(cell == str(place) for place, cell in enumerate(cells))
+
+
 class VertexFinder:
     """Finds a graph's vertices by their written names."""
 
     def __init__(self, vertices: Iterable[Hashable]) -> None:
         self._vertices = {tidy(str(vertex)): vertex for vertex in vertices}
+
+    def __len__(self) -> int:
+        return len(self._vertices)
 
     def __contains__(self, name: str) -> bool:
         return self._known_form(name) in self._vertices
@@ -65,6 +112,11 @@ def _hint(name: str, names: Sequence[str]) -> str:
     numbers = as_vertices(names)
     if numbers and isinstance(numbers[0], int):
         return f"the graph's {len(names):,} vertices have numbers from {min(numbers)} to {max(numbers)}"
+    if alike := [other for other in names if other.casefold() == name.casefold()]:
+        return f"did you mean {alike[0]!r}?"
+    if names and all(re.fullmatch(r"n\d+(::n\d+)*", other) for other in names):  # as igraph and yEd write ids
+        remedy = f"if an attribute holds their names, give {option('name_attribute')}"
+        return f"the graph's vertices are {reprlib.repr(list(names[:7]))}; {remedy}"
     if close := difflib.get_close_matches(name, names[:_MOST_COMPARED], n=1):
         return f"did you mean {close[0]!r}?"
     return f"the graph's vertices are {reprlib.repr(list(names[:7]))}"

@@ -5,11 +5,14 @@ import itertools
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 from pcl_sim.files.atomic import PathLike, atomic_path
+from pcl_sim.files.faults import fault
 from pcl_sim.files.numerals import is_number
-from pcl_sim.files.text import BYTE_ORDER_MARK, check_text_name, extension, opener
+from pcl_sim.files.text import BYTE_ORDER_MARK, check_encoding, check_text_name, extension, opener
+from pcl_theory.display.tables import printable
+from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
     from pcl_sim.files.tables import Table
@@ -22,31 +25,61 @@ _AMOUNT = re.compile(r"[-+](\d[\d.,]* ?[%€$£])?")  # a bare sign, or -5%: no 
 def write_csv(
     path: PathLike,
     header: Sequence[str],
-    rows: Iterable[Sequence[Any]],
+    rows: Iterable[Sequence[object]],
     *,
     delimiter: str | None = None,
     decimal: str = ".",
     encoding: str = "utf-8",
 ) -> None:
-    """Write a table whole or not at all; compressed if `path` ends in .gz, .bz2 or .xz.
+    """Write a table as CSV, whole or not at all.
 
-    Text that a spreadsheet would run as a formula gets an apostrophe in front; numbers such as -1 do
-    not. None is an empty cell, and floats are written with the mark `decimal`. By default a name that ends
-    in .tsv gets tabs, and any other commas.
+    Text that a spreadsheet would run as a formula gets an apostrophe in front; numbers such as -1 do not.
+
+    Parameters
+    ----------
+    path : str or path
+        The file, which is compressed if its name ends in .gz, .bz2 or .xz.
+    header : sequence of str
+        The names of the columns.
+    rows : iterable of sequences
+        The cells of each row. None is an empty cell.
+    delimiter : str, optional
+        One character. By default a tab if the name ends in .tsv, and else a comma.
+    decimal : str, default "."
+        The decimal mark of floats.
+    encoding : str, default "utf-8"
+        The file's encoding.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "out.csv")
+    ...     write_csv(file, ["name", "share"], [["=1+1", 0.5]], delimiter=";", decimal=",")
+    ...     file.read_text().split()
+    ['name;share', "'=1+1;0,5"]
     """
     check_text_name(path)
+    check_encoding(encoding)
     delimiter = delimiter or ("\t" if extension(path) in _TABBED else ",")
+    if len(delimiter) != 1:
+        raise InputValueError(f"delimiter must be one character, not {delimiter!r}")
     with atomic_path(path) as temporary, opener(path)(temporary, "wt", encoding=encoding, newline="") as file:
-        _write_rows(file, header, rows, delimiter, decimal)
+        try:
+            _write_rows(file, header, rows, delimiter, decimal)
+        except UnicodeEncodeError as error:
+            raise fault(path, f"{error.object[error.start]!r} cannot be written in {encoding}") from None
 
 
-def write_extended(path: PathLike | None, table: "Table | None", added: Mapping[str, Sequence[Any]]) -> None:
+def write_extended(
+    path: PathLike | None, table: "Table | None", added: Mapping[str, Sequence[object]]
+) -> None:
     """Write a table's rows with more columns, or those columns alone; to stdout without a `path`.
 
     The table keeps its semicolons, decimal mark and encoding, so it opens wherever it was saved.
     """
     header = list(added)
-    columns: list[Iterable[Any]] = list(added.values())
+    columns: list[Iterable[object]] = list(added.values())
     delimiter, decimal, encoding = ",", ".", "utf-8"
     if table:
         sheet = table._sheet
@@ -54,10 +87,18 @@ def write_extended(path: PathLike | None, table: "Table | None", added: Mapping[
         header = [*names, *(_unused(name, names) for name in added)]
         columns = [*sheet.columns, *columns]
         decimal = table._decimal
-        delimiter = ";" if sheet.delimiter == ";" or (decimal == "," != sheet.delimiter) else ","
-        encoding = "utf-8-sig" if sheet.opening.startswith(BYTE_ORDER_MARK) else sheet.layout.encoding
-    rows = zip(*columns, strict=True)
+        source = sheet.dialect.source
+        if sheet.dialect.delimiter == ";" or (decimal == "," and sheet.dialect.delimiter != ","):
+            delimiter = ";"
+        if source.text.startswith(BYTE_ORDER_MARK):
+            encoding = "utf-8-sig"
+        elif not source.is_workbook:
+            encoding = source.options.encoding
+    rows: Iterable[Sequence[object]] = zip(*columns, strict=True)
     if path is None:
+        if sys.stdout.isatty():
+            header = list(map(printable, header))
+            rows = ([printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
         _write_rows(sys.stdout, header, rows, delimiter, decimal)
     else:
         delimiter = "\t" if extension(path) in _TABBED else delimiter
@@ -70,14 +111,14 @@ def _unused(name: str, taken: Sequence[str]) -> str:
 
 
 def _write_rows(
-    file: IO[str], header: Sequence[str], rows: Iterable[Sequence[Any]], delimiter: str, decimal: str
+    file: IO[str], header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str, decimal: str
 ) -> None:
     writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
     writer.writerow([_cell(name, decimal) for name in header])
     writer.writerows([_cell(value, decimal) for value in row] for row in rows)
 
 
-def _cell(value: Any, decimal: str) -> str:
+def _cell(value: object, decimal: str) -> str:
     if value is None:
         return ""
     if isinstance(value, float):

@@ -12,7 +12,7 @@ from pcl_sim.cli.options.classifier import ClassifierOptions
 from pcl_sim.cli.options.common import Json, Plot, output_option
 from pcl_sim.cli.options.data import Data, DataOptions
 from pcl_sim.cli.reports.output import note, print_json, progress_bar
-from pcl_sim.cli.reports.predictions import predicted_columns, print_summary, summarised
+from pcl_sim.cli.reports.predictions import predicted_columns, print_summary, summarised, with_dropped_rows
 
 if TYPE_CHECKING:
     from pcl_sim.learn import Holdout, ParticleCompetitionClassifier
@@ -40,7 +40,7 @@ def command(
     """Classify the unlabelled rows of a table, or vertices of a graph.
 
     Every row is written in order, with its prediction, its confidence, the agreement among the runs, and
-    a status: labelled, predicted, unreached or abstained. For example:
+    a status: labelled, predicted, unreached, abstained or, with --missing drop, incomplete. For example:
 
     \b
     pcl classify flowers.csv --label-column species --output out.csv
@@ -56,7 +56,9 @@ def command(
     classifier = settings.build(for_graph=data.table is None, min_confidence=min_confidence)
     held = _fit(classifier, data, holdout)
     columns = predicted_columns(classifier, fuzzy=fuzzy)
-    summary = summarised(data, classifier, columns, held)
+    if data.table and source.missing == "drop":
+        columns = with_dropped_rows(columns, data.table.incomplete)
+    summary = summarised(data, classifier, columns, held, source.missing)
     if data.table is None:
         columns = {"vertex": list(data.vertices), "label": data.y.tolist(), **columns}
     if plot:

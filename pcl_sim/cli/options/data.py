@@ -1,9 +1,10 @@
 """What ``pcl classify`` reads: a table of features or a graph, either with a few labels."""
 
 import warnings
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import typer
 
@@ -11,14 +12,25 @@ from pcl_sim.cli.options.model import GraphOptions
 from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
+    import numpy as np
+    from scipy import sparse
+
     from pcl_sim.files import Table
 
 _DATA_HELP = (
-    "A CSV or TSV whose column of classes is blank in the rows to classify; or a graph, as in `pcl exact`, "
-    "with --labels FILE."
+    "A CSV, TSV or .xlsx whose column of classes is blank in the rows to classify; or a graph, as in "
+    "`pcl exact`, with --labels FILE."
 )
 _MOST_UNEQUAL_SPREADS = 20
-_FOR_GRAPHS = ("directed", "unweighted", "edge_columns", "weight", "repeated_edges", "vertex_column")
+_FOR_GRAPHS = (
+    "directed",
+    "unweighted",
+    "edge_columns",
+    "weight",
+    "repeated_edges",
+    "name_attribute",
+    "vertex_column",
+)
 
 
 def _option(*names: str, **details: Any) -> Any:
@@ -28,10 +40,10 @@ def _option(*names: str, **details: Any) -> Any:
 class Data(NamedTuple):
     """What is fitted, and the `table` or the `vertices` that it came from."""
 
-    X: Any
-    y: Any
+    X: "np.ndarray | sparse.sparray"
+    y: "np.ndarray"
     table: "Table | None" = None
-    vertices: Any = None
+    vertices: Sequence[Hashable] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +56,10 @@ class DataOptions(GraphOptions):
         _option(metavar="A,B,…", show_default="every numeric one but ids", help="The columns to use."),
     ] = None
     ignore: Annotated[list[str] | None, _option(metavar="A,B,…", help="Columns to leave out.")] = None
+    missing: Annotated[
+        Literal["refuse", "drop", "mean", "median"],
+        _option(help="Where a feature is empty, NA or ?: leave the row unclassified, or fill the cell in."),
+    ] = "refuse"
     standardize: Annotated[
         bool | None,
         _option(show_default=False, help="Whether to give every column the same spread; by default not."),
@@ -67,9 +83,9 @@ class DataOptions(GraphOptions):
     def _graph_data(self) -> Data:
         import numpy as np
 
-        if self.features or self.ignore or self.standardize:
+        if self.features or self.ignore or self.standardize or self.missing != "refuse":
             raise InputValueError(
-                "--features, --ignore and --standardize are for a table, and DATA is a graph"
+                "--features, --ignore, --missing and --standardize are for a table, and DATA is a graph"
             )
         arcs, labels = self.load()
         y = np.array([labels.get(vertex) for vertex in arcs.vertices], dtype=object)
@@ -86,7 +102,9 @@ class DataOptions(GraphOptions):
                 f"--{flag} is for a graph, and DATA is a table; a graph needs --labels FILE"
             )
         features = _column_names(self.features) or None
-        table = self.reading.read_table(self.graph, features=features, ignore=_column_names(self.ignore))
+        table = self.reading.read_table(
+            self.graph, features=features, ignore=_column_names(self.ignore), missing=self.missing
+        )
         if self.standardize:
             return Data(StandardScaler().fit_transform(table.features), table.labels, table)
         spreads = table.features.std(axis=0)

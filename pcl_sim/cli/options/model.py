@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from pcl_theory.problem.graph import Arcs
 
 _GRAPH_HELP = (
-    "A file (edge list, CSV, GML, GraphML, Pajek, Matrix Market), or a built-in graph with labels of its "
-    "own: path, cycle, two-triangles, karate, fig1-stand-in, clustered. Give a size as in path:7."
+    "A file (edge list, CSV, .xlsx, adjacency list, GML, GraphML, GEXF, Pajek, Matrix Market), or a built-in "
+    "graph with labels of its own: path, cycle, two-triangles, karate, fig1-stand-in, clustered. "
+    "Give a size as in path:7."
 )
 
 

@@ -1,10 +1,12 @@
 """What ``pcl classify`` reports: a few columns for every row, and a summary."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pcl_sim.cli.options.data import Data
 from pcl_sim.cli.reports.output import print_table
+from pcl_theory.display.tables import printable
 
 if TYPE_CHECKING:
     from pcl_sim.learn import Holdout, ParticleCompetitionClassifier
@@ -38,8 +40,25 @@ def predicted_columns(fitted: "ParticleCompetitionClassifier", *, fuzzy: bool) -
     return {name: column.tolist() for name, column in columns.items()}
 
 
+def with_dropped_rows(columns: dict[str, list[Any]], dropped: Sequence[int]) -> dict[str, list[Any]]:
+    """Return the columns with blanks in the dropped rows, so that they line up with the file's."""
+    import numpy as np
+
+    places = [row - earlier for earlier, row in enumerate(dropped)]
+    return {
+        name: np.insert(
+            np.array(cells, dtype=object), places, "incomplete" if name == "status" else None
+        ).tolist()
+        for name, cells in columns.items()
+    }
+
+
 def summarised(
-    data: Data, fitted: "ParticleCompetitionClassifier", columns: dict[str, list[Any]], held: "Holdout | None"
+    data: Data,
+    fitted: "ParticleCompetitionClassifier",
+    columns: dict[str, list[Any]],
+    held: "Holdout | None",
+    missing: str,
 ) -> dict[str, Any]:
     """Return the summary, in the form of its JSON."""
     statuses, labelled = Counter(columns["status"]), Counter(data.y)
@@ -49,10 +68,11 @@ def summarised(
         "runs": fitted.n_runs,
         "steps": fitted.n_steps_,
         "seed": fitted.random_state,
-        "n_rows": len(data.y),
+        "n_rows": statuses.total(),
         "features": data.table and data.table.feature_names,
         "ignored": data.table and data.table.ignored,
-        "statuses": {status: statuses[status] for status in _STATUSES},
+        "missing": {"method": missing, "rows": len(data.table.incomplete)} if data.table else None,
+        "statuses": dict.fromkeys(_STATUSES, 0) | statuses,
         "classes": [
             {"class": c, "labelled": labelled[c], "predicted": predicted[c]} for c in fitted.classes_
         ],
@@ -71,16 +91,20 @@ def print_summary(summary: dict[str, Any]) -> None:
         print(f"{counted(len(summary['features']), 'feature')}: {_listed(summary['features'])}")
     if summary["ignored"]:
         print(f"left out: {_listed([f'{name} ({reason})' for name, reason in summary['ignored'].items()])}")
+    if (missing := summary["missing"]) and missing["rows"] and missing["method"] != "drop":
+        rows = counted(missing["rows"], "row")
+        print(f"filled in: the missing cells of {rows}, by each column's {missing['method']}")
     title = f"Classes (simulated, {counted(summary['runs'], 'run')} of {summary['steps']:,.0f} steps)"
     print_table(list(summary["classes"][0]), [list(row.values()) for row in summary["classes"]], title)
     if held := summary["holdout"]:
-        misses = f", of which {held['abstained']:,} got no answer and count as misses" * bool(
-            held["abstained"]
-        )
+        misses = ""
+        if held["abstained"]:
+            misses = f", of which {held['abstained']:,} got no answer and count as misses"
         accuracy = f"{held['accuracy']:.1%} ± {held['standard_error']:.1%}"
         print(f"\nEstimated accuracy: {accuracy} on {held['held_out']:,} held-out labels{misses}")
 
 
 def _listed(names: list[str]) -> str:
     more = len(names) - _MOST_NAMED
-    return ", ".join(names if more < 2 else [*names[:_MOST_NAMED], f"and {more:,} more"])
+    shown = names if more < 2 else [*names[:_MOST_NAMED], f"and {more:,} more"]
+    return printable(", ".join(shown))

@@ -109,3 +109,10 @@ def test_a_graph_too_large_to_draw_is_refused_before_the_work(pcl, tmp_path, com
     run = pcl(command, "path:2001", "--save", tmp_path / "result.pcl", "--plot", tmp_path / "a.png")
     assert "2,000 vertices" in run.error
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("bug", ["None[0]", "int('x')"])
+def test_the_console_shows_a_bug_s_traceback_with_status_70(bug):
+    broken = f"import pcl_sim.graphs; pcl_sim.graphs.builtin = lambda name: eval({bug!r})"
+    run = python(f"{broken}; {MAIN}; sys.exit(status)", "exact", "path", capture_output=True)
+    assert (run.returncode, "Traceback" in run.stderr, "this is a bug" in run.stderr) == (70, True, True)

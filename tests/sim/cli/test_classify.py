@@ -3,12 +3,13 @@ import io
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from pcl_sim import ParticleCompetitionClassifier
 from pcl_sim.files import read_table
 from pcl_theory import Rules
-from tests.sim.files.habits import every_habit, joined
+from tests.sim.files.habits import CASES, every_habit, joined
 
 TRUTH = ["low"] * 12 + ["high"] * 12
 EDGES = "a b\nb c\nc a\nc d\nd e\ne f\nf d\n"
@@ -242,3 +243,38 @@ def test_bad_input_writes_nothing(classify, text, options, message):
     assert message in classify(text, "-o", "out.csv", *options.split()).error
     assert [file.name for file in Path().iterdir()] == ["data.csv"]
     assert Path("data.csv").read_text() == text
+
+
+def test_rows_with_missing_cells_keep_their_place(classify):
+    rows = blobs()
+    rows[5][2] = rows[6][3] = rows[24][2] = "?"
+    assert "--missing drop" in classify(joined(rows)).error
+    run = classify(joined(rows), "--missing", "drop", "-o", "out.csv")
+    assert run.out.startswith("24 rows: 5 labelled, 16 predicted, 3 incomplete")
+    assert column(read(), "prediction") == ["" if i in (4, 5, 23) else TRUTH[i] for i in range(24)]
+    assert [row["id"] for row in read() if row["status"] == "incomplete"] == ["004", "005", "023"]
+    run = classify(joined(rows), "--missing", "median", "-o", "out.csv")
+    assert "the missing cells of 3 rows, by each column's median" in run.out
+    assert (read()[4]["x"], read()[4]["status"]) == ("?", "predicted")
+
+
+def test_a_workbook_is_classified(pcl):
+    header, *rows = blobs()
+    pd.DataFrame(rows, columns=header).astype({"x": float, "y": float}).to_excel("data.xlsx", index=False)
+    assert pcl("classify", "data.xlsx", "--label-column", "kind", "-o", "out.csv").status == 0
+    assert (column(read(), "prediction"), read()[7]["id"]) == (TRUTH, "007")
+
+
+def test_stdout_is_utf_8_in_any_locale(pcl, monkeypatch):
+    written = io.BytesIO()
+    monkeypatch.setattr("sys.stdout", io.TextIOWrapper(written, "cp1252"))
+    assert pcl("classify", CASES / "polish.csv").status == 0
+    assert "Łódź,0,Łąka,Łąka" in written.getvalue().decode("utf-8")
+
+
+@pytest.mark.parametrize("terminal", [False, True])
+def test_control_characters_reach_a_file_but_no_terminal(classify, monkeypatch, terminal):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: terminal)
+    run = classify("x\x1b[2J,no\x07te,kind\n1,p,a\x1b[31m\n2,q,b\n")
+    assert ("\x1b" in run.out, "\x1b" in run.err, "\x07" in run.err) == (not terminal, False, False)
+    assert "x\\x1b[2J" in run.err

@@ -6,6 +6,7 @@ import networkx as nx
 import pytest
 
 from tests.examples import data_file
+from tests.sim.files.habits import CASES
 
 
 @pytest.fixture(autouse=True)
@@ -122,3 +123,45 @@ def test_a_warning_is_one_line_on_stderr(pcl):
 )
 def test_bad_input_is_one_line(pcl, arguments, message):
     assert message in pcl("exact", *arguments.split()).error
+
+
+def test_the_error_for_a_name_in_an_attribute_names_the_option(pcl):
+    arguments = ("exact", CASES / "igraph-names.graphml", "-l", "A=red", "-l", "F=blue")
+    assert "--name-attribute" in pcl(*arguments).err.splitlines()[-1]
+    assert "labels A=red, F=blue" in pcl(*arguments, "--name-attribute", "name").out
+
+
+def test_labels_from_a_default_and_from_a_partition(pcl):
+    assert "a=left" in pcl("exact", CASES / "vertex-default.graphml", "--label-column", "side", "-t", 0).out
+    for options in (["--label-column", "side"], ["--labels", CASES / "partition.clu"]):
+        assert "A=1, B=1, C=1, D=2, E=2, F=2" in pcl("exact", CASES / "project.paj", *options, "-t", 0).out
+
+
+def test_a_control_character_in_a_message_is_spelled_out(pcl):
+    Path("g.txt").write_text("a\x1b[2J b 1\nb a\x1b[2J 2\n")
+    assert "a\\x1b[2J" in pcl("exact", "g.txt", "-l", "b=red").error
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("g.txt.bz2", b"1 2\n", ""),
+        ("g.txt.xz", b"1 2\n", ""),
+        ("g.txt.gz", b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x00damaged", ""),
+        ("g.xlsx", b"PK\x05\x06" + bytes(18), ""),
+        ("g.txt", b"1 2\n", "--encoding hex"),
+        ("g.txt", b"1 2\n", "--encoding idna --skip-rows 99999999999999999999999"),
+        ("g.txt", b"1 2 1e9999\n", ""),
+        ("g.gml", b"graph [ node [ id [ a 1 ] ] ]", ""),
+        ("g.gml", b"graph [" + b" a [" * 5000, ""),
+        ("g.graphml", b'<?xml version="1.0" encoding="shift_jis"?><graphml/>', ""),
+        ("g.graphml", b'<graphml><graph><node id="1"><data key="k"/></node></graph></graphml>', ""),
+        ("g.gexf", b'<gexf><graph><attributes class="x"/></graph></gexf>', ""),
+        ("g.mtx", b"%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 2 99999999999999999999\n", ""),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_a_library_refuses_is_one_line(pcl, name, content, options):
+    Path(name).write_bytes(content)
+    line = pcl("exact", name, "-l", "1=red", *options.split()).error
+    assert name in line or "unknown encoding" in line

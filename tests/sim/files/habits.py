@@ -1,6 +1,7 @@
 """The ways in which people and spreadsheets save the same table. Each takes its rows, header first."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -54,3 +55,6 @@ HABITS = {
 }
 
 every_habit = pytest.mark.parametrize("habit", HABITS.values(), ids=HABITS)
+
+CASES = Path(__file__).parent / "cases"
+"""Miniatures of the files that public collections and other programs have."""

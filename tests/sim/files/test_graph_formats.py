@@ -13,7 +13,7 @@ from tests.examples import data_file
 pytestmark = pytest.mark.filterwarnings("error")
 
 WRITERS = {"g.gml": nx.write_gml, "g.graphml": nx.write_graphml, "g.net": nx.write_pajek}
-WRITERS["g.gml.gz"] = nx.write_gml
+WRITERS |= {"g.gml.gz": nx.write_gml, "g.gexf": nx.write_gexf}
 MTX = "%%MatrixMarket matrix coordinate "
 GML_PAIR = 'graph [ node [ id 0 label "a" ] node [ id 1 label "b" ] {} ]'
 GML_EDGE = "edge [ source 0 target 1 {} ] "

@@ -1,7 +1,7 @@
 import pytest
 
 from pcl_sim.files import read_labels
-from tests.sim.files.habits import every_habit
+from tests.sim.files.habits import CASES, every_habit
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -91,3 +91,27 @@ def test_a_spreadsheet_s_error_is_doubted_as_a_class(saved):
     with pytest.warns(UserWarning, match="unlabelled='#REF!'"):
         read_labels(file)
     assert read_labels(file, unlabelled="#REF!") == {1: "a", 3: "b"}
+
+
+def test_captions_are_no_classes_though_one_comes_twice(saved):
+    with pytest.raises(ValueError, match="label_column='party'"):
+        read_labels(CASES / "gephi-nodes.csv", range(6))
+    with pytest.raises(ValueError, match="label_column='party'"):
+        read_labels(saved((CASES / "gephi-nodes.csv").read_text().replace("timeset", "note")), range(6))
+    assert read_labels(CASES / "gephi-nodes.csv", range(6), label_column="party") == {0: "left", 5: "right"}
+
+
+def test_a_class_for_most_vertices_is_doubted(saved):
+    file = saved("Id,Label\n0,Ann\n1,Bo\n2,Cy\n3,Di\n4,Ann\n5,Ed\n")
+    with pytest.warns(UserWarning, match="as names do.*label_column='Label'"):
+        read_labels(file, range(6))
+    assert read_labels(file, range(6), label_column="Label") == read_labels(file, range(100))
+
+
+@pytest.mark.parametrize("last", ["", "blue"])
+def test_a_table_of_all_vertices_may_have_an_isolated_one(saved, last):
+    file = saved((CASES / "nodes-with-isolated.csv").read_text().rstrip() + last)
+    with pytest.warns(UserWarning, match="'6' on line 8; an edge list cannot hold an isolated vertex"):
+        assert read_labels(file, range(6)) == {0: "red", 5: "blue"}
+    with pytest.raises(ValueError, match="unknown vertex '0'"):
+        read_labels(file, range(1, 8))

@@ -4,7 +4,7 @@ import pytest
 
 from pcl_sim.files import read_table
 from tests.examples import data_file
-from tests.sim.files.habits import every_habit, joined
+from tests.sim.files.habits import CASES, every_habit, joined
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -196,3 +196,39 @@ def test_a_row_that_starts_with_a_spreadsheet_s_error_is_no_comment(saved, error
 
 def test_a_failed_lookup_in_the_first_column_is_unlabelled(saved):
     assert read_table(saved("label,x\n1,5\n#N/A,6\n2,7\n")).labels.tolist() == ["1", None, "2"]
+
+
+def test_a_name_alone_makes_no_id(saved):
+    assert read_table(CASES / "gases.csv").feature_names == ["NO", "NO2", "O3"]
+    assert read_table(saved("index;x;label\n0,5;1;a\n0,7;2;b\n")).feature_names == ["index", "x"]
+    assert read_table(saved("No.,x,label\n1,1,a\n2,2,b\n")).feature_names == ["x"]
+    for text in ("NO,x,label\n12,1,a\n3,2,b\n", "patient_id,x,label\n7,1,a\n7,2,b\n"):
+        with pytest.warns(UserWarning, match="for an id; features="):
+            assert read_table(saved(text)).feature_names == ["x"]
+
+
+GAPS = "x,y,label\n1,2,a\n?,4,\n2,,b\n9,6,b\n"
+
+
+@pytest.mark.parametrize(
+    ("missing", "expected"),
+    [
+        ("drop", ([[1, 2], [9, 6]], ["a", "b"])),
+        ("mean", ([[1, 2], [4, 4], [2, 4], [9, 6]], ["a", None, "b", "b"])),
+        ("median", ([[1, 2], [2, 4], [2, 4], [9, 6]], ["a", None, "b", "b"])),
+    ],
+)
+def test_missing_cells_on_request(saved, missing, expected):
+    with pytest.raises(ValueError, match="missing='drop'"):
+        read_table(saved(GAPS))
+    table = read_table(saved(GAPS), missing=missing)
+    assert (contents(table), table.incomplete) == (expected, (1, 2))
+    with pytest.raises(ValueError, match="'12%'"):
+        read_table(saved(GAPS.replace("?", "12%")), missing=missing)
+
+
+def test_dropping_loses_no_class_in_silence(saved):
+    with pytest.warns(UserWarning, match="every row of the class 'b'"):
+        read_table(saved("x,label\n1,a\n?,b\n"), missing="drop")
+    with pytest.raises(ValueError, match="every labelled row"):
+        read_table(saved("x,label\n1,\n?,b\n"), missing="drop")

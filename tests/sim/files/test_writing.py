@@ -1,5 +1,9 @@
 import csv
+import errno
 import gzip
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -49,3 +53,49 @@ def test_a_link_and_its_target_s_permissions_are_kept(saved, tmp_path):
 def test_a_path_that_cannot_be_written(tmp_path, name, message):
     with pytest.raises(OSError, match=message):
         write_csv(tmp_path / name, ["a"], [])
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EFBIG, errno.EACCES])
+@pytest.mark.parametrize("names_the_temporary_file", [False, True])
+def test_an_error_in_writing_names_the_file(tmp_path, code, names_the_temporary_file):
+    with pytest.raises(OSError) as error, atomic_path(tmp_path / "out.csv") as temporary:
+        raise OSError(code, os.strerror(code), temporary if names_the_temporary_file else None)
+    assert (error.value.errno, error.value.filename) == (code, str(tmp_path / "out.csv"))
+    assert not list(tmp_path.iterdir())
+
+
+def test_text_that_the_encoding_lacks(tmp_path):
+    with pytest.raises(ValueError, match=r"out\.csv: 'Ł' cannot be written in cp1252"):
+        write_csv(tmp_path / "out.csv", ["Łąka"], [], encoding="cp1252")
+
+
+WRITER = """
+import sys
+from pcl_sim.files.atomic import atomic_path
+with atomic_path(sys.argv[1]) as temporary:
+    temporary.write_text("half")
+    print(flush=True)
+    input()
+"""
+
+
+def test_only_a_killed_writer_s_folder_is_removed(tmp_path):
+    own = tmp_path / ".pcl-abcd1234" / "slow.csv"
+    own.parent.mkdir()
+    own.write_text("mine")
+    command = [sys.executable, "-c", WRITER, tmp_path / "slow.csv"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
+        writer.stdout.readline()
+        write_csv(tmp_path / "out.csv", ["a"], [])
+        assert sorted(file.read_text() for file in tmp_path.glob(".pcl-*/slow.csv")) == ["half", "mine"]
+        writer.kill()
+        writer.wait()
+    write_csv(tmp_path / "out.csv", ["a"], [])
+    assert set(tmp_path.rglob("*")) == {own.parent, own, tmp_path / "out.csv"}
+
+
+def test_two_writers_in_one_process_leave_each_other_alone(tmp_path):
+    with atomic_path(tmp_path / "a.txt") as temporary:
+        temporary.write_text("a")
+        write_csv(tmp_path / "b.csv", ["b"], [])
+    assert sorted(file.read_text() for file in tmp_path.iterdir()) == ["a", "b\n"]

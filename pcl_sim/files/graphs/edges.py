@@ -3,24 +3,28 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pcl_sim.files.atomic import PathLike
 from pcl_sim.files.faults import counted, fault, option, warn
-from pcl_sim.files.names import as_vertices
 from pcl_sim.files.numerals import Weight
 from pcl_theory.problem.graph import Arcs
 from pcl_theory.problem.numbers import as_fraction
 
+if TYPE_CHECKING:
+    import networkx as nx
+
 MOST_VERTICES = 20_000_000
-REPEATS = ("once", "sum", "max")
 
 
 @dataclass(frozen=True)
 class Edges:
-    """Edge e joins ``vertices[tails[e]]`` to ``vertices[heads[e]]``. In a `multigraph` repeats are meant."""
+    """Edge e joins ``vertices[tails[e]]`` to ``vertices[heads[e]]``.
+
+    In a `multigraph` repeats are meant. `timed` says that the weights look like times.
+    """
 
     vertices: Sequence[Hashable]
     tails: np.ndarray
@@ -28,6 +32,7 @@ class Edges:
     weights: np.ndarray
     directed: bool
     multigraph: bool = False
+    timed: bool = False
     lines: Sequence[int] = ()
     attributes: Sequence[Mapping[str, Any]] = ()
 
@@ -42,6 +47,8 @@ class Edges:
         firsts, weights = np.flatnonzero(new), self.weights[order]
         if len(firsts) < len(order):
             weights = self._one_weight_each(path, repeats, order, new)
+        if self.timed:
+            warn(path, f"{_times_remedy()}, or else name their column with {option('weight')}")
         kept = order[firsts]
         return replace(self, tails=low[kept], heads=high[kept], weights=weights, lines=())
 
@@ -61,11 +68,12 @@ class Edges:
         for place in np.flatnonzero(~new[1:] & (weights[1:] != weights[:-1])):
             if as_fraction(weights[place]) != as_fraction(weights[place + 1]):
                 edge = order[place + 1]
+                remedy = f"give {' or '.join([option('repeated_edges', 'max'), *others])}"
                 raise fault(
                     path,
                     f"the edge from {self.vertices[self.tails[edge]]} to {self.vertices[self.heads[edge]]} "
                     f"is listed with the weights {weights[place]} and {weights[place + 1]}; "
-                    f"give {' or '.join([option('repeated_edges', 'max'), *others])}",
+                    f"{_times_remedy() if self.timed else remedy}",
                     self.lines[edge] if self.lines else None,
                 )
         if repeats is None:
@@ -84,31 +92,25 @@ class Edges:
         indptr = np.concatenate([[0], np.cumsum(np.bincount(tails, minlength=len(self.vertices)))])
         return Arcs(tuple(self.vertices), indptr, heads[order].astype(np.int64), weights[order])
 
-    def networkx(self) -> Any:
+    def networkx(self) -> "nx.Graph":
         """Return the graph as a networkx Graph or DiGraph."""
         import networkx as nx
 
-        graph, names = nx.DiGraph() if self.directed else nx.Graph(), self.vertices
+        graph = nx.DiGraph() if self.directed else nx.Graph()
+        names = self.vertices
         graph.add_nodes_from(zip(names, self.attributes, strict=True) if self.attributes else names)
         edges = zip(self.tails.tolist(), self.heads.tolist(), self.weights.tolist(), strict=True)
         graph.add_weighted_edges_from((names[tail], names[head], weight) for tail, head, weight in edges)
         return graph
 
 
+def _times_remedy() -> str:
+    return f"the weights look like times; if they are, give {option('unweighted', True)}"
+
+
 def weight_array(weights: Sequence[Weight]) -> np.ndarray:
     """Return floats, or objects if a weight needs a Fraction to stay exact."""
     return np.array(weights, dtype=object if Fraction in set(map(type, weights)) else float)
-
-
-def vertex_names(path: PathLike, ids: Sequence[Any], labels: Sequence[Any]) -> Sequence[Hashable]:
-    """Name the vertices by their labels if those tell them apart, and else by their ids."""
-    if any(label is not None for label in labels):
-        names = as_vertices(str(i if label is None else label) for i, label in zip(ids, labels, strict=True))
-        if len(set(names)) == len(names):
-            return names
-        warn(path, "some vertices have the same label, so all are named by their ids")
-    names = as_vertices(map(str, ids))
-    return names if len(set(names)) == len(names) else list(ids)
 
 
 def check_size(path: PathLike, n_vertices: int) -> None:

@@ -1,11 +1,11 @@
 """Where a table starts: below its title and comments, with or without a header."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from pcl_sim.files.names import are_numbered
 from pcl_sim.files.numerals import MISSING, is_number
-from pcl_sim.files.records import SPACES, Record
+from pcl_sim.files.rows import SPACES, Row
 
 Recogniser = Callable[[list[str]], bool | None]
 """Says of a row that it is a header (True), that it is data (False), or that it cannot tell."""
@@ -16,17 +16,12 @@ _LONGEST_PREAMBLE = 30
 class Heading(NamedTuple):
     """The header, if any, and the line of the first row of data."""
 
-    header: Record | None
+    header: Row | None
     first_line: int
     recognised: bool = False
 
 
-def column_key(name: str) -> str:
-    """Return a column's name without what people vary: case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
-
-
-def lacks_corner(rows: Sequence[Record], delimiter: str) -> bool:
+def lacks_corner(rows: Sequence[Row], delimiter: str) -> bool:
     """Return whether the first row names every column but a first one of row names, as R's write.table does.
 
     Without R's quotes it takes more to rule out a title, an unnamed weight or a decimal comma.
@@ -44,28 +39,23 @@ def lacks_corner(rows: Sequence[Record], delimiter: str) -> bool:
     return size > 2 and delimiter != "," and (counted or worded or names == header.cells)
 
 
-def are_numbered(cells: Sequence[str]) -> bool:
-    """Return whether these are 0, 1, 2, …, as pandas heads columns that have no names."""
-    return all(cell == str(place) for place, cell in enumerate(cells))
-
-
-def _name_rows(rows: Sequence[Record]) -> bool:
+def _name_rows(rows: Sequence[Row]) -> bool:
     """Whether the first cells tell these rows apart."""
     return 0 < len(rows) == len({row.cells[0] for row in rows} - {""})
 
 
-def find_heading(sample: Sequence[Record], recognise: Recogniser, delimiter: str, *, titles: bool) -> Heading:
-    """Find the header among the first records, by its names or else as text above numbers.
+def find_heading(sample: Sequence[Row], recognise: Recogniser, delimiter: str, *, titles: bool) -> Heading:
+    """Find the header among the first rows, by its names or else as text above numbers.
 
     Without `titles`, only the first row can be the header.
     """
-    rows = [record for record in sample if record.cells and not record.comment]
+    rows = [row for row in sample if row.has_content]
     if not rows[0].cells[0] and are_numbered(rows[0].cells[1:]) and _name_rows(rows[1:]):
         return Heading(rows[0], rows[0].line + 1)  # a DataFrame without names, and its index
     numeric = _numeric_columns(rows)
     width = max(len(row.cells) for row in rows[len(rows) // 2 :])
 
-    def is_data(row: Record) -> bool:
+    def is_data(row: Row) -> bool:
         if (verdict := recognise(row.cells)) is not None:
             return not verdict
         if numeric:
@@ -73,7 +63,7 @@ def find_heading(sample: Sequence[Record], recognise: Recogniser, delimiter: str
         return len(row.cells) > 1 and sum(map(bool, row.cells)) == width
 
     top = rows[: _LONGEST_PREAMBLE if titles else 1]
-    blank_lines = {record.line for record in sample if not record.cells}
+    blank_lines = {row.line for row in sample if not row.cells}
     named = [row for row in top if recognise(row.cells)]
     for row in sorted(named, key=lambda row: len(row.cells) < width):
         # Among names, "Roads, 2024" has the shape of an edge, but shares no vertex with the others.
@@ -86,11 +76,11 @@ def find_heading(sample: Sequence[Record], recognise: Recogniser, delimiter: str
             fits = min(2, width) <= len(row.cells)
             return Heading(row if fits else None, row.line + 1)
     first = next((row for row in top if sum(map(bool, row.cells)) > 1 or is_data(row)), rows[0])
-    for record in sample:
-        if record.comment and record.line == first.line - 1:
-            names = _uncommented(record.cells, delimiter, width)
+    for row in sample:
+        if row.comment and row.line == first.line - 1:
+            names = _uncommented(row.cells, delimiter, width)
             if len(names) >= width and (len(names) == width or delimiter != SPACES) and recognise(names):
-                return Heading(Record(record.line, names, False), first.line, recognised=True)
+                return Heading(Row(row.line, names), first.line, recognised=True)
     return Heading(None, first.line)
 
 
@@ -101,7 +91,7 @@ def _uncommented(cells: list[str], delimiter: str, width: int) -> list[str]:
     return cells[1:] if delimiter.isspace() and len(cells) > width else cells
 
 
-def _numeric_columns(rows: Sequence[Record]) -> list[int]:
+def _numeric_columns(rows: Sequence[Row]) -> list[int]:
     """The columns that mostly hold numbers, judged away from the top."""
     lower = [row.cells for row in rows[len(rows) // 2 :]]
     return [
@@ -111,12 +101,12 @@ def _numeric_columns(rows: Sequence[Record]) -> list[int]:
     ]
 
 
-def _is_text_above_numbers(row: Record, numeric: Sequence[int]) -> bool:
+def _is_text_above_numbers(row: Row, numeric: Sequence[int]) -> bool:
     cells = [row.cells[column] for column in numeric if column < len(row.cells)]
     return not all(cell.casefold() in MISSING for cell in cells) and not any(map(is_number, cells))
 
 
-def _recurs(row: Record, rows: Sequence[Record]) -> bool:
+def _recurs(row: Row, rows: Sequence[Row]) -> bool:
     """Whether a cell of this row comes again below, as vertices and classes do and titles do not."""
     below = (
         cell for other in rows if other.line > row.line and other.cells != row.cells for cell in other.cells

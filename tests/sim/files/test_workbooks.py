@@ -1,0 +1,42 @@
+import datetime
+
+import pytest
+
+from pcl_sim.files import read_graph, read_labels, read_table
+from tests.sim.files.test_edge_lists import edges, expect
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+ROADS = [["Roads, 2024"], [], [None, "From", "To", "Weight"], [None, "007", "NA", 1.234], [None, "NA", 7, 2]]
+TOWNS = [["vertex", "class"], ["007", "red"], ["NA", None], [7, 2.0]]
+
+
+def test_edges_and_labels_on_two_sheets(workbook):
+    file = workbook(empty=[], roads=ROADS, towns=TOWNS)
+    with pytest.warns(UserWarning, match="'roads', and not 'towns'.*sheet="):
+        graph = read_graph(file)
+    assert edges(graph) == expect(("007", "NA", 1.234), ("NA", "7", 2))
+    assert (
+        read_labels(file, graph, sheet="Towns")
+        == read_labels(file, graph, sheet=3)
+        == {"007": "red", "7": "2"}
+    )
+    with pytest.raises(ValueError, match="no sheet 'rails'; the sheets are 'empty', 'roads', 'towns'"):
+        read_graph(file, sheet="rails")
+
+
+def test_a_number_keeps_its_value_beside_text_with_a_decimal_comma(workbook):
+    day = datetime.date(2024, 12, 31)
+    file = workbook(
+        data=[["day", "x", "note", "class"], [day, 1.234, "a,\nb", "p"], [day, "2,5", True, None]]
+    )
+    table = read_table(file, decimal=",")
+    assert (table.features.tolist(), table.ignored) == ([[1.234], [2.5]], {"day": "text", "note": "text"})
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [("#DIV/0!", "line 3: column 'x' has '#DIV/0!'"), ("=1+1", "formula in B3")]
+)
+def test_a_formula_without_a_value_is_no_empty_cell(workbook, cell, message):
+    with pytest.raises(ValueError, match=message):
+        read_table(workbook(data=[["note", "x", "class"], ["a\nb", 1, "p"], ["c", cell, "q"]]))
