@@ -20,7 +20,7 @@ _FLOAT_SLACK = 1e-12
 class Agreement:
     """The distances between two laws, and the evidence that they differ.
 
-    Attributes
+    Parameters
     ----------
     total_variation, kolmogorov : float
         For a bounded law, the least that its bounds allow. `kolmogorov` is None if the values have no order.
@@ -80,7 +80,7 @@ def _p_value(first: Side, second: Side, values: list[Any], orderings: Sequence[n
 def _bounds_meet(first: Distribution, second: Distribution, value: Any) -> bool:
     # An estimate that was never thinned is the same float law in every repeat.
     laws = [(law.repeats or [law])[0] for law in (first, second)]
-    lows, highs = zip(*(law.prob_bounds(value) for law in laws), strict=True)
+    lows, highs = zip(*(law._event_bounds(law.get(value, law._zero)) for law in laws), strict=True)
     # Floats that were given without a bound on their error still have one.
     slack = 0 if all(isinstance(low, Rational) for low in lows) else _FLOAT_SLACK * max(lows) + _UNDERFLOW
     return max(lows) - min(highs) <= slack

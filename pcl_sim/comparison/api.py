@@ -29,7 +29,8 @@ def compare(
 
     Parameters
     ----------
-    theory, sample : two results at the same t, or two `Distribution`s
+    theory, sample : Result or Distribution
+        Two results at the same t, or two laws of one quantity, such as their `accuracy`.
         The results need the same vertices and homes. Their models may differ otherwise, to ask whether
         the difference shows; the report then names it.
     vertices : iterable, optional
@@ -37,6 +38,11 @@ def compare(
     alpha : float, default 0.001
         The false-alarm rate: the most often that equal laws fail, over all vertices together. It is
         guaranteed for any number of runs, except against an estimate, where it is approximate.
+
+    Returns
+    -------
+    Comparison
+        The verdict, which is true if it passed, with tables and plots.
 
     Examples
     --------
@@ -130,7 +136,7 @@ def _check_same_question(theory: Result, sample: Result) -> None:
 
 def _differences(theory: Result, sample: Result) -> tuple[str, ...]:
     first, second = theory.model, sample.model
-    parts = ("labels", "starts", "lam", "delta", "energy_range", "rules")
+    parts = ("labels", "starts", "lam", "delta", "energy_range", "rules", "dynamics")
     found = [part for part in parts if getattr(first, part) != getattr(second, part)]
     if first.adjacency is not second.adjacency and (first.adjacency != second.adjacency).nnz:
         found.append("edges")

@@ -49,7 +49,7 @@ def _allowance(side: Side, ordering: np.ndarray, cuts: np.ndarray, cdf: np.ndarr
         z = -special.ndtri(_P_VALUES / 2)
         return (z * np.sqrt(one_draw / side.law.runs) + z**2 / (3 * side.law.runs)) ** 2
     size = len(side.repeats)
-    spread = mass_below(side.repeats, ordering)[:, cuts].var(axis=0, ddof=1).sum()
+    spread = mass_below(side.estimates, ordering)[:, cuts].var(axis=0, ddof=1).sum()
     # Coarse repeats can agree by chance, so their error is at least that of draws as heavy as their lightest.
     least = one_draw * side.repeats[side.repeats > 0].min()
     return special.stdtrit(size - 1, _P_VALUES / 2) ** 2 * max(spread, least) / size

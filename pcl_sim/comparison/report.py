@@ -2,25 +2,32 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pcl_sim.comparison.agreement import Agreement
 from pcl_sim.comparison.fit import bonferroni
 from pcl_theory import Distribution
 from pcl_theory.answers.result import Result
-from pcl_theory.display import tables
+from pcl_theory.display import frames, latex, tables
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from pcl_sim.plots.panels import Panels
 
 _MOST_ROWS = 40
 _NOTABLE_VARIATION = 0.05
+_HEADINGS = {"total_variation": "total variation", "kolmogorov": "Kolmogorov", "p_value": "p-value"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """The verdict on two results or two laws. It is true if it `passed`.
 
-    Attributes
+    Parameters
     ----------
-    theory, sample
+    theory, sample : Result or Distribution
         What was compared.
     vertices : mapping from vertex to `Agreement`
         The distances are the largest among the particles' domination levels there.
@@ -79,14 +86,33 @@ class Comparison:
         """By vertex, the rows of counts (or the values) that occurred although their probability is 0."""
         return {vertex: a.impossible for vertex, a in self.vertices.items() if a.impossible}
 
-    def plot(self, ax: Any = None, **options: Any) -> Any:
-        """Draw both sides, one panel per vertex; see `pcl_sim.plots.plot_comparison`."""
+    def plot(self, ax: "Panels | None" = None, **options: Any) -> "Figure":
+        """Draw both sides, one panel per vertex.
+
+        Parameters
+        ----------
+        ax : matplotlib axes, or one for each vertex, optional
+            By default, the panels of a new figure.
+        **options
+            Those of `pcl_sim.plots.plot_comparison`, such as ``kind="cdf"`` and ``residuals=True``.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            What was drawn on.
+        """
         from pcl_sim.plots.comparison import plot_comparison
 
         return plot_comparison(self, ax, **options)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the verdict and every vertex's figures as plain dictionaries and lists."""
+        """Return the verdict and every vertex's figures as plain dictionaries and lists.
+
+        Returns
+        -------
+        dict
+            What ``pcl compare --json`` prints.
+        """
         figures = ("passed", "p_value", "alpha", "total_variation", "kolmogorov", "missing", "differences")
         return {
             "theory": self.theory.kind,
@@ -95,16 +121,60 @@ class Comparison:
             "vertices": [{"vertex": vertex, **asdict(a)} for vertex, a in self.vertices.items()],
         }
 
+    def to_frame(self, *, fractions: bool = True) -> "pd.DataFrame":
+        """Return every vertex's figures as a pandas table.
+
+        Parameters
+        ----------
+        fractions : bool, default True
+            As for a law or an audit. The distances and p-values are floats either way.
+
+        Returns
+        -------
+        pandas.DataFrame
+            With the columns vertex (unless two laws were compared), total_variation, kolmogorov, p_value,
+            impossible (how many such values occurred) and passed.
+        """
+        return frames.frame(*self._table(), kind="comparison", fractions=fractions)
+
+    def to_latex(self, *, digits: int | None = None) -> str:
+        """Return every vertex's figures as a LaTeX ``tabular``, which needs no package.
+
+        Parameters
+        ----------
+        digits : int, optional
+            How many significant digits to write; by default 3.
+
+        Returns
+        -------
+        str
+            The table, after a comment with the kinds of both sides and the verdict.
+        """
+        header, rows = self._table()
+        header = [_HEADINGS.get(name, name) for name in header]
+        return latex.tabular(header, rows, digits=3 if digits is None else digits, comment=self._summary())
+
     def __bool__(self) -> bool:
         return self.passed
 
     def __repr__(self) -> str:
-        return "\n".join([self._title(), tables.aligned(self._cells()), *self._notes(), self._verdict()])
+        verdict = tables.printable(self._verdict())
+        return "\n".join([self._title(), tables.aligned(self._cells()), *self._notes(), verdict])
 
     def _repr_html_(self) -> str:
-        return tables.html_table(
-            self._cells(), " ".join([f"{self._title()}.", *self._notes(), self._verdict()])
-        )
+        return tables.html_table(self._cells(), self._summary())
+
+    def _summary(self) -> str:
+        return " ".join([f"{self._title()}.", *self._notes(), self._verdict()])
+
+    def _table(self) -> tuple[list[str], list[list[Any]]]:
+        header = ["vertex", "total_variation", "kolmogorov", "p_value", "impossible", "passed"]
+        failed = set(self.failed_vertices)
+        rows = [
+            [vertex, a.total_variation, a.kolmogorov, a.p_value, len(a.impossible), vertex not in failed]
+            for vertex, a in self.vertices.items()
+        ]
+        return (header, rows) if isinstance(self.theory, Result) else (header[1:], [row[1:] for row in rows])
 
     def _title(self) -> str:
         theory, sample = (self._describe(side) for side in (self.theory, self.sample))

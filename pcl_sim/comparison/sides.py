@@ -19,6 +19,11 @@ class Side:
     repeats: np.ndarray
     """One row per repeat of an estimate that was thinned; no rows otherwise."""
 
+    @property
+    def estimates(self) -> np.ndarray:
+        """The `repeats` as independent estimates of `mass`, also if the law is a conditional one."""
+        return self.law._independent(self.repeats)
+
     @classmethod
     def of(cls, law: Distribution, places: dict[Any, int]) -> "Side":
         """Lay a law out by `places`, the index of each value."""

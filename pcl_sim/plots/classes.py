@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
 from sklearn.decomposition import PCA
 from sklearn.utils.validation import check_is_fitted
 
@@ -21,19 +22,26 @@ _FAINTEST = 0.2
 
 
 def plot_classes(
-    classifier: "ParticleCompetitionClassifier", ax: Axes | None = None, *, points: Any = None
+    classifier: "ParticleCompetitionClassifier", ax: Axes | None = None, *, points: ArrayLike | None = None
 ) -> Axes:
-    """Draw each row in its predicted class, the paler the less confident, and return the axes.
+    """Draw each row in its predicted class, the paler the less confident.
 
     Labelled rows are larger, with a black edge. Rows that were not reached, or abstained on, are crosses.
 
     Parameters
     ----------
-    classifier : a fitted ParticleCompetitionClassifier
+    classifier : ParticleCompetitionClassifier
+        It must be fitted.
     ax : matplotlib axes, optional
+        By default, those of a new figure.
     points : array of shape (n_samples, 2), optional
         Where to draw the rows. By default their features, or the first two principal components of more,
         or a force-directed layout of a graph.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        What was drawn on.
     """
     check_is_fitted(classifier)
     places, names = _default_places(classifier) if points is None else (np.asarray(points, dtype=float), None)
@@ -55,11 +63,11 @@ def plot_classes(
         if (predicted := members & ~labelled).any():
             ax.scatter(x[predicted], y[predicted], area, alpha=opacity[predicted], linewidths=0, **style)
         homes = members & labelled
-        ax.scatter(x[homes], y[homes], 3 * area, edgecolors="black", linewidths=0.8, zorder=3, **style)
+        ax.scatter(x[homes], y[homes], 3 * area, edgecolors=drawing.ink(), linewidths=0.8, zorder=3, **style)
         handles.append(Line2D([], [], linestyle="", label=drawing.literal(label), **style))
     handles = handles if len(handles) <= _MOST_NAMED_CLASSES else []
     handles.append(
-        Line2D([], [], linestyle="", marker="o", color="black", fillstyle="none", label="labelled")
+        Line2D([], [], linestyle="", marker="o", color=drawing.ink(), fillstyle="none", label="labelled")
     )
     if unknown.any():
         name = "no answer" if classifier.abstained_.any() else "not reached"

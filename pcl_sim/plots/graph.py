@@ -1,7 +1,7 @@
 """The graph, coloured by who is expected to dominate each vertex."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -19,6 +19,9 @@ from pcl_theory.answers.result import Result
 from pcl_theory.display import drawing
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 
+Positions: TypeAlias = Mapping[Any, Sequence[float]]
+"""An (x, y) for each vertex."""
+
 _MOST_VERTICES = 2000
 _MOST_NAMES = 60
 _MOST_BY_DISTANCE = 200
@@ -26,42 +29,41 @@ _ROUNDS = 300
 _UNDECIDED = np.array(to_rgb("#F2F2F2"))
 
 
-def plot_graph(
-    result: Result, ax: Axes | None = None, *, positions: Mapping[Any, Sequence[float]] | None = None
-) -> Axes:
-    """Draw the graph, and return the axes. Labelled vertices are squares with a heavy edge.
+def plot_graph(result: Result, ax: Axes | None = None, *, positions: Positions | None = None) -> Axes:
+    """Draw the graph, coloured by expected domination. Labelled vertices are squares with a heavy edge.
 
     A vertex has the colour of the class with the highest expected level there, and is the paler the
     nearer the second class comes. Of a bounded result, the expectation is over what was kept.
 
     Parameters
     ----------
-    result : any result with numeric probabilities, on at most 2,000 vertices
+    result : Result
+        Any result with numeric probabilities, on at most 2,000 vertices.
     ax : matplotlib axes, optional
+        By default, those of a new figure.
     positions : mapping from vertex to (x, y), optional
         By default a seeded force-directed layout.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        What was drawn on.
     """
     model = result.model
     if result.kind == "symbolic":
         raise InputTypeError("a symbolic result has no levels to draw; solve the model with a number for lam")
     check_drawable(model)
-    directed = (model.adjacency != model.adjacency.T).nnz > 0
-    graph = nx.from_scipy_sparse_array(model.adjacency, create_using=nx.DiGraph if directed else nx.Graph)
-    graph.remove_edges_from(list(nx.selfloop_edges(graph)))
     places = vertex_places(model, positions)
     palette = np.array([to_rgb(colour) for colour in drawing.class_colours(model.classes)])
     fills = _fills(_expected_team_levels(result), palette)
 
     ax = drawing.axes_or_new(ax, (5.6, 4.2))
     area = float(np.clip(6500 / model.n_vertices, 12, 420))
-    heaviest, pen = model.adjacency.max(), float(np.clip(60 / (1 + len(graph.edges)), 0.15, 1))
-    widths = [pen * (0.4 + weight / heaviest) for *_, weight in graph.edges(data="weight")]
-    nx.draw_networkx_edges(graph, places, ax=ax, width=widths, edge_color=drawing.NEUTRAL, node_size=area)
-    _draw_loops(ax, model, places, area)
+    draw_edges(ax, model, places, area)
     labelled = np.isin(np.arange(model.n_vertices), model.homes)
     for chosen, marker, edge in ((~labelled, "o", 0.5), (labelled, "s", 2.0)):
         x, y = places[chosen].T
-        ax.scatter(x, y, area, fills[chosen], marker=marker, edgecolors="black", lw=edge, zorder=2)
+        ax.scatter(x, y, area, fills[chosen], marker=marker, edgecolors=drawing.ink(), lw=edge, zorder=2)
     if model.n_vertices <= _MOST_NAMES:
         for name, (x, y), fill in zip(model.vertices, places, fills, strict=True):
             ink = "white" if fill @ (0.3, 0.59, 0.11) < 0.5 else "black"
@@ -69,7 +71,7 @@ def plot_graph(
     ax.set_title(f"Expected domination at t = {result.t} ({result.kind})", fontsize="medium")
     ax.margins(0.08)
     ax.set_axis_off()
-    _explain(ax, model.classes, palette)
+    _explain(ax, model, palette)
     return ax
 
 
@@ -81,12 +83,23 @@ def check_drawable(model: Model) -> None:
         )
 
 
-def vertex_places(model: Model, positions: Mapping[Any, Sequence[float]] | None = None) -> np.ndarray:
+def vertex_places(model: Model, positions: Positions | None = None) -> np.ndarray:
     """Return where to draw each vertex, V × 2: at `positions`, or by a seeded force-directed layout."""
     if positions is not None:
         return _given_places(model, positions)
     small = model.n_vertices <= _MOST_BY_DISTANCE
     return _layout_by_distance(nx.Graph(model.adjacency)) if small else _layout_by_forces(model.adjacency)
+
+
+def draw_edges(ax: Axes, model: Model, places: np.ndarray, area: float) -> None:
+    """Draw the edges, arcs and loops between vertices of `area` square points, the wider the heavier."""
+    directed = (model.adjacency != model.adjacency.T).nnz > 0
+    graph = nx.from_scipy_sparse_array(model.adjacency, create_using=nx.DiGraph if directed else nx.Graph)
+    graph.remove_edges_from(list(nx.selfloop_edges(graph)))
+    heaviest, pen = model.adjacency.max(), float(np.clip(60 / (1 + len(graph.edges)), 0.15, 1))
+    widths = [pen * (0.4 + weight / heaviest) for *_, weight in graph.edges(data="weight")]
+    nx.draw_networkx_edges(graph, places, ax=ax, width=widths, edge_color=drawing.NEUTRAL, node_size=area)
+    _draw_loops(ax, model, places, area)
 
 
 def _draw_loops(ax: Axes, model: Model, places: np.ndarray, area: float) -> None:
@@ -139,18 +152,20 @@ def _layout_by_forces(adjacency: Any) -> np.ndarray:
     return radii[:, None] * np.column_stack([np.cos(np.angle(places)), np.sin(np.angle(places))])
 
 
-def _given_places(model: Model, positions: Mapping[Any, Sequence[float]]) -> np.ndarray:
+def _given_places(model: Model, positions: Positions) -> np.ndarray:
     for vertex in model.vertices:
         if vertex not in positions or len(positions[vertex]) != 2:
             raise InputValueError(f"positions needs an (x, y) for every vertex, and has none for {vertex!r}")
     return np.array([positions[vertex] for vertex in model.vertices], dtype=float)
 
 
-def _explain(ax: Axes, classes: Sequence[Hashable], palette: np.ndarray) -> None:
+def _explain(ax: Axes, model: Model, palette: np.ndarray) -> None:
     """A legend of the classes; two classes also get a scale, as one level then fixes the colour."""
-    square: dict[str, Any] = {"marker": "s", "linestyle": "", "markeredgecolor": "black", "markersize": 8}
+    classes = model.classes
+    marker, word = ("s", "labelled") if model.homes else ("o", "particle")
+    mark: dict[str, Any] = {"marker": marker, "linestyle": "", "mec": drawing.ink(), "markersize": 8}
     handles = [
-        Line2D([], [], color=colour, label=drawing.literal(f"labelled {label}"), **square)
+        Line2D([], [], color=colour, label=drawing.literal(f"{word} {label}", 30), **mark)
         for label, colour in zip(classes, palette, strict=True)
     ]
     title = "colour: the leading class; paler: a smaller lead" if len(classes) > 2 else None
@@ -160,4 +175,5 @@ def _explain(ax: Axes, classes: Sequence[Hashable], palette: np.ndarray) -> None
     if len(classes) == 2:
         scale = LinearSegmentedColormap.from_list("domination", [palette[1], _UNDECIDED, palette[0]])
         bar = ax.figure.colorbar(ScalarMappable(cmap=scale), ax=ax, shrink=0.7)
-        bar.set_label(drawing.literal(f"expected level of {classes[0]}"))
+        first = classes[0] if model.homes else "particle 0"
+        bar.set_label(drawing.literal(f"expected level of {first}", 50))

@@ -1,11 +1,10 @@
 """Runs over time, from `snapshots`: territories (Fig. 6), mean team domination (Fig. 7), and energy."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
@@ -13,10 +12,12 @@ from matplotlib.ticker import MaxNLocator
 
 from pcl_sim.engine.ensembles import snapshots_model
 from pcl_sim.engine.sample import Sample
-from pcl_sim.files.faults import counted
-from pcl_sim.plots.graph import vertex_places
+from pcl_sim.plots.graph import Positions, vertex_places
+from pcl_sim.plots.panels import Panels
 from pcl_theory import Model, State
+from pcl_theory.answers import readout
 from pcl_theory.display import drawing
+from pcl_theory.display.tables import counted
 from pcl_theory.problem.checks import as_vertices
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 
@@ -29,23 +30,31 @@ _DASHES = ("-", "--", ":", "-.")
 
 def plot_territories(
     history: Mapping[int, Sample],
-    ax: Any = None,
+    ax: Panels | None = None,
     *,
     times: Iterable[int] | None = None,
     run: int = 0,
-    positions: Mapping[Any, Sequence[float]] | None = None,
+    positions: Positions | None = None,
 ) -> np.ndarray:
-    """Draw which class's particles own each vertex in one run, a panel per time; return the axes.
+    """Draw which class's particles own each vertex in one run, a panel per time, as in Fig. 6.
 
     Parameters
     ----------
-    history : what `snapshots` returned
+    history : mapping from int to Sample
+        What `snapshots` returned.
     ax : matplotlib axes, one for each time, optional
+        By default, the panels of a new figure.
     times : iterable of int, optional
         Up to 12 of the times of `history`. By default all if they are so few, or else four spread over them.
     run : int, default 0
+        Which run to draw.
     positions : mapping from vertex to (x, y), optional
         By default the layout of `plot_graph`, for up to 2,000 vertices.
+
+    Returns
+    -------
+    numpy.ndarray
+        The axes of the panels.
     """
     model, shown = snapshots_model(history), _shown_times(history, times)
     states = [history[time].state(run) for time in shown]
@@ -63,12 +72,14 @@ def plot_territories(
         panel.add_collection(LineCollection(list(edges), colors=drawing.NEUTRAL, linewidths=0.3, zorder=1))
         fills = colours[_owning_teams(state)]
         for chosen, size, marker, edge in ((~labelled, area, "o", 0.3), (labelled, area + 25, "s", 1.3)):
-            panel.scatter(*places[chosen].T, size, fills[chosen], marker=marker, edgecolors="black", lw=edge)
+            panel.scatter(
+                *places[chosen].T, size, fills[chosen], marker=marker, edgecolors=drawing.ink(), lw=edge
+            )
         panel.set_title(f"t = {time:,}", fontsize="medium")
         panel.margins(0.08)
         panel.set_axis_off()
     handles = [
-        Line2D([], [], color=colour, label=drawing.literal(name), marker="o", linestyle="", mec="black")
+        Line2D([], [], color=colour, label=drawing.literal(name), marker="o", linestyle="", mec=drawing.ink())
         for name, colour in zip((*model.classes, "nobody"), colours, strict=True)
     ]
     style: dict[str, Any] = {"handles": handles, "title": "owner in one simulated run", "frameon": False}
@@ -85,19 +96,26 @@ def plot_domination_history(
     history: Mapping[int, Sample],
     ax: Axes | None = None,
     *,
-    groups: Mapping[Any, Iterable[Hashable]] | None = None,
+    groups: Mapping[str, Iterable[Hashable]] | None = None,
     labels: Iterable[Hashable] | None = None,
 ) -> Axes:
-    """Draw each team's level, averaged over the runs and over a group of vertices; return the axes.
+    """Draw each team's level, averaged over the runs and over a group of vertices, as in Fig. 7.
 
     Parameters
     ----------
-    history : what `snapshots` returned
+    history : mapping from int to Sample
+        What `snapshots` returned.
     ax : matplotlib axes, optional
+        By default, those of a new figure.
     groups : mapping from a name to vertices, optional
         Such as the true classes. By default, the unlabelled vertices are one group.
     labels : iterable of classes, optional
         The teams to draw; by default all.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        What was drawn on.
     """
     model = snapshots_model(history)
     if isinstance(labels, str):
@@ -130,7 +148,24 @@ def plot_domination_history(
 def plot_energy(
     history: Mapping[int, Sample], particle: int = 0, ax: Axes | None = None, *, run: int = 0
 ) -> Axes:
-    """Draw a particle's energy in one run, and mark the times at which it is exhausted; return the axes."""
+    """Draw a particle's energy in one run, and mark the times at which it is exhausted.
+
+    Parameters
+    ----------
+    history : mapping from int to Sample
+        What `snapshots` returned.
+    particle : int, default 0
+        Which particle to follow.
+    ax : matplotlib axes, optional
+        By default, those of a new figure.
+    run : int, default 0
+        Which run to draw.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        What was drawn on.
+    """
     model, times = snapshots_model(history), np.array(sorted(history))
     particle, run = model.check_particle(particle), history[times[0]].check_run(run)
     energies = np.array([history[time].energies[run, particle] for time in times])
@@ -142,7 +177,9 @@ def plot_energy(
         times, energies, color=colour, linewidth=1, marker="o" if len(times) < 40 else "", ms=3, label=name
     )
     if exhausted.any():
-        ax.plot(times[exhausted], energies[exhausted], "x", color="black", markersize=4, label="exhausted")
+        ax.plot(
+            times[exhausted], energies[exhausted], "x", color=drawing.ink(), markersize=4, label="exhausted"
+        )
     ax.set_title("Energy in one simulated run", fontsize="medium")
     ax.set(xlabel="t", ylabel="energy", ylim=(low - (high - low) / 25, high + (high - low) / 25))
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
@@ -171,23 +208,20 @@ def _panels(ax: Any, count: int) -> np.ndarray:
             raise InputValueError(f"ax needs axes for each of {count} times, not {np.size(ax)}")
         return np.ravel(ax)
     columns, rows = min(count, _PANELS_IN_A_ROW), math.ceil(count / _PANELS_IN_A_ROW)
-    figure = pyplot.figure(figsize=(2.6 * columns, 2.6 * rows + 0.6), layout="constrained")
+    figure = drawing.new_figure((2.6 * columns, 2.6 * rows + 0.6))
     return np.array([figure.add_subplot(rows, columns, place + 1) for place in range(count)])
 
 
 def _owning_teams(state: State) -> np.ndarray:
     """Per vertex, the team of the column that owns it, or -1."""
     model = state.model
-    teams = np.full(model.n_vertices, -1)
-    teams[list(model.homes)] = model.teams
-    for index, row in enumerate(state.counts):
-        if row and (model.rules.ties == "first" or row.count(max(row)) == 1):
-            teams[index] = model.column_teams[row.index(max(row))]
-    return teams
+    owners = (readout.owner(model, state.counts, index) for index in range(model.n_vertices))
+    return np.array([-1 if column is None else model.column_teams[column] for column in owners])
 
 
 def _group_indices(model: Model, groups: Mapping[Any, Iterable[Hashable]] | None) -> dict[Any, list[int]]:
-    groups = {"unlabelled vertices": model.unlabelled} if groups is None else groups
+    if groups is None:
+        groups = {"unlabelled vertices" if model.homes else "all vertices": model.unlabelled}
     if not isinstance(groups, Mapping) or not groups:
         raise InputTypeError("groups must map names to vertices, such as {'left': [0, 1, 2]}")
     members = {name: list(map(model.index, as_vertices(model, own) or ())) for name, own in groups.items()}

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pcl_sim.limits import LimitShares
-from pcl_theory.display.drawing import NEUTRAL, PALETTE, literal
+from pcl_sim.plots.panels import Panels
+from pcl_theory.display.drawing import NEUTRAL, colour, ink, literal, new_figure, new_panel
 from pcl_theory.meanfield import Limits
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.numbers import as_count
@@ -16,12 +17,11 @@ if TYPE_CHECKING:
 
 _DEFAULT_PANELS = 3
 _MOST_PANELS = 24
-_COLOURS = (PALETTE[7], *PALETTE[2:6])  # not the red and blue of the classes
 
 
 def plot_limits(
     found: LimitShares | Limits,
-    ax: Any = None,
+    ax: Panels | None = None,
     *,
     vertices: Iterable[Hashable] | None = None,
     label: Hashable | None = None,
@@ -29,16 +29,25 @@ def plot_limits(
 ) -> np.ndarray:
     """Draw a class's level in each limit as a line, over a histogram of the runs; a panel per vertex.
 
-    Limits that are not known to be stable are dotted. Return the array of axes.
+    Limits that are not known to be stable are dotted.
 
     Parameters
     ----------
-    found : what `limit_shares` returns, or what `long_run` does
-    ax : axes, or one per vertex, optional
+    found : LimitShares or Limits
+        What `limit_shares` returns, or what `long_run` does.
+    ax : matplotlib axes, or one per vertex, optional
+        By default, the panels of a new figure.
     vertices : iterable, optional
         By default up to three, on which the class is strongest, middling and weakest in the first limit.
     label : class, optional
         By default the first.
+    bins : int, default 50
+        The number of bars of the histogram.
+
+    Returns
+    -------
+    numpy.ndarray
+        The axes of the panels.
     """
     if not isinstance(found, LimitShares | Limits):
         raise InputTypeError(f"expected what limit_shares or long_run returns, not {type(found).__name__}")
@@ -49,6 +58,7 @@ def plot_limits(
     shown = _spread(limits, label, count) if vertices is None else list(vertices)
     levels = [[limit.team_domination(vertex, label) for limit in limits] for vertex in shown]
     axes = _panels(ax, len(shown))
+    colours = [ink(), *map(colour, range(2, 6))]  # not the red and blue of the classes
     order = range(len(limits)) if shares is None else np.argsort(-shares.shares, kind="stable")
     for panel, vertex, places in zip(axes, shown, levels, strict=True):
         if shares is None:
@@ -58,8 +68,8 @@ def plot_limits(
         for rank, at in enumerate(order):
             share = "" if shares is None else f", nearest to {shares.shares[at]:.0%} of runs"
             name = f"mean-field limit {at} ({limits[at].stability}){share}"
-            named = {"color": _COLOURS[rank % len(_COLOURS)], "label": name, "linewidth": 1.4, "zorder": 3}
-            style: dict[str, Any] = named if rank < len(_COLOURS) else {"color": NEUTRAL, "linewidth": 0.6}
+            named = {"color": colours[rank % len(colours)], "label": name, "linewidth": 1.4, "zorder": 3}
+            style: dict[str, Any] = named if rank < len(colours) else {"color": NEUTRAL, "linewidth": 0.6}
             panel.axvline(places[at], linestyle="-" if limits[at].stable else ":", **style)
         panel.set(xlim=(-0.02, 1.02), title=literal(f"vertex {vertex}"), xlabel=literal(f"level of {label}"))
     if ax is None:
@@ -100,11 +110,6 @@ def _panels(ax: Any, count: int) -> np.ndarray:
         if np.size(ax) != count:
             raise InputValueError(f"{count} vertices need {count} axes, not {np.size(ax)}")
         return np.ravel(ax)
-    from matplotlib import pyplot
-
     rows, columns = -(-count // 3), min(count, 3)
-    figure = pyplot.figure(figsize=(max(5.0, 3.3 * columns), 0.8 + 2.6 * rows), layout="constrained")
-    axes = np.array([figure.add_subplot(rows, columns, place + 1) for place in range(count)])
-    for panel in axes:
-        panel.spines[["top", "right"]].set_visible(False)
-    return axes
+    figure = new_figure((max(5.0, 3.3 * columns), 0.8 + 2.6 * rows))
+    return np.array([new_panel(figure, rows, columns, place + 1) for place in range(count)])

@@ -1,33 +1,141 @@
 """Figures as files."""
 
 import os
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pcl_sim.files.atomic import atomic_path
+from pcl_theory.display import latex
 from pcl_theory.problem.errors import InputValueError
 
-_FORMATS = ("png", "svg", "pdf")
+if TYPE_CHECKING:
+    from matplotlib.animation import Animation
+    from matplotlib.figure import Figure
+
+    from pcl_sim.plots.panels import Panels
+
+_FORMATS = ("png", "svg", "pdf", "eps", "pgf")
 
 
 def figure_format(path: str | os.PathLike[str]) -> str:
     """Return the format that the name of a figure's file asks for; call it before long work."""
     suffix = Path(path).suffix.lower().removeprefix(".")
     if suffix not in _FORMATS:
-        raise InputValueError(f"a figure's file must end in .png, .svg or .pdf, not {os.fspath(path)!r}")
+        raise InputValueError(
+            f"a figure's file must end in .png, .svg or .pdf, or else .eps or .pgf, not {os.fspath(path)!r}"
+        )
+    if suffix == "pgf":
+        _tex_program()
     return suffix
 
 
-def save_figure(drawn: Any, path: str | os.PathLike[str], *, dpi: int = 200) -> None:
-    """Write a figure as PNG, SVG or PDF, by the file's suffix. A failure leaves any old file as it was.
+def save_figure(
+    drawn: "Figure | Panels | Animation", path: str | os.PathLike[str], *, dpi: int = 200
+) -> None:
+    """Write a figure as PNG, SVG, PDF, EPS or PGF. A failure leaves any old file as it was.
 
-    `drawn` is what a plot returned: a figure, axes, or an array of axes.
+    Parameters
+    ----------
+    drawn : figure, axes or array of axes
+        What a plot returned. What `animate` returned is written as a GIF, at its own resolution.
+    path : path
+        Its suffix picks the format. PGF needs a TeX installation, which measures the text.
+    dpi : int, default 200
+        Dots per inch, for PNG.
     """
     import matplotlib
     import numpy as np
+    from matplotlib.animation import Animation
+    from matplotlib.backends.backend_pgf import LatexError
 
+    if isinstance(drawn, Animation):
+        drawn.save(path)  # type: ignore[arg-type]
+        return
     suffix = figure_format(path)
-    figure = np.ravel(drawn)[0].figure
+    figure = np.ravel(np.array(drawn, dtype=object))[0].figure.figure
     # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
-    with matplotlib.rc_context({"pdf.fonttype": 42}), atomic_path(path) as temporary:
-        figure.savefig(temporary, format=suffix, dpi=dpi, bbox_inches="tight")
+    settings: dict[Any, Any] = {"pdf.fonttype": 42, "ps.fonttype": 42}
+    with ExitStack() as undo:
+        if suffix == "eps":
+            _make_opaque(figure, undo)
+        if suffix == "pgf":
+            settings["pgf.texsystem"] = _tex_program()
+            _escape_for_tex(figure, undo)
+        with matplotlib.rc_context(settings), atomic_path(path) as temporary:
+            try:
+                figure.savefig(temporary, format=suffix, dpi=dpi, bbox_inches="tight")
+            except (LatexError, ValueError) as error:
+                if suffix != "pgf":
+                    raise
+                raise InputValueError(
+                    f"TeX could not set the figure's text; try PDF. {_cause(error)}"
+                ) from error
+            for picture in temporary.parent.glob("*-img*.png") if suffix == "pgf" else ():
+                shutil.move(picture, Path(path).with_name(picture.name))  # PGF keeps pixels beside it
+
+
+def _tex_program() -> str:
+    from matplotlib import rcParams
+
+    for program in (rcParams["pgf.texsystem"], "pdflatex", "lualatex", "xelatex"):
+        if shutil.which(program):
+            return program
+    raise InputValueError("a .pgf file needs TeX, such as pdflatex, and none is installed; try .pdf or .eps")
+
+
+def _cause(error: Exception) -> str:
+    lines = str(error).splitlines()
+    return next((line for line in lines if line.startswith("!")), lines[0] if lines else "")
+
+
+def _change(artist: Any, undo: ExitStack, **properties: Any) -> None:
+    for name, value in properties.items():
+        setter = getattr(artist, f"set_{name}")
+        undo.callback(setter, getattr(artist, f"get_{name}")())
+        setter(value)
+
+
+def _make_opaque(figure: "Figure", undo: ExitStack) -> None:
+    """EPS has no transparency: a band would come out in the full colour of its line, and hide it."""
+    from matplotlib.collections import Collection
+
+    from pcl_theory.display.drawing import paler
+
+    for artist in figure.findobj(Collection):
+        if artist.get_alpha() is not None and artist.get_array() is None:
+            faces = [paler(shade, shade[3]) for shade in artist.get_facecolor()]  # type: ignore[index,arg-type]
+            _change(artist, undo, alpha=None, facecolor=faces)
+
+
+def _escape_for_tex(figure: "Figure", undo: ExitStack) -> None:
+    """Matplotlib hands text to TeX as it is, where & or λ would fail. A formula in dollars stays one."""
+    from matplotlib.axis import Axis
+    from matplotlib.collections import QuadMesh
+    from matplotlib.text import Text
+    from matplotlib.ticker import FixedFormatter, FuncFormatter
+
+    for text in figure.findobj(Text):
+        if not text.get_usetex():
+            _change(text, undo, text=_for_tex(text.get_text()))
+    for axis in figure.findobj(Axis):
+        names = axis.get_major_formatter()
+        if isinstance(names, FixedFormatter | FuncFormatter) and not axis.label.get_usetex():
+            _change(axis, undo, major_formatter=FuncFormatter(_escaped(names)))
+    for mesh in figure.findobj(QuadMesh):
+        _change(mesh, undo, rasterized=False)  # or a colour bar becomes a second file
+
+
+def _escaped(formatter: Callable[[float, int | None], str]) -> Callable[[float, int | None], str]:
+    return lambda value, place: _for_tex(formatter(value, place))
+
+
+def _for_tex(text: str) -> str:
+    from matplotlib.cbook import is_math_text
+
+    if is_math_text(text):
+        return text
+    lines = text.replace("\u200b", "").replace(r"\$", "$").split("\n")
+    return "\n".join(map(latex.escape, lines)).replace(r"\$", r"\symbol{36}")  # matplotlib would unescape \$

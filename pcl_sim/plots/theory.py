@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pcl_theory.display import tables
-from pcl_theory.display.drawing import NEUTRAL, PALETTE, axes_or_new, caption, class_colours, literal
+from pcl_theory.display.drawing import NEUTRAL, axes_or_new, caption, class_colours, ink, literal
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
@@ -36,11 +36,23 @@ def plot_evolution(
 
     Parameters
     ----------
-    solution : what `solve` or `estimate` returns
+    solution : Solution
+        What `solve` or `estimate` returns.
+    vertex : hashable
+        The vertex i.
+    ax : matplotlib axes, optional
+        By default, those of a new figure.
+    particle : int, default 0
+        The particle k.
     steps : iterable of int, optional
         By default every step up to ``solution.t``, or 26 evenly spaced ones. Each is solved by itself.
     bins : int, optional
         Gather the levels into so many equal bins. By default only laws with over 60 values are, into 40.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        What was drawn on.
     """
     from matplotlib.ticker import MaxNLocator
 
@@ -67,7 +79,7 @@ def plot_evolution(
     hue = class_colours(model.classes)[model.teams[particle]]
     kind = caption(laws[-1]) if laws[-1].kind in ("exact", "float") else tables.describe(laws[-1])
     ax.scatter(*zip(*points, strict=True), color=hue, alpha=0.7, linewidths=0, label="area: probability")
-    ax.plot(times, [float(law.mean()) for law in laws], color=PALETTE[-1], linewidth=1, label="mean")
+    ax.plot(times, [float(law.mean()) for law in laws], color=ink(), linewidth=1, label="mean")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="step t", ylabel=f"level of particle {particle}", ylim=(-0.04, 1.04))
     ax.set_title(literal(f"Vertex {vertex} ({kind})"))
@@ -86,8 +98,25 @@ def plot_class_probability(
 ) -> "Axes":
     """Draw the exact probability of each class of a vertex after `t` steps, as a function of λ.
 
-    The maximum for the class `label` is marked; by default for the one that is likeliest at λ = 1/2.
-    The model's own λ is ignored. `options` are those of `solve`.
+    Parameters
+    ----------
+    model : Model
+        Its own λ is ignored.
+    t : int
+        The number of steps.
+    vertex : hashable
+        The vertex to classify.
+    ax : matplotlib axes, optional
+        By default, those of a new figure.
+    label : hashable, optional
+        The class whose maximum is marked; by default the one that is likeliest at λ = 1/2.
+    **options
+        Those of `solve`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        What was drawn on.
     """
     from pcl_theory import solve, symbolic
 
@@ -102,19 +131,20 @@ def plot_class_probability(
     grid = [Fraction(point, _CURVE_POINTS) for point in range(_CURVE_POINTS + 1)]
     colours = {**dict(zip(model.classes, class_colours(model.classes), strict=True)), None: NEUTRAL}
     # The dashes differ, because on a symmetric graph the curves coincide.
-    for value, dashes in zip([*model.classes, *[None] * (None in law)], itertools.cycle(_DASHES)):
+    shown = [*model.classes, None] if None in law else model.classes
+    for value, dashes in zip(shown, itertools.cycle(_DASHES)):
         heights = [float(symbolic.evaluate(law.prob(value), lam)) for lam in grid]
         ax.plot(
             list(map(float, grid)),
             heights,
             dashes,
             color=colours[value],
-            label=literal(tables.value_text(value)),
+            label=literal(tables.value_text(tables.named(value, law))),
         )
     lam, top, _ = map(float, symbolic.maximise(law.prob(label)))
     name = literal(f"best for {label}: {top:.4g} at λ = {lam:.4g}")
     ax.plot(lam, top, "o", color=colours[label], clip_on=False, label=name)
-    ax.set(xlabel="λ", ylabel="probability", xlim=(0, 1), ylim=(-0.02, 1.02))
+    ax.set(xlabel=literal("λ"), ylabel="probability", xlim=(0, 1), ylim=(-0.02, 1.02))
     ax.set_title(literal(f"Class of vertex {vertex} at t = {t} (exact)"))
     ax.legend(frameon=False)
     return ax

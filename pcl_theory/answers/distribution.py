@@ -520,7 +520,7 @@ class Distribution(Mapping[Value, Scalar]):
         --------
         pcl_sim.plots.plot_laws : Several laws in one call.
         """
-        from pcl_theory.display.drawing import draw_distribution
+        from pcl_theory.display.laws import draw_distribution
 
         return draw_distribution(self, ax, **style)
 
@@ -653,14 +653,14 @@ class Distribution(Mapping[Value, Scalar]):
         self._require("a standard error", "estimated", "simulated")
         if len(self.repeats) < 2:
             return math.nan
-        estimates = self._independent([float(statistic(repeat)) for repeat in self.repeats])
-        return statistics.stdev(estimates) / math.sqrt(len(estimates))
+        estimates = self._independent(np.array([float(statistic(repeat)) for repeat in self.repeats]))
+        return statistics.stdev(estimates.tolist()) / math.sqrt(len(estimates))
 
-    def _independent(self, sums: list[float]) -> list[float]:
-        """Turn a sum over each repeat into estimates whose spread gives the standard error."""
+    def _independent(self, sums: np.ndarray) -> np.ndarray:
+        """Turn a row of sums for each repeat into estimates whose spread gives the standard error."""
         if not self._is_ratio:
             return sums
-        return uncertainty.pseudo_values(sums, [repeat._mass for repeat in self.repeats])
+        return uncertainty.pseudo_values(sums, np.array([repeat._mass for repeat in self.repeats]))
 
     def _require(self, what: str, *kinds: Kind) -> None:
         if self.kind not in kinds:

@@ -1,7 +1,6 @@
 """The arithmetic of rounding bounds and of standard errors, for `Distribution`."""
 
-import math
-from collections.abc import Sequence
+import numpy as np
 
 UNDERFLOW = 1e-280
 """More than all that a float solution can lose below the smallest float."""
@@ -21,22 +20,23 @@ def quotient_rounding(rounding: float, terms: int) -> float:
     return rounding_after((rounding + of_sum) / (1 - of_sum), 4)
 
 
-def pseudo_values(numerators: Sequence[float], denominators: Sequence[float]) -> list[float]:
+def pseudo_values(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
     """Return the jackknife's stand-ins for independent estimates of Σ numerators / Σ denominators.
 
-    Their spread gives the ratio's standard error. With equal denominators they are the single ratios.
+    There is a row for each of at least two repeats, and their spread gives the ratio's standard error.
+    With equal denominators they are the single ratios.
 
-    >>> pseudo_values([0.25, 0.75], [1, 1])
-    [0.25, 0.75]
+    >>> pseudo_values(np.array([0.25, 0.75]), np.ones(2))
+    array([0.25, 0.75])
     """
-    count = len(numerators)
-    ratio = math.fsum(numerators) / math.fsum(denominators)
-    if count == 1:
-        return [ratio]
-    without = [_sum_without(numerators, i) / _sum_without(denominators, i) for i in range(count)]
-    return [ratio + (count - 1) * (ratio - other) for other in without]
+    ratio = numerators.sum(axis=0) / denominators.sum()
+    without = (_sums_of_others(numerators).T / _sums_of_others(denominators)).T
+    return ratio + (len(denominators) - 1) * (ratio - without)
 
 
-def _sum_without(terms: Sequence[float], skipped: int) -> float:
+def _sums_of_others(rows: np.ndarray) -> np.ndarray:
     # Subtracting from the total would cancel to 0 if one repeat had nearly all the weight.
-    return math.fsum([*terms[:skipped], *terms[skipped + 1 :]])
+    sums = np.zeros(rows.shape)
+    sums[1:] += np.cumsum(rows[:-1], axis=0)
+    sums[:-1] += np.cumsum(rows[:0:-1], axis=0)[::-1]
+    return sums

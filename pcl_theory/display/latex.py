@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pcl_theory.answers.distribution import Distribution
 
 _FLOAT_DIGITS = 6
+_NAME_COLUMNS = ("value", "vertex", "class")
 # What pdfLaTeX cannot read as it stands, and the commands for it in the same order.
 _SYMBOLS = "αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ≤≥≠≈±×→∞∈⊆⌈⌉⌊⌋·"
 _COMMANDS = (
@@ -91,7 +92,7 @@ def law_tabular(law: "Distribution", digits: int | None) -> str:
 def tabular(header: Sequence[str], rows: tables.Rows, *, digits: int | None = None, comment: str = "") -> str:
     """Return a ``tabular`` that needs no package.
 
-    Fractions are exact unless `digits` is given, and always in a column called "value". None is a gap.
+    Fractions are exact unless `digits` is given, and always as a value, vertex or class. None is a gap.
     """
     if digits is not None:
         digits = as_count(digits, "digits", minimum=1)
@@ -136,17 +137,18 @@ def _line(cells: list[str]) -> str:
 def _cell(cell: Any, digits: int | None, heading: str) -> str:
     if cell is None:
         return ""
+    is_name = heading in _NAME_COLUMNS
     if isinstance(cell, bool):
-        return str(cell) if heading == "value" else {True: "yes", False: "no"}[cell]
+        return str(cell) if is_name else {True: "yes", False: "no"}[cell]
     if isinstance(cell, Formula):
         return f"${cell.source}$"
     if isinstance(cell, tuple):
         parts = (tables.UNDECIDED if part is None else _cell(part, digits, heading) for part in cell)
         return f"({', '.join(parts)})"
-    if isinstance(cell, float) and heading == "value":
+    if isinstance(cell, float) and is_name:
         return escape(str(cell))
     if isinstance(cell, numbers.Real) or hasattr(cell, "as_expr"):
-        return f"${_figure(cell, None if heading == 'value' else digits, heading)}$"
+        return f"${_figure(cell, None if is_name else digits, heading)}$"
     return escape(str(cell))
 
 

@@ -128,9 +128,9 @@ def rounded(number: Fraction | float, digits: int, direction: str) -> decimal.De
 
 def rounding_of(heading: str) -> str:
     """Return the direction in which to round a column: outwards for bounds, so that they stay bounds."""
-    if heading == "at least" or heading.split(" ")[-1] == "low":
+    if heading == "at least" or heading.split("_")[-1] == "low":
         return decimal.ROUND_FLOOR
-    if heading == "at most" or heading.split(" ")[-1] == "high":
+    if heading == "at most" or heading.split("_")[-1] == "high":
         return decimal.ROUND_CEILING
     return decimal.ROUND_HALF_EVEN
 

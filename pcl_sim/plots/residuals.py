@@ -1,0 +1,72 @@
+"""The difference between two laws, in the band that chance and pruning allow."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from pcl_theory import Distribution
+from pcl_theory.display import drawing, heights
+from pcl_theory.display.heights import Heights, Scale
+from pcl_theory.problem.errors import InputValueError
+
+
+def axes_below(ax: Axes) -> Axes:
+    """Give the lower part of a panel to new axes, which take over its horizontal labels."""
+    place = ax.get_subplotspec()
+    if place is None:
+        raise InputValueError("residuals need axes that are part of a grid, as pyplot.subplots makes them")
+    parts = place.subgridspec(2, 1, height_ratios=(2, 1.1), hspace=0.05)
+    ax.set_subplotspec(parts[0])
+    below = drawing.new_panel(ax.figure, parts[1], sharex=ax)
+    below.set_xlabel(ax.get_xlabel())
+    for tick in ax.get_xticklabels()[:1]:
+        below.tick_params("x", labelrotation=tick.get_rotation(), labelsize=tick.get_fontsize())
+    ax.set_xlabel("")
+    ax.tick_params(labelbottom=False)
+    return below
+
+
+def draw_residuals(
+    ax: Axes, theory: Distribution, sample: Distribution, shared: Scale | np.ndarray, alpha: float
+) -> None:
+    """Draw the sample minus the theory, at the values of a scale, or as CDFs on a grid."""
+    if isinstance(shared, Scale):
+        first, second = (heights.masses(law, shared.values) for law in shared.laws)
+    else:
+        first, second = (heights.cumulative(law, shared) for law in (theory, sample))
+    pooled = (first.middle + second.middle) / 2
+    chance = drawing.STANDARD_ERRORS * np.hypot(_error(theory, first, pooled), _error(sample, second, pooled))
+    low, high, gap = -chance - second.missing, chance + first.missing, second.middle - first.middle
+    allowed = [f"±{drawing.STANDARD_ERRORS} s.e."] if chance.any() else []
+    if first.missing or second.missing:
+        allowed.append("what is missing")
+    band = {"color": drawing.paler(drawing.NEUTRAL, 0.45), "linewidth": 0}
+    if allowed:
+        band["label"] = drawing.literal(f"difference: {' and '.join(allowed)}")
+    if isinstance(shared, Scale):
+        ax.bar(shared.places, high - low, shared.room, low, **band)
+        ax.plot(shared.places, gap, "o", color=drawing.ink(), markersize=2.5)
+        ax.use_sticky_edges = False
+    else:
+        ax.fill_between(shared, low, high, step="post", **band)
+        ax.step(shared, gap, where="post", color=drawing.ink(), linewidth=1)
+        _draw_limits(ax, theory, sample, alpha)
+    ax.axhline(0, color=drawing.NEUTRAL, linewidth=0.6, zorder=1.5)
+    ax.set_ylabel("difference")
+
+
+def _error(law: Distribution, own: Heights, pooled: np.ndarray) -> np.ndarray:
+    """A sample's own frequencies would give no error where it saw nothing, so both sides' mean stands in."""
+    return np.sqrt(pooled * (1 - pooled) / law.runs) if law.runs else own.error
+
+
+def _draw_limits(ax: Axes, theory: Distribution, sample: Distribution, alpha: float) -> None:
+    """Lines that the curve crosses with probability at most `alpha` (Dvoretzky–Kiefer–Wolfowitz)."""
+    runs = [law.runs for law in (theory, sample) if law.runs]
+    if not runs or "estimated" in (theory.kind, sample.kind):
+        return
+    reach = sum(math.sqrt(math.log(2 * len(runs) / alpha) / (2 * count)) for count in runs)
+    style = {"color": drawing.ink(), "linestyle": ":", "linewidth": 0.8}
+    ax.axhline(reach + float(theory.missing), label="difference: limit for the whole curve", **style)
+    ax.axhline(-reach - float(sample.missing), **style)
