@@ -1,9 +1,10 @@
 """Which mean-field limit each long run approaches."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csgraph
@@ -11,9 +12,16 @@ from scipy.sparse import csgraph
 from pcl_sim.engine import Sample
 from pcl_theory.display import tables
 from pcl_theory.meanfield import Limit, Limits, long_run
+from pcl_theory.meanfield.frozen import SUPPORTED_RULES
 from pcl_theory.meanfield.limit import leaders
 from pcl_theory.problem.errors import InputTypeError, InputValueError
-from pcl_theory.problem.numbers import as_fraction
+from pcl_theory.problem.numbers import Number, as_fraction
+from pcl_theory.problem.support import Support
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_SUPPORT = Support("limit_shares", **SUPPORTED_RULES)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,8 +31,11 @@ class LimitShares:
     Attributes
     ----------
     sample : Sample
+        The runs.
     limits : Limits
+        The limits that they are matched with.
     tolerance : float
+        The largest difference of levels at which a run is close to a limit.
     distances : ndarray, runs × limits
         The largest difference between a run's levels and a limit's. On a vertex whose visits stop in
         the limit, so that its levels are open, the run's visits per step stand in for the difference.
@@ -78,20 +89,46 @@ class LimitShares:
         runs = Counter(self.descriptions[at] for at in self.nearest)
         return {outcome: count / self.sample.runs for outcome, count in runs.most_common()}
 
-    def plot(self, ax: Any = None, **options: Any) -> Any:
-        """Draw the limits over histograms of the runs, as `pcl_sim.plots.plot_limits` does."""
+    def plot(self, ax: "Axes | Iterable[Axes] | None" = None, **options: Any) -> np.ndarray:
+        """Draw the limits over histograms of the runs, with a panel for each vertex.
+
+        Parameters
+        ----------
+        ax : Axes or iterable of Axes, optional
+            Where to draw; by default in a new figure.
+        **options
+            The options of `pcl_sim.plots.plot_limits`, such as `vertices`.
+
+        Returns
+        -------
+        ndarray of Axes
+            The panels.
+        """
         from pcl_sim.plots.limits import plot_limits
 
         return plot_limits(self, ax, **options)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the shares as plain data, ready for JSON; the lists follow the limits."""
+        """Return the shares as plain data, ready for JSON.
+
+        Returns
+        -------
+        dict
+            The runs' settings, and lists with one entry for each limit.
+        """
         sample = self.sample
         return {
             "kind": sample.kind,
-            **{"steps": sample.t, "runs": sample.runs, "seed": sample.seed, "tolerance": self.tolerance},
-            **{name: getattr(self, name).tolist() for name in ("shares", "intervals", "close_shares")},
-            **{"converged": self.converged, "descriptions": self.descriptions, "outcomes": self.outcomes},
+            "steps": sample.t,
+            "runs": sample.runs,
+            "seed": sample.seed,
+            "tolerance": self.tolerance,
+            "shares": self.shares.tolist(),
+            "intervals": self.intervals.tolist(),
+            "close_shares": self.close_shares.tolist(),
+            "converged": self.converged,
+            "descriptions": self.descriptions,
+            "outcomes": self.outcomes,
         }
 
     def __repr__(self) -> str:
@@ -120,7 +157,9 @@ class LimitShares:
         return [["limit", "nearest", "95% interval", f"within {self.tolerance:g}", "outcome"], *rows]
 
     def _sentences(self) -> list[str]:
-        rest = "; the others are on their way, or approach one that is not listed" * (self.converged < 1)
+        rest = (
+            "; the others are on their way, or approach one that is not listed" if self.converged < 1 else ""
+        )
         return [
             *(f"In {share:.1%} of runs {outcome}." for outcome, share in self.outcomes.items()),
             f"{self.converged:.1%} of runs are within {self.tolerance:g} of a limit{rest}.",
@@ -133,11 +172,20 @@ def limit_shares(sample: Sample, limits: Limits | None = None, *, tolerance: flo
     Parameters
     ----------
     sample : Sample
-        Long runs, from `simulate`.
+        Long runs, from `simulate`, of the paper's own equations and of particles with homes.
     limits : Limits, optional
         By default ``long_run(sample.model)``.
-    tolerance : float
+    tolerance : float, default 0.05
         A run is *close* to a limit if no level differs by more than this.
+
+    Returns
+    -------
+    LimitShares
+        Each run's nearest limit, and the share of the runs that each limit gets.
+
+    See Also
+    --------
+    pcl_theory.long_run : Find the limits.
 
     Examples
     --------
@@ -151,6 +199,7 @@ def limit_shares(sample: Sample, limits: Limits | None = None, *, tolerance: flo
         raise InputTypeError(
             f"sample must be what simulate(model, t, runs=...) returns, not {type(sample).__name__}"
         )
+    _SUPPORT.require(sample.model)
     tolerance = checked_tolerance(tolerance)
     limits = long_run(sample.model) if limits is None else limits
     if not isinstance(limits, Limits):
@@ -164,11 +213,13 @@ def limit_shares(sample: Sample, limits: Limits | None = None, *, tolerance: flo
     counts = sample.counts
     distances = np.column_stack([_distances(counts, limit, sample.t) for limit in limits])
     unstable = np.array([limit.stability == "unstable" for limit in limits])
-    nearest = (distances + (unstable & (distances > tolerance))).argmin(axis=1)
+    # No distance exceeds 1, so adding 1 puts a limit behind all the others.
+    nearest = np.where(unstable & (distances > tolerance), distances + 1, distances).argmin(axis=1)
+    distances.flags.writeable = nearest.flags.writeable = False
     return LimitShares(sample, limits, tolerance, distances, nearest)
 
 
-def checked_tolerance(tolerance: Any) -> float:
+def checked_tolerance(tolerance: Number) -> float:
     """Return a tolerance on levels as a float, or say why it is not one."""
     if not 0 < as_fraction(tolerance, "tolerance") <= 1:
         raise InputValueError(f"tolerance must lie in (0, 1], not {tolerance}")
@@ -204,10 +255,10 @@ def _outcome(limit: Limit, communities: list[int | None]) -> str:
     takers = {own: int(row.argmax()) for own, row in enumerate(votes) if row.max() > row[own]}
     if not takers:
         return "the particles keep their own communities"
-    return ", and ".join(
-        f"{classes[own]} and {classes[taker]} swap communities"
-        if takers.get(taker) == own
-        else f"{classes[taker]} takes the community of {classes[own]}"
-        for own, taker in takers.items()
-        if takers.get(taker) != own or own < taker
-    )
+    events = []
+    for own, taker in takers.items():
+        if takers.get(taker) != own:
+            events.append(f"{classes[taker]} takes the community of {classes[own]}")
+        elif own < taker:
+            events.append(f"{classes[own]} and {classes[taker]} swap communities")
+    return ", and ".join(events)

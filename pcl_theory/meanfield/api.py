@@ -1,17 +1,17 @@
 """`long_run`: many searches, and the distinct limits that they find."""
 
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pcl_theory.answers.result import Progress
-from pcl_theory.meanfield.frozen import SUPPORT, FrozenChains, Walkers
+from pcl_theory.meanfield.frozen import SUPPORT, FrozenChains, MeanFieldMap, owner_of_ties
 from pcl_theory.meanfield.guesses import admissible, fresh_guesses, neighbouring_guesses
 from pcl_theory.meanfield.limit import Limit, Limits, leaders
-from pcl_theory.meanfield.search import Iterate, settle
+from pcl_theory.meanfield.search import Iterate, find_fixed_point
 from pcl_theory.meanfield.stability import classify, ties_of
 from pcl_theory.meanfield.stationary import Unsolved
 from pcl_theory.problem.checks import require_model, require_number
@@ -20,10 +20,12 @@ from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 
 _DEFAULT_SEARCHES = (4, 64)
+_MOST_SEARCHES = 100_000
+_FIRST_SEARCHES = 5
 _DEFAULT_WORK = 2_000_000
-_SAME = 1e-5
-_CAPTURE_RADII = {"stable": 0.05, "unresolved": 0.3}  # the flow zigzags widely around a tie
-_NUDGE = 0.01
+_SAME_LIMIT = 1e-5
+_ATTRACTION_RADII = {"stable": 0.05, "unresolved": 0.3}  # the flow zigzags widely around a tie
+_PERTURBATION = 0.01
 _ORDER = ("stable", "neutral", "unresolved", "unstable")
 
 
@@ -32,7 +34,7 @@ def long_run(
     *,
     searches: int | None = None,
     seed: int = 0,
-    guesses: Iterable[Any] = (),
+    guesses: Iterable[ArrayLike] = (),
     progress: Progress | None = None,
 ) -> Limits:
     """Return the fixed points of the mean-field dynamics: the levels that runs can approach as t → ∞.
@@ -42,14 +44,25 @@ def long_run(
 
     Parameters
     ----------
+    model : Model
+        A model with the paper's own equations, a number for λ, and a home for each particle.
     searches : int, optional
-        How many starting points to try: by default 64, and down to 4 for a large model.
-    seed : int
+        How many starting points to try, up to 100,000: by default 64, and down to 4 for a large model.
+    seed : int, default 0
         For the random starting points.
-    guesses : V × columns arrays of levels or counts
-        More starting points, such as ``sample.counts`` of some long runs.
+    guesses : iterable of array-like, each V × columns
+        More starting points, as levels or counts, such as ``sample.counts`` of some long runs.
     progress : callable, optional
         Called with (searches done, searches).
+
+    Returns
+    -------
+    Limits
+        The distinct limits that were found, stable ones first.
+
+    See Also
+    --------
+    pcl_sim.limit_shares : How many simulated runs approach each limit.
 
     Examples
     --------
@@ -68,25 +81,30 @@ def long_run(
         searches = int(np.clip(_DEFAULT_WORK // chains.transitions, *_DEFAULT_SEARCHES))
     given = [admissible(chains, _checked_guess(model, guess)) for guess in guesses]
     own = as_count(searches, "searches", minimum=0 if given else 1)
-    catalogue, fresh, total = (
-        _Catalogue(chains, generator),
-        fresh_guesses(chains, generator),
-        own + len(given),
-    )
+    if own > _MOST_SEARCHES:
+        raise InputValueError(f"searches is {own:,}, and the limit is {_MOST_SEARCHES:,}; take fewer")
+    fixed_points = _FixedPoints(chains, generator)
+    fresh = fresh_guesses(chains, generator)
+    total = own + len(given)
     for done in range(total):
         if done >= own:
-            catalogue.search(given[done - own])
-        else:  # the first searches cover the main arrangements; later, every other one tries a variation
-            vary = catalogue.variations and done > 4 and done % 2
-            catalogue.search(catalogue.variations.popleft() if vary else next(fresh))
+            guess = given[done - own]
+        elif fixed_points.variations and done >= _FIRST_SEARCHES and done % 2 == 1:
+            # The first searches cover the main arrangements; later, every other one tries a variation.
+            guess = fixed_points.variations.popleft()
+        else:
+            guess = next(fresh)
+        fixed_points.search(guess)
         if progress:
             progress(done + 1, total)
-    found = (replace(limit, searches=catalogue.hits[at]) for at, (_, limit) in enumerate(catalogue.entries))
+    found = (
+        replace(limit, searches=fixed_points.hits[at]) for at, (_, limit) in enumerate(fixed_points.entries)
+    )
     limits = tuple(sorted(found, key=lambda limit: _ORDER.index(limit.stability)))
-    return Limits(model, limits, total, dict(catalogue.unresolved), catalogue.trapped)
+    return Limits(model, limits, total, dict(fixed_points.unresolved), fixed_points.trapped)
 
 
-class _Catalogue:
+class _FixedPoints:
     """The distinct fixed points so far, and guesses that are near them."""
 
     def __init__(self, chains: FrozenChains, generator: np.random.Generator) -> None:
@@ -97,68 +115,91 @@ class _Catalogue:
         self.variations: deque[np.ndarray] = deque()
         self.trapped = False
 
-    def search(self, guess: np.ndarray, patient: bool = False) -> None:
-        walkers = Walkers(self._chains, self._generator)
+    def search(self, guess: np.ndarray, *, patient: bool = False) -> None:
+        mean_field = MeanFieldMap(self._chains, self._generator)
         try:
-            point = settle(walkers, guess, lambda near: self._capturing(walkers, near), patient)
-            at = self._place(walkers, point)
+            point = find_fixed_point(
+                mean_field, guess, lambda near: self._attractor_near(mean_field, near), patient=patient
+            )
+            at = self._place(mean_field, point)
             if at == len(self.entries):
-                contested = walkers.contested
-                self.entries.append((point, _describe(walkers, point)))
+                contested = mean_field.contested
+                self.entries.append((point, _describe(mean_field, point)))
                 self.variations.extend(neighbouring_guesses(self._chains, point.levels, contested))
             self.hits[at] += 1
             if self.entries[at][1].stability == "unstable" and not patient:
-                nudged = admissible(self._chains, guess + _NUDGE * self._generator.random(guess.shape))
-                self.search(nudged, patient=True)
+                perturbed = admissible(
+                    self._chains, guess + _PERTURBATION * self._generator.random(guess.shape)
+                )
+                self.search(perturbed, patient=True)
         except Unsolved as failure:
             self.unresolved[str(failure)] += 1
-        self.trapped |= walkers.trapped
+        self.trapped |= mean_field.trapped
 
-    def _capturing(self, walkers: Walkers, point: Iterate) -> Iterate | None:
+    def _attractor_near(self, mean_field: MeanFieldMap, point: Iterate) -> Iterate | None:
         """A known attracting limit with the same owners, so near that the flow will reach it."""
         for known, limit in self.entries:
-            same_owners = np.array_equal(known.holdings > 0, point.holdings > 0)
-            if same_owners and _distance(walkers, point, limit) < _CAPTURE_RADII.get(limit.stability, 0):
+            same_owners = np.array_equal(known.ownership > 0, point.ownership > 0)
+            if same_owners and _distance(mean_field, point, limit) < _ATTRACTION_RADII.get(
+                limit.stability, 0
+            ):
                 return known
         return None
 
-    def _place(self, walkers: Walkers, point: Iterate) -> int:
+    def _place(self, mean_field: MeanFieldMap, point: Iterate) -> int:
         for at, (known, limit) in enumerate(self.entries):
-            if known is point or _distance(walkers, point, limit) < _SAME:
+            if known is point or _distance(mean_field, point, limit) < _SAME_LIMIT:
                 return at
         return len(self.entries)
 
 
-def _distance(walkers: Walkers, point: Iterate, limit: Limit) -> float:
+def _distance(mean_field: MeanFieldMap, point: Iterate, limit: Limit) -> float:
     """The largest difference of levels on the vertices that are visited, which must be the same ones."""
-    contested = walkers.contested
-    if not np.array_equal(contested, limit.visit_shares.any(axis=1) & ~walkers.chains.labelled):
+    contested = mean_field.contested
+    if not np.array_equal(contested, limit.visit_shares.any(axis=1) & ~mean_field.chains.labelled):
         return np.inf
     return float(np.abs(point.levels - limit.levels)[contested].max(initial=0))
 
 
-def _describe(walkers: Walkers, point: Iterate) -> Limit:
-    chains, model = walkers.chains, walkers.chains.model
-    residual = float(np.abs(walkers.next_levels(point.levels, point.holdings) - point.levels).max())
-    shares, tied = walkers.shares.copy(), ties_of(walkers, point).any(axis=1)
-    unreachable = ~chains.labelled & ~chains.free.any(axis=1)
-    transient = ~chains.labelled & ~unreachable & ~walkers.contested
+def _describe(mean_field: MeanFieldMap, point: Iterate) -> Limit:
+    chains, model = mean_field.chains, mean_field.chains.model
+    residual = float(np.abs(mean_field.next_levels(point.levels, point.ownership) - point.levels).max())
+    shares, tied = mean_field.shares.copy(), ties_of(mean_field, point).any(axis=1)
+    unreachable = ~chains.labelled & ~chains.reachable.any(axis=1)
+    transient = ~chains.labelled & ~unreachable & ~mean_field.contested
     levels = point.levels.copy()
     if model.n_columns > 1:
         levels[transient] = np.nan
     owners = leaders(levels)
-    if model.rules.ties == "first":
-        owners = [0 if never else owner for never, owner in zip(unreachable, owners, strict=True)]
-    stability, eigenvalue = classify(walkers, point)
+    if (winner := owner_of_ties(model)) is not None:
+        for vertex in np.flatnonzero(unreachable):
+            owners[vertex] = winner
+    stability, eigenvalue = classify(mean_field, point)
     levels.flags.writeable = shares.flags.writeable = False
-    names = (
-        tuple(model.vertices[i] for i in np.flatnonzero(mask)) for mask in (tied, transient, unreachable)
+    return Limit(
+        model,
+        levels,
+        tuple(owners),
+        shares,
+        residual,
+        eigenvalue,
+        stability,
+        tied=_vertices(model, tied),
+        transient=_vertices(model, transient),
+        unreachable=_vertices(model, unreachable),
     )
-    return Limit(model, levels, tuple(owners), shares, residual, eigenvalue, stability, *names)  # type: ignore[arg-type]
 
 
-def _checked_guess(model: Model, guess: Any) -> np.ndarray:
-    weights, shape = np.asarray(guess, dtype=float), (model.n_vertices, model.n_columns)
+def _vertices(model: Model, mask: np.ndarray) -> tuple[Hashable, ...]:
+    return tuple(model.vertices[index] for index in np.flatnonzero(mask))
+
+
+def _checked_guess(model: Model, guess: ArrayLike) -> np.ndarray:
+    try:
+        weights = np.asarray(guess, dtype=float)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise InputValueError(f"each guess must be an array of numbers: {error}") from None
+    shape = (model.n_vertices, model.n_columns)
     if weights.shape != shape:
         raise InputValueError(f"each guess must have the shape V × columns = {shape}, not {weights.shape}")
     if not (np.isfinite(weights) & (weights >= 0)).all():

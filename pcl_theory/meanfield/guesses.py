@@ -45,7 +45,7 @@ def neighbouring_guesses(
 
 def admissible(chains: FrozenChains, weights: np.ndarray) -> np.ndarray:
     """Return levels in proportion to `weights`, but only for the columns that can reach each vertex."""
-    weights = weights.clip(1e-6) * chains.free
+    weights = weights.clip(1e-6) * chains.reachable
     totals = weights.sum(axis=1, keepdims=True)
     return np.divide(weights, totals, out=chains.initial_levels.copy(), where=totals > 0)
 

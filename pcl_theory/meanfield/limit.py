@@ -20,6 +20,8 @@ class Limit:
 
     Attributes
     ----------
+    model : Model
+        The model whose limit this is.
     levels : ndarray, V × columns
         N̄, in the graph's vertex order. A vertex that no particle can reach keeps its initial levels.
         The row of a `transient` vertex is NaN if it is not determined.
@@ -86,16 +88,48 @@ class Limit:
         return tuple(notes)
 
     def domination(self, vertex: Hashable, particle: int = 0) -> float:
-        """Return the limit of N̄_i^k."""
+        """Return the share of a vertex's visits that a particle has in this limit (eq. 3).
+
+        Parameters
+        ----------
+        vertex : hashable
+            The vertex's name.
+        particle : int, default 0
+            The particle's number.
+
+        Returns
+        -------
+        float
+            The level; NaN if it is not determined.
+        """
         column = self.model.columns[self.model.check_particle(particle)]
         return float(self.levels[self.model.index(vertex), column])
 
     def team_domination(self, vertex: Hashable, label: Hashable) -> float:
-        """Return the limit of a class's level on a vertex."""
+        """Return the share of a vertex's visits that a class has in this limit.
+
+        Parameters
+        ----------
+        vertex : hashable
+            The vertex's name.
+        label : hashable
+            The class.
+
+        Returns
+        -------
+        float
+            The level; NaN if it is not determined.
+        """
         return float(self.team_levels[self.model.index(vertex), self.model.team(label)])
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the limit as plain data; a level that is not determined is None."""
+        """Return the limit as plain data, ready for JSON.
+
+        Returns
+        -------
+        dict
+            The attributes, `predictions` and `notes`. A level that is not determined is None.
+        """
         data = {name: value for name, value in vars(self).items() if name != "model"}
         for name in ("levels", "visit_shares", "eigenvalue"):
             data[name] = np.where(np.isnan(data[name]), np.array(None), data[name]).tolist()
@@ -107,7 +141,13 @@ class Limit:
         }
 
     def territories(self) -> str:
-        """Say which unlabelled vertices each class gets."""
+        """Say which unlabelled vertices each class gets.
+
+        Returns
+        -------
+        str
+            One line, such as "red: 1, 2; blue: 3, 4".
+        """
         predictions, model = self.predictions, self.model
         held = {
             label: [v for v in model.unlabelled if predictions[v] == label]
@@ -127,7 +167,12 @@ class Limits(Sequence[Limit]):
 
     Attributes
     ----------
+    model : Model
+        The model whose limits these are.
+    limits : tuple of Limit
+        The limits, which indexing and iteration give too.
     searches : int
+        How many starting points were tried.
     unresolved : mapping
         For each cause, the number of searches that it kept from finding a limit.
     trapped : bool
@@ -145,17 +190,25 @@ class Limits(Sequence[Limit]):
     @property
     def notes(self) -> tuple[str, ...]:
         """What the list leaves open, in words."""
-        return (
-            f"The list comes from {self.searches} searches and may be incomplete.",
-            *(f"Not resolved in {count} of them: {cause}." for cause, count in self.unresolved.items()),
-            *["None attracts: runs may circle, or approach a limit that was not found."]
-            * all(limit.stability == "unstable" for limit in self),
-            *["Chance decides which closed part of the graph a particle ends in."] * self.trapped,
-            *(f"Limit {number}: {note}." for number, limit in enumerate(self) for note in limit.notes),
-        )
+        notes = [f"The list comes from {self.searches} searches and may be incomplete."]
+        for cause, count in self.unresolved.items():
+            notes.append(f"Not resolved in {count} of them: {cause}.")
+        if all(limit.stability == "unstable" for limit in self):
+            notes.append("None attracts: runs may circle, or approach a limit that was not found.")
+        if self.trapped:
+            notes.append("Chance decides which closed part of the graph a particle ends in.")
+        for number, limit in enumerate(self):
+            notes.extend(f"Limit {number}: {note}." for note in limit.notes)
+        return tuple(notes)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the limits as plain data, ready for JSON."""
+        """Return the limits as plain data, ready for JSON.
+
+        Returns
+        -------
+        dict
+            The vertices, the searches, the notes, and each limit's own `to_dict`.
+        """
         return {
             "kind": self.kind,
             "vertices": list(self.model.vertices),
@@ -169,7 +222,7 @@ class Limits(Sequence[Limit]):
     def __getitem__(self, index: int) -> Limit: ...
     @overload
     def __getitem__(self, index: slice) -> Sequence[Limit]: ...
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: int | slice) -> Limit | Sequence[Limit]:
         return self.limits[index]
 
     def __len__(self) -> int:
@@ -185,12 +238,12 @@ class Limits(Sequence[Limit]):
         rows = [
             [
                 str(number),
-                x.stability + ", on a tie" * bool(x.tied),
-                f"{x.eigenvalue:z.3f}",
-                f"{x.residual:.0e}",
-                x.territories(),
+                f"{limit.stability}, on a tie" if limit.tied else limit.stability,
+                f"{limit.eigenvalue:z.3f}",
+                f"{limit.residual:.0e}",
+                limit.territories(),
             ]
-            for number, x in enumerate(self)
+            for number, limit in enumerate(self)
         ]
         return [["limit", "stability", "eigenvalue", "residual", "classes"], *rows]
 
@@ -215,4 +268,5 @@ def _names(vertices: Sequence[Hashable]) -> str:
         f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs[:_MOST_NAMES]
     )
     rest = sum(map(len, runs[_MOST_NAMES:]))
-    return ", ".join(shown) + f" and {rest:,} more" * (rest > 0)
+    listed = ", ".join(shown)
+    return f"{listed} and {rest:,} more" if rest else listed

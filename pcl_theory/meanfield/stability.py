@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import linalg
 
-from pcl_theory.meanfield.frozen import Walkers
+from pcl_theory.meanfield.frozen import MeanFieldMap
 from pcl_theory.meanfield.search import TIE, Iterate
 
 Stability = Literal["stable", "unstable", "neutral", "unresolved"]
@@ -18,18 +18,18 @@ _MOST_TIES = 20
 _NO_EFFECT = 1e-9
 
 
-def ties_of(walkers: Walkers, point: Iterate) -> np.ndarray:
+def ties_of(mean_field: MeanFieldMap, point: Iterate) -> np.ndarray:
     """Return, V × columns, the columns that share the highest level of a contested vertex."""
     leading = point.levels >= point.levels.max(axis=1, keepdims=True) - TIE
-    return leading & (walkers.contested & (leading.sum(axis=1) > 1))[:, None]
+    return leading & (mean_field.contested & (leading.sum(axis=1) > 1))[:, None]
 
 
-def classify(walkers: Walkers, point: Iterate) -> tuple[Stability, float]:
+def classify(mean_field: MeanFieldMap, point: Iterate) -> tuple[Stability, float]:
     """Return the stability, and the largest real part of an eigenvalue of F′ with the ownership fixed."""
-    ties = ties_of(walkers, point)
-    eigenvalue = _leading_eigenvalue(walkers, point)
+    ties = ties_of(mean_field, point)
+    eigenvalue = _leading_eigenvalue(mean_field, point)
     effects = [
-        _effect_of_owning(walkers, point, vertex, ties[vertex])
+        _effect_of_owning(mean_field, point, vertex, ties[vertex])
         for vertex in np.flatnonzero(ties.any(axis=1))[:_MOST_TIES]
     ]
     repels, attracts = max(effects, default=0) > _NO_EFFECT, min(effects, default=0) < -_NO_EFFECT
@@ -42,22 +42,24 @@ def classify(walkers: Walkers, point: Iterate) -> tuple[Stability, float]:
     return "stable" if eigenvalue < 1 else "unstable", eigenvalue
 
 
-def _effect_of_owning(walkers: Walkers, point: Iterate, vertex: int, tied: np.ndarray) -> float:
+def _effect_of_owning(mean_field: MeanFieldMap, point: Iterate, vertex: int, tied: np.ndarray) -> float:
     """The best lead that a tied column is driven to by owning the vertex. If positive, the tie repels."""
     leads = []
     for column in np.flatnonzero(tied):
-        holdings = point.holdings.copy()
-        holdings[vertex] = np.arange(len(tied)) == column
-        row = walkers.next_levels(point.levels, holdings)[vertex]
+        ownership = point.ownership.copy()
+        ownership[vertex] = np.arange(len(tied)) == column
+        row = mean_field.next_levels(point.levels, ownership)[vertex]
         leads.append(row[column] - np.delete(row, column).max())
     return float(max(leads))
 
 
-def _leading_eigenvalue(walkers: Walkers, point: Iterate) -> float:
+def _leading_eigenvalue(mean_field: MeanFieldMap, point: Iterate) -> float:
     levels, leaders = point.levels, point.levels.argmax(axis=1)
     # The coordinates are the levels below the highest, which makes up the difference.
     moving = (
-        walkers.contested[:, None] & walkers.chains.free & (np.arange(levels.shape[1]) != leaders[:, None])
+        mean_field.contested[:, None]
+        & mean_field.chains.reachable
+        & (np.arange(levels.shape[1]) != leaders[:, None])
     )
     size = int(moving.sum())
     if size == 0:
@@ -67,7 +69,7 @@ def _leading_eigenvalue(walkers: Walkers, point: Iterate) -> float:
         change = np.zeros_like(levels)
         change[moving] = _PUSH * direction
         change[np.arange(len(levels)), leaders] -= change.sum(axis=1)
-        return walkers.next_levels(levels + change, point.holdings)[moving] / _PUSH
+        return mean_field.next_levels(levels + change, point.ownership)[moving] / _PUSH
 
     def derivative(direction: np.ndarray) -> np.ndarray:
         # A level may be 0, so it is only ever pushed up.

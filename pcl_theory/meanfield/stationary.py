@@ -1,6 +1,6 @@
 """The long-run law of a finite Markov chain that may be reducible or periodic.
 
-A chain is given by its `flow`, the transpose of its transition matrix, with no stored zeros.
+A chain is given by `matrix`, the transpose of its transition matrix, with no stored zeros.
 """
 
 import numpy as np
@@ -15,22 +15,22 @@ class Unsolved(ArithmeticError):
     """An iteration did not converge."""
 
 
-def closed_classes(flow: sparse.csr_array, start: int) -> list[np.ndarray]:
+def closed_classes(matrix: sparse.csr_array, start: int) -> list[np.ndarray]:
     """Return the states of each closed communicating class that the chain can enter from `start`."""
-    count, classes = csgraph.connected_components(flow, connection="strong")
-    arcs = flow.tocoo()
+    count, classes = csgraph.connected_components(matrix, connection="strong")
+    arcs = matrix.tocoo()
     entered = np.zeros(count, bool)
-    entered[classes[csgraph.breadth_first_order(flow.T, start, return_predecessors=False)]] = True
+    entered[classes[csgraph.breadth_first_order(matrix.T, start, return_predecessors=False)]] = True
     entered[classes[arcs.col[classes[arcs.row] != classes[arcs.col]]]] = False
     return [np.flatnonzero(classes == closed) for closed in np.flatnonzero(entered)]
 
 
-def by_factoring(flow: sparse.csr_array, guess: np.ndarray) -> np.ndarray:
+def by_factoring(matrix: sparse.csr_array, guess: np.ndarray) -> np.ndarray:
     """Return the stationary law of an irreducible chain, by sparse LU and inverse iteration.
 
     No state's probability is pinned, so it does not matter that some are vanishingly small.
     """
-    shifted = sparse.eye_array(len(guess), format="csr") * (1 + _SHIFT) - flow
+    shifted = sparse.eye_array(len(guess), format="csr") * (1 + _SHIFT) - matrix
     factors = linalg.splu(shifted.T, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0.1)
     law = guess
     for _ in range(2):
@@ -39,10 +39,12 @@ def by_factoring(flow: sparse.csr_array, guess: np.ndarray) -> np.ndarray:
     return _as_law(law)
 
 
-def by_iterating(flow: sparse.csr_array, guess: np.ndarray, tolerance: float) -> np.ndarray:
+def by_iterating(matrix: sparse.csr_array, guess: np.ndarray, tolerance: float) -> np.ndarray:
     """Return the same law by a Krylov method, for chains whose factors would fill in."""
     # Adding the rank-one term makes the system regular, with the stationary law as its solution.
-    system = linalg.LinearOperator(flow.shape, lambda law: law - flow @ law + guess * law.sum(), dtype=float)
+    system = linalg.LinearOperator(
+        matrix.shape, lambda law: law - matrix @ law + guess * law.sum(), dtype=float
+    )
     law, failed = linalg.gcrotmk(
         system, guess, guess, rtol=tolerance, m=20, k=5, maxiter=_MOST_KRYLOV_RESTARTS
     )

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pcl_sim import Sample, graphs, limit_shares, simulate
-from pcl_theory import Model, Rules, long_run
+from pcl_theory import Dynamics, Model, Rules, long_run
 from tests.examples import path, tangle, triangles
 
 
@@ -68,3 +68,17 @@ def test_refusals():
         limit_shares(sample, tolerance=0)
     with pytest.raises(TypeError, match="simulate"):
         limit_shares(path())
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        (path(dynamics=Dynamics()), "the dynamics"),
+        (Model(nx.path_graph(5), {}, starts=[0, 4]), "particles without homes"),
+    ],
+)
+def test_variants_and_particles_without_homes_are_refused_by_name(model, cause):
+    sample = simulate(model, 10, runs=2, seed=0)
+    for limits in (None, long_run(path(), searches=1)):
+        with pytest.raises(ValueError, match=f"limit_shares does not support {cause}"):
+            limit_shares(sample, limits)

@@ -87,13 +87,14 @@ def command(
         print(f"\n{shares}")
 
 
-def _print_levels(limits: "Limits", vertices: Sequence[Hashable], in_full: bool) -> None:
+def _print_levels(limits: "Limits", vertices: Sequence[Hashable], *, in_full: bool) -> None:
     model = limits.model
-    shown = (limits, vertices) if in_full else (limits[:_MOST_LIMITS], vertices[:_MOST_VERTICES])
-    for number, limit in enumerate(shown[0]):
+    shown_limits = limits if in_full else limits[:_MOST_LIMITS]
+    shown_vertices = vertices if in_full else vertices[:_MOST_VERTICES]
+    for number, limit in enumerate(shown_limits):
         levels, predictions = limit.team_levels, limit.predictions
-        rows = [[v, *(f"{x:.6f}" for x in levels[model.index(v)]), predictions[v]] for v in shown[1]]
+        rows = [[v, *(f"{x:.6f}" for x in levels[model.index(v)]), predictions[v]] for v in shown_vertices]
         header = ["vertex", *map(str, model.classes), "class"]
         print_table(header, rows, f"Levels of the classes in limit {number} (mean-field, {limit.stability})")
-    if len(shown[0]) < len(limits) or len(shown[1]) < len(vertices):
+    if len(shown_limits) < len(limits) or len(shown_vertices) < len(vertices):
         print("\nMore levels are left out; --vertex and --json give them.")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import sympy
 
-from pcl_theory import Model, Rules, chain, long_run, solve
+from pcl_theory import Dynamics, Model, Rules, chain, long_run, solve
 from pcl_theory.chain.equations import next_energy
 from pcl_theory.meanfield import frozen, search, stability
 from pcl_theory.statements import energy_domain
@@ -163,6 +163,10 @@ def test_guesses_seeds_and_progress():
         (path(lam=sympy.Symbol("x")), {}, "not a symbol"),
         (path(delta="1e-9"), {}, "the limit is 5,000,000"),
         (path(), {"searches": 0}, "at least 1"),
+        (path(), {"searches": 10**9}, "the limit is 100,000"),
+        (path(dynamics=Dynamics()), {}, "long_run does not support the dynamics"),
+        (Model(nx.path_graph(4), {}, starts=[0, 3]), {}, "long_run does not support particles without homes"),
+        (path(), {"guesses": ["even"]}, "array of numbers"),
         (path(), {"guesses": [np.ones((2, 2))]}, "shape"),
         (path(), {"guesses": [-np.ones((5, 2))]}, "at least 0"),
     ],
