@@ -5,6 +5,7 @@ from . import paths as paths
 from . import statements as statements
 from . import strategies as strategies
 from . import symbolic as symbolic
+from .answers.arrays import StateArrays as StateArrays
 from .answers.distribution import Distribution as Distribution
 from .answers.state import State as State
 from .chain.budget import BudgetExceeded as BudgetExceeded

@@ -1,74 +1,64 @@
 """A solution in a file: how it was asked for, and the answers that it has computed so far."""
 
-from collections.abc import Hashable
+import dataclasses
 from fractions import Fraction
 from typing import Any
 
 from pcl_sim.storage.archive import Header
 from pcl_sim.storage.values import decoded, encoded
 from pcl_theory import Distribution, Model, Solution, State, estimate, solve
-
-# The file's name for each question, and the solution's.
-_WHOLE_QUESTIONS = {"states": "states", "joint_visits": "visits", "state_counts": "state counts"}
-_PARTICLE_QUESTIONS = ("site", "energy")
+from pcl_theory.answers.questions import Question, named_questions
+from pcl_theory.problem.errors import InputValueError
+from pcl_theory.solver.solution import known_answers, restore_answers, saved_arguments
 
 
 def pack_solution(solution: Solution) -> Header:
     """Return the fields of a solution. One that has no answers yet first computes every vertex's law."""
-    if not any(step == solution.t for step, _ in solution._cache):
+    if not any(step == solution.t for step, _, _ in known_answers(solution)):
         solution.vertex_laws()
-    answers = [
-        {"step": step, **question, "answer": _pack_answer(answer)}
-        for (step, key), answer in solution._cache.items()
-        if step <= solution.t and (question := _question(key))
-    ]
     return {
         "kind": solution.kind,
         "t": solution.t,
         "initial": _pack_value(solution.initial),
-        "arguments": {name: encoded(value) for name, value in _arguments(solution).items()},
-        "answers": answers,
+        "arguments": {name: encoded(value) for name, value in saved_arguments(solution).items()},
+        "answers": [
+            {"step": step, **_pack_question(question), "answer": _pack_answer(answer)}
+            for step, question, answer in known_answers(solution)
+        ],
     }
 
 
 def unpack_solution(model: Model, fields: Header) -> Solution:
     """Return a solution that knows the saved answers, and computes others as the saved one would have."""
     arguments = {name: decoded(value) for name, value in fields["arguments"].items()}
-    make: Any = estimate if fields["kind"] == "estimated" else solve
-    solution = make(model, fields["t"], initial=_unpack_value(model, fields["initial"]), **arguments)
-    for entry in fields["answers"]:
-        solution._cache[entry["step"], _key(entry)] = _unpack_answer(model, entry["answer"])
+    arguments["initial"] = _unpack_value(model, fields["initial"])
+    if fields["kind"] == "estimated":
+        solution = estimate(model, fields["t"], **arguments)
+    else:
+        arguments.setdefault("symmetry", not arguments.get("keep"))  # 0.1.0 pruned without it
+        solution = solve(model, fields["t"], **arguments)
+    entries = fields["answers"]
+    restore_answers(
+        solution, ((e["step"], _unpack_question(e), _unpack_answer(model, e["answer"])) for e in entries)
+    )
     return solution
 
 
-def _arguments(solution: Any) -> dict[str, Any]:
-    budget = vars(solution._budget)
-    if solution.kind == "estimated":
-        first = solution._repeats[0]
-        return {"keep": first._keep, "repeats": len(solution._repeats), "seed": first._stream[1], **budget}
-    if solution.kind == "symbolic":
-        return budget
-    return {"arithmetic": "exact" if solution._exact else "float", "keep": solution._keep, **budget}
+def _pack_question(question: Any) -> Header:
+    argument = [{"index": encoded(value)} for value in dataclasses.astuple(question) if value is not None]
+    return {"question": question.name, **dict(*argument)}
 
 
-def _question(key: Hashable) -> Header | None:
-    match key:
-        case int():
-            return {"question": "row", "index": key}
-        case (name, int(particle)) if name in _PARTICLE_QUESTIONS:
-            return {"question": name, "index": particle}
-    return next(({"question": name} for name, own in _WHOLE_QUESTIONS.items() if own == key), None)
+def _unpack_question(entry: Header) -> Question:
+    kind: Any = named_questions().get(entry["question"])
+    if kind is None:
+        raise InputValueError(f"it answers the unknown question {entry['question']!r}; try a later release")
+    return kind(decoded(entry["index"])) if "index" in entry else kind()
 
 
-def _key(entry: Header) -> Hashable:
-    if entry["question"] in _PARTICLE_QUESTIONS:
-        return entry["question"], entry["index"]
-    return entry["index"] if entry["question"] == "row" else _WHOLE_QUESTIONS[entry["question"]]
-
-
-def _pack_answer(law: Distribution | list[int]) -> Any:
+def _pack_answer(law: Distribution | tuple[int, ...]) -> Any:
     if not isinstance(law, Distribution):
-        return encoded(tuple(law))
+        return encoded(law)
     chances = map(_coefficients, law.values()) if law.kind == "symbolic" else law.values()
     return {
         "kind": law.kind,
@@ -81,7 +71,7 @@ def _pack_answer(law: Distribution | list[int]) -> Any:
 
 def _unpack_answer(model: Model, data: Any) -> Any:
     if isinstance(data, list):
-        return list(decoded(data))
+        return decoded(data)
     values, chances = (
         [_unpack_value(model, value) for value in data["values"]],
         decoded(data["probabilities"]),

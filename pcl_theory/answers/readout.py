@@ -1,46 +1,127 @@
-"""What one vertex's counts say: levels (eq. 3), team levels and the predicted class (section II-D).
+"""What one vertex's counts say: levels (eq. 3), its owner, and the predicted class (section II-D).
 
 A `Row` is N_i, one count per column. A labelled vertex has no counts, so its row is empty.
 """
 
-from collections.abc import Hashable
+import functools
+import reprlib
+import warnings
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from typing import assert_never
 
-from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 
 Row = tuple[int, ...]
 Counts = tuple[Row, ...]
 Levels = tuple[Fraction, ...]
 
+NO_TEAM = -1
+"""Stands for a class that no particle has."""
+
 
 def levels(model: Model, index: int, row: Row) -> Levels:
     """Return N̄_i, one level per column (eq. 3)."""
     if index in model.home_columns:
         return tuple(Fraction(column == model.home_columns[index]) for column in range(model.n_columns))
+    return _shares(row)
+
+
+class LevelMatrix(tuple[Levels, ...]):
+    """A tuple of rows of levels that knows its hash: hashing a `Fraction` takes a microsecond."""
+
+    known_hash: int
+
+    def __hash__(self) -> int:
+        return self.known_hash
+
+
+def level_matrix(model: Model, counts: Counts) -> tuple[Levels, ...]:
+    """Return N̄, V × columns."""
+    return level_reader(model)(counts)
+
+
+def level_reader(
+    model: Model, indices: Sequence[int] | None = None
+) -> Callable[[Counts], tuple[Levels, ...]]:
+    """Return the map from the rows of these vertices, or of all, to their levels; equal rows are shared."""
+    chosen = range(model.n_vertices) if indices is None else indices
+    homes = {at: levels(model, i, ()) for at, i in enumerate(chosen) if i in model.home_columns}
+    home_hashes = {at: tuple(map(hash, row)) for at, row in homes.items()}
+
+    def read(counts: Counts) -> tuple[Levels, ...]:
+        rows, hashes = list(map(_shares, counts)), list(map(_share_hashes, counts))
+        for at in homes:
+            rows[at], hashes[at] = homes[at], home_hashes[at]
+        matrix = LevelMatrix(rows)
+        matrix.known_hash = hash(tuple(hashes))  # a number's hash is an int that hashes to itself
+        return matrix
+
+    return read
+
+
+@functools.lru_cache(maxsize=2**14)
+def _shares(row: Row) -> Levels:
     total = sum(row)
     return tuple(Fraction(count, total) for count in row)
 
 
-def level_matrix(model: Model, counts: tuple[Row, ...]) -> tuple[Levels, ...]:
-    """Return N̄, V × columns."""
-    return tuple(levels(model, index, row) for index, row in enumerate(counts))
+@functools.lru_cache(maxsize=2**14)
+def _share_hashes(row: Row) -> tuple[int, ...]:
+    return tuple(map(hash, _shares(row)))
 
 
 def team_levels(model: Model, index: int, row: Row) -> Levels:
     """Return one level per class: the sum over its columns."""
-    sums = [Fraction(0)] * len(model.classes)
-    for team, level in zip(model.column_teams, levels(model, index, row), strict=True):
-        sums[team] += level
-    return tuple(sums)
+    return _shares(_team_counts(model, index, row))
+
+
+def leading_team(model: Model, index: int, row: Row) -> int | None:
+    """Return the index of the class with the strictly highest team level, or None for undecided."""
+    sums = _team_counts(model, index, row)
+    highest = max(sums)
+    return sums.index(highest) if sums.count(highest) == 1 else None
 
 
 def prediction(model: Model, index: int, row: Row) -> Hashable | None:
     """Return the class with the strictly highest team level, or None for undecided."""
-    sums = team_levels(model, index, row)
-    highest = max(sums)
-    return model.classes[sums.index(highest)] if sums.count(highest) == 1 else None
+    team = leading_team(model, index, row)
+    return None if team is None else model.classes[team]
+
+
+def _team_counts(model: Model, index: int, row: Row) -> Row:
+    sums = [0] * len(model.classes)
+    if not row:
+        sums[model.column_teams[model.home_columns[index]]] = 1
+    for team, count in zip(model.column_teams, row, strict=False):
+        sums[team] += count
+    return tuple(sums)
+
+
+def expected_teams(model: Model, truth: Mapping[Hashable, Hashable]) -> tuple[tuple[int, int], ...]:
+    """Return (index, right team) for each unlabelled vertex that has a class in `truth`."""
+    if not isinstance(truth, Mapping):
+        raise InputTypeError(
+            f"truth must map vertices to classes, such as {{1: 'red'}}, not {reprlib.repr(truth)}"
+        )
+    teams = {label: team for team, label in enumerate(model.classes)}
+    known = {model.index(vertex): label for vertex, label in truth.items() if label is not None}
+    scored = [index for index in sorted(known) if index not in model.home_columns]
+    if not scored:
+        raise InputValueError("truth has no class for any unlabelled vertex, so there is nothing to score")
+    if teams.keys().isdisjoint(known.values()):
+        warnings.warn(
+            f"truth has classes such as {known[scored[0]]!r} and the model such as {model.classes[0]!r}, "
+            "with none in common, so the accuracy is 0; name the classes alike in both",
+            stacklevel=3,
+        )
+    return tuple((index, teams.get(known[index], NO_TEAM)) for index in scored)
+
+
+def column_of(model: Model, particle: int) -> int:
+    """Return the column of N that holds a particle's counts."""
+    return model.columns[model.check_particle(particle)]
 
 
 def owner(model: Model, counts: Counts, vertex: int) -> int | None:

@@ -1,31 +1,52 @@
 """The limits past which an enumeration stops, before it allocates."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from pcl_theory.problem.numbers import as_count
 
 DEFAULT_MAX_STATES = 100_000_000
 DEFAULT_MAX_MEMORY = 4 * 2**30
 
+SMALLER_OR_LARGER = "Try a smaller t or a larger budget"
+_TREND_MARGIN = 30  # on a path, whose growth slows most, the trend is up to 18 times too high
+
 
 class BudgetExceeded(RuntimeError):
-    """The states of a step do not fit the budget. `reached` is the last step that did."""
+    """The states of a step do not fit `max_states` or `max_memory`.
 
-    def __init__(self, reached: int, wanted: int, cause: str) -> None:
-        super().__init__(reached, wanted, cause)
-        self.reached, self.wanted, self.cause = reached, wanted, cause
+    Parameters
+    ----------
+    reached : int
+        The last step that was finished.
+    wanted : int
+        The step that was asked for.
+    cause : str
+        Which step needs more than which limit.
+    advice : str, optional
+        What to try instead.
+    """
+
+    def __init__(self, reached: int, wanted: int, cause: str, advice: str = SMALLER_OR_LARGER) -> None:
+        super().__init__(reached, wanted, cause, advice)
+        self.reached, self.wanted, self.cause, self.advice = reached, wanted, cause, advice
 
     def __str__(self) -> str:
-        return (
-            f"reached t = {self.reached} of {self.wanted}: {self.cause}. Try a smaller t, a larger budget, "
-            "keep=n for rigorous bounds, estimate() for an unbiased estimate, or simulate()"
-        )
+        return f"reached t = {self.reached} of {self.wanted}: {self.cause}. {self.advice}"
 
 
 @dataclass(frozen=True)
 class Budget:
-    """At most `max_states` states in one step, and about `max_memory` bytes in all."""
+    """At most `max_states` states in one step, and about `max_memory` bytes in all; else the `advice`."""
 
     max_states: int = DEFAULT_MAX_STATES
     max_memory: int = DEFAULT_MAX_MEMORY
+    advice: str = SMALLER_OR_LARGER
+
+    def __post_init__(self) -> None:
+        for name in ("max_states", "max_memory"):
+            object.__setattr__(self, name, as_count(getattr(self, name), name, minimum=1))
 
     def overrun(self, states: float, memory: float) -> str | None:
         """Name the limit that so many states and bytes pass, if any."""
@@ -35,7 +56,19 @@ class Budget:
             return f"max_memory = {self.max_memory / 2**20:,.6g} MiB"
         return None
 
-    def check(self, states: int, memory: int, reached: int, wanted: int) -> None:
+    def check(self, states: float, memory: float, reached: int, wanted: int) -> None:
         """Raise `BudgetExceeded` unless the step after `reached` may have that many states and bytes."""
         if limit := self.overrun(states, memory):
-            raise BudgetExceeded(reached, wanted, f"step {reached + 1} needs more than {limit}")
+            raise BudgetExceeded(reached, wanted, f"step {reached + 1} needs more than {limit}", self.advice)
+
+    def check_trend(self, sizes: Sequence[int], memory: int, wanted: int) -> None:
+        """Raise `BudgetExceeded` if steps of these `sizes`, the last of `memory` bytes, head far past it."""
+        step = len(sizes) - 1
+        if step < 3 or sizes[-1] <= sizes[-3]:
+            return
+        # The trend is the power of t through two recent steps of the same parity.
+        power = math.log(sizes[-1] / sizes[-3]) / math.log(step / (step - 2))
+        growth = (max(wanted - 2, step) / step) ** min(power, 40) / _TREND_MARGIN
+        if limit := self.overrun(growth * sizes[-1], growth * memory):
+            cause = f"at this rate of growth, step {wanted} needs far more than {limit}"
+            raise BudgetExceeded(step, wanted, cause, self.advice)

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias, assert_never
+from typing import Any, assert_never
 
 from pcl_theory.answers import readout
 from pcl_theory.answers.readout import Counts, owner
 from pcl_theory.answers.state import State
 from pcl_theory.problem.model import Model
+from pcl_theory.problem.numbers import Probability
 from pcl_theory.problem.support import Support
-
-Probability: TypeAlias = Any
-"""A `Fraction`; a float where a variant gives one; a polynomial where λ is a symbol."""
 
 MoveLaw = dict[int, Probability]
 

@@ -1,18 +1,29 @@
 """The forward recursion P(X(t+1)) = Σ P(X(t)) P(X(t+1) | X(t)), which replaces the sums of eq. 31."""
 
-from collections.abc import Iterator
+import dataclasses
+import functools
+import math
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import Budget
-from pcl_theory.chain.transition import successors
+from pcl_theory.chain.dynamics import inexact_move_error
+from pcl_theory.chain.equations import MoveLaw
+from pcl_theory.chain.transition import joint_moves, move_law
+from pcl_theory.problem.model import Model
+from pcl_theory.problem.numbers import Probability
 
-Layer = dict[State, Any]
+Layer = dict[State, Probability]
 """The reachable states of one step, with their probabilities."""
 
+Successors = list[tuple[State, Probability]]
+
 # Python objects are slow as well as large: past this many, waiting is no use.
-READABLE_BUDGET = Budget(max_states=500_000)
+MOST_READABLE_STATES = 500_000
+_LEAST_STATES_FOR_A_TREND = 3000
+_STATES_BETWEEN_REPORTS = 200
 
 
 def state_bytes(state: State) -> int:
@@ -20,30 +31,117 @@ def state_bytes(state: State) -> int:
     return 500 + 8 * len(state.counts) + 250 * len(state.sites)
 
 
-def layers(start: State, t: int, budget: Budget = READABLE_BUDGET) -> Iterator[Layer]:
-    """Yield the layers of steps 0 to t.
+def layers(start: State, t: int, budget: Budget | None = None) -> Iterator[Layer]:
+    """Yield the layers of steps 0 to t, exactly.
 
-    >>> from pcl_theory import Model, chain
+    >>> from pcl_theory import chain
     >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
     >>> [len(layer) for layer in layers(chain.initial_state(model), 2)]
     [1, 1, 4]
     """
-    layer: Layer = {start: Fraction(1)}
-    yield layer
-    for step in range(t):
-        layer = next_layer(layer, budget, step, t)
-        yield layer
+    recursion = Recursion(start.model, budget or Budget(), t)
+    layer: Layer = {start: recursion.one}
+    for step in range(t + 1):
+        if step:
+            layer = recursion.next_layer(layer, step - 1)
+        yield {state: recursion.public(mass) for state, mass in layer.items()}
 
 
-def next_layer(layer: Layer, budget: Budget, step: int, t: int, *, lam: Any = None) -> Layer:
-    """Return the layer that follows that of `step`, on the way to `t`; `lam` is as in `move_law`."""
-    following: Layer = {}
-    for state, probability in layer.items():
-        size = state_bytes(state)
-        for successor, transition in successors(state, lam=lam):
-            if successor in following:
-                following[successor] += probability * transition
-            else:
-                budget.check(len(following) + 1, (len(layer) + len(following) + 1) * size, step, t)
-                following[successor] = probability * transition
-    return following
+class Recursion:
+    """The steps of one model on the way to `t`, in `Fraction`s, floats or, if λ is a symbol, polynomials.
+
+    If it `remembers`, the successors of a state are worked out once, however many steps it occurs at.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        budget: Budget,
+        t: int,
+        arithmetic: Literal["exact", "float"] = "exact",
+        *,
+        remembers: bool = False,
+    ) -> None:
+        self.model, self.t, self._arithmetic, self._remembers = model, t, arithmetic, remembers
+        self.budget = dataclasses.replace(budget, max_states=min(budget.max_states, MOST_READABLE_STATES))
+        self._known: dict[State, Successors] = {}
+        self.transitions = self._known_transitions = 0
+        self.one: Probability = self._number(Fraction(1))
+
+    def public(self, probability: Probability) -> Probability:
+        """Return a probability as users get it. Inside, polynomials are in sympy's much faster dense form."""
+        if not self.model.symbolic:
+            return probability
+        import sympy
+
+        return sympy.Poly.new(probability, self.model.lam)
+
+    def successors(self, state: State, step: int) -> Successors:
+        """Return each state that can follow one at this step, with the probability of the transition."""
+        if (found := self._known.get(state)) is None:
+            laws = [self._move_law(state, particle) for particle in range(self.model.n_particles)]
+            branches = math.prod(map(len, laws))
+            self.budget.check(
+                branches, (self._known_transitions + branches) * state_bytes(state), step, self.t
+            )
+            found = list(joint_moves(state, laws))
+            if self._remembers:
+                self._known[state] = found
+                self._known_transitions += branches
+        return found
+
+    def next_layer(
+        self,
+        layer: Layer,
+        step: int,
+        *,
+        stops: Callable[[State, State], object] | None = None,
+        report: Callable[[float], None] | None = None,
+    ) -> Layer:
+        """Return the layer after that of `step`, without the transitions at which the chain `stops`."""
+        following: dict[State, list[Probability]] = {}
+        stopped = 0
+        for done, (state, mass) in enumerate(layer.items()):
+            if report and done % _STATES_BETWEEN_REPORTS == 0:
+                report((step + done / len(layer)) / self.t)
+            for after, probability in self.successors(state, step):
+                if stops and stops(state, after):
+                    stopped += 1
+                else:  # one look-up: hashing a state costs as much as making it
+                    following.setdefault(after, []).append(mass * probability)
+                self.transitions += 1
+            states = len(following) + stopped
+            self.budget.check(
+                states, (self._known_transitions + len(layer) + states) * state_bytes(state), step, self.t
+            )
+        return {state: sum(terms[1:], terms[0]) for state, terms in following.items()}
+
+    def refuse_if_hopeless(self, sizes: list[int], state: State) -> None:
+        """Raise `BudgetExceeded` now if layers of these sizes are heading far past the budget."""
+        if sizes[-1] >= _LEAST_STATES_FOR_A_TREND:
+            self.budget.check_trend(sizes, sizes[-1] * state_bytes(state), self.t)
+
+    def _move_law(self, state: State, particle: int) -> MoveLaw:
+        law = {vertex: self._number(probability) for vertex, probability in move_law(state, particle).items()}
+        if any(probability is None for probability in law.values()):
+            raise inexact_move_error(state, particle)
+        return {vertex: p for vertex, p in law.items() if p or self._arithmetic == "float"}
+
+    def _number(self, probability: Probability) -> Probability:
+        """The probability in this arithmetic, or None if it is not exact enough."""
+        if self._arithmetic == "float":
+            return float(probability)
+        if self.model.symbolic:
+            return _dense_polynomial(probability, self.model.lam)
+        return probability if isinstance(probability, Fraction) else None
+
+
+@functools.lru_cache(maxsize=2**16, typed=True)
+def _dense_polynomial(probability: Probability, lam: Any) -> Any:
+    import sympy
+
+    expression = sympy.sympify(probability)
+    if expression.has(sympy.Float) or expression.free_symbols - {lam} or not expression.is_polynomial(lam):
+        return None
+    polynomial = sympy.Poly(expression, lam)
+    return polynomial.set_domain(sympy.QQ).rep if polynomial.domain in (sympy.ZZ, sympy.QQ) else None

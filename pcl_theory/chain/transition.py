@@ -79,6 +79,15 @@ def successors(state: State, *, lam: Probability = None) -> Iterator[tuple[State
     yield from joint_moves(state, [move_law(state, k, lam=lam) for k in range(state.model.n_particles)])
 
 
+def likeliest_state(start: State, t: int) -> State:
+    """Return the state after `t` steps in which each particle makes its likeliest move."""
+    state, lam = start, Fraction(1, 2) if start.model.symbolic else None
+    for _ in range(t):
+        laws = (move_law(state, k, lam=lam) for k in range(state.model.n_particles))
+        state = advance(state, [max(law, key=law.__getitem__) for law in laws])
+    return state
+
+
 def joint_moves(state: State, laws: Sequence[MoveLaw]) -> Iterator[tuple[State, Probability]]:
     """Yield the successors of a state whose particles have these move laws."""
     update = energy_update(state)

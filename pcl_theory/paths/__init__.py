@@ -1,6 +1,7 @@
 """The chain as a whole: when something first happens, and its reachable part for other tools."""
 
-from pcl_theory.paths.passage import PassageLaw, capture, exhaustion, first_passage, stop_rule
+from pcl_theory.paths.conditions import capture, exhaustion, stop_rule
+from pcl_theory.paths.passage import PassageLaw, first_passage
 from pcl_theory.paths.reachable import ReachableChain, reachable_chain
 
 __all__ = [

@@ -1,5 +1,6 @@
 """Users' graphs as arcs: checked once, in floats for speed, and exact on request."""
 
+import functools
 import sys
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ Graph: TypeAlias = (
     "nx.Graph | sparse.sparray | sparse.spmatrix | np.ndarray | Sequence[Sequence[Number]] | Arcs"
 )
 """What a model takes as its graph."""
+
+# Graphs have few distinct weights, and equal ones that are one object compare quickly.
+_exact_weight = functools.lru_cache(maxsize=2**10, typed=True)(as_fraction)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +44,8 @@ class Arcs:
         for arc in range(self.indptr[tail], self.indptr[tail + 1]):
             if self.weights[arc]:
                 head = int(self.heads[arc])
-                row[head] = row.get(head, 0) + as_fraction(self.weights[arc])
+                weight = _exact_weight(self.weights[arc])
+                row[head] = row[head] + weight if head in row else weight
         return dict(sorted(row.items())) or {tail: Fraction(1)}
 
     def float_matrix(self) -> sparse.csr_array:

@@ -5,7 +5,7 @@ import numbers
 import re
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from pcl_theory.problem.errors import InputTypeError, InputValueError
 
 Number = int | float | Fraction | Decimal | str | np.integer | np.floating
 """A number, or its text such as "3/5"."""
+
+Probability: TypeAlias = Any
+"""A `Fraction`, a float, or a polynomial where λ is a symbol."""
 
 _LARGEST_DENOMINATOR = 10**6
 _HUGE_EXPONENT = re.compile(r"[eE][-+]?0*[1-9][\d_]{3,}")

@@ -1,173 +1,223 @@
-"""The solution that `solve` returns: each question becomes one pass of the compiled forward recursion."""
+"""The solution for the paper's dynamics: each question becomes one pass of the compiled forward recursion."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pcl_theory.answers.distribution import Distribution, Kind
-from pcl_theory.answers.result import Progress
+from pcl_theory.answers.arrays import StateArrays
+from pcl_theory.answers.distribution import Distribution
+from pcl_theory.answers.questions import (
+    EVERYTHING,
+    CountingQuestion,
+    Position,
+    Question,
+    Reads,
+    StateCounts,
+    VertexCounts,
+)
 from pcl_theory.answers.state import State
-from pcl_theory.chain.budget import Budget
-from pcl_theory.chain.recursion import state_bytes
-from pcl_theory.solver import exact, steps
-from pcl_theory.solver.forward import UNIT_ROUNDOFF, Front
-from pcl_theory.solver.kernel import Step
-from pcl_theory.solver.layout import Layout
-from pcl_theory.solver.solution import Solution
-from pcl_theory.solver.thinning import Thinning, keep_heaviest
+from pcl_theory.answers.unpacking import ListedStates
+from pcl_theory.chain.transition import likeliest_state
+from pcl_theory.problem.numbers import Probability
+from pcl_theory.solver.job import Job
+from pcl_theory.solver.modular.replay import exact_probabilities
+from pcl_theory.solver.modular.transitions import Transitions
+from pcl_theory.solver.packed import steps
+from pcl_theory.solver.packed.arrays import StepPlan, TwinChoice
+from pcl_theory.solver.packed.encoding import Encoding, PackedStates, Roles
+from pcl_theory.solver.packed.expansion import Chunk
+from pcl_theory.solver.packed.forecast import Forecast
+from pcl_theory.solver.packed.forward import ForwardPass
+from pcl_theory.solver.packed.sampling import advance_by_particles, advance_unless_wide
+from pcl_theory.solver.solution import Settings, Solution
 
-_PROGRESS_TICKS = 1000
+_BYTES_AT_ONCE = 2**24  # of values that are made at one time
 
 
-@dataclass(frozen=True)
-class _Question:
-    """A last step, and how to read values off the layer that it gives."""
+class _Masses(NamedTuple):
+    """A question's values at the end of a pass, their float masses, and the steps that led there."""
 
-    name: Hashable
-    step: Step
-    read: Callable[[np.ndarray], Sequence[Hashable]]
-    whole: bool = False
-    """Whether the values are whole matrices or states: large, and subject to `keep`."""
+    values: list[Hashable]
+    masses: list[Probability]
+    records: list[Transitions]
+    details: dict[str, Any]
 
 
 class CompiledSolution(Solution):
-    """Exact, float or bounded laws. Steps 1 to t − 1 are shared by the questions asked together."""
+    """Exact, symbolic, float or bounded laws, or one repeat of an estimate."""
 
-    def __init__(
-        self, initial: State, t: int, budget: Budget, progress: Progress | None, exact: bool, keep: int | None
-    ) -> None:
-        super().__init__(initial, t, budget, progress)
-        self._exact, self._keep = exact, keep
-        self.kind = "bounded" if keep else "exact" if exact else "float"
-        self._pruned: dict[tuple[int, bool], Front] = {}
+    def __init__(self, initial: State, t: int, settings: Settings) -> None:
+        super().__init__(initial, t, settings)
+        # A pruned pass is small, so it is made for any question and kept.
+        self._pruned: dict[Hashable, ForwardPass] = {}
 
-    def states(self) -> Distribution:
-        def question(layout: Layout) -> _Question:
-            return _Question("states", steps.last_step(layout), layout.read_states, whole=True)
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_pruned": {}}
 
-        return self._law("states", question, reduced=False)
+    def __copy__(self) -> "CompiledSolution":
+        view = object.__new__(type(self))
+        vars(view).update(vars(self))
+        return view
 
-    def state_counts(self) -> list[int]:
-        if (self.t, "state counts") not in self._cache:
-            layout = self._layout(reduced=False)
-            front = self._inner_front(layout, None, exact=False)
-            last = self._finish(front, steps.last_step(layout), whole=True)
-            self._cache[self.t, "state counts"] = last.sizes
-            self._report(1)
-        return list(self._cache[self.t, "state counts"])
+    def _example(self) -> StateArrays | None:
+        return None if self._settings.keep else ListedStates([likeliest_state(self.initial, self.t)])
 
-    def joint_visits(self) -> Distribution:
-        def question(layout: Layout) -> _Question:
-            step = steps.last_step(layout, np.bitwise_or.reduce(layout.row_masks))
-            return _Question("visits", step, layout.read_counts, whole=True)
+    def _compute(self, asked: Sequence[Question]) -> list[Any]:
+        job, found = self._new_job(), dict[Question, Any]()
+        if rows := [question for question in asked if isinstance(question, VertexCounts)]:
+            found.update(zip(rows, self._vertex_laws(rows, job), strict=True))
+        for question in asked:
+            if question not in found:
+                found[question] = (
+                    self._sizes(job) if question == StateCounts() else self._any_law(question, job)
+                )
+        job.report(1)
+        return [found[question] for question in asked]
 
-        return self._law("visits", question)
+    def _vertex_laws(self, asked: Sequence[VertexCounts], job: Job) -> list[Distribution]:
+        """They share steps 1 to t − 1. Twins have equal laws, which is that of one chosen at random."""
+        encoding = self._encoding(energies=False, roles={})
+        class_of = {vertex: number for number, twins in enumerate(encoding.twins) for vertex in twins}
+        first_twin = {vertex: encoding.twins[number][0] for vertex, number in class_of.items()}
+        stand_ins = [first_twin.get(question.index, question.index) for question in asked]
+        laws, endings = {}, []
+        if changing := [vertex for vertex in dict.fromkeys(stand_ins) if vertex in encoding.varying]:
+            trunk = self._trunk(encoding, Reads(tuple(changing)), job, self.t - 1)
+            held = trunk.held
+            for vertex in changing:
+                last = trunk.branch(job)
+                last.held = held  # the records of all the last steps are held together
+                if vertex in class_of:
+                    last.advance(TwinChoice(class_of[vertex]))
+                if last.step < self.t:
+                    last.advance(steps.row_step(encoding, encoding.site_of[vertex]), shrinks=True)
+                endings.append(self._masses_by_value(last, VertexCounts(vertex)))
+                held = last.held
+            laws = dict(zip(changing, self._laws(trunk, endings, last), strict=True))
+        return [laws[v] if v in laws else self._certain(self.initial.counts[v]) for v in stand_ins]
 
-    def _site_law(self, particle: int) -> Distribution:
-        def question(layout: Layout) -> _Question:
-            step = steps.last_step(layout, layout.seat_mask([particle], rung=False))
-            return _Question(("site", particle), step, lambda layer: layout.read_sites(layer, particle))
-
-        return self._law(("site", particle), question)
-
-    def _energy_law(self, particle: int) -> Distribution:
-        def question(layout: Layout) -> _Question:
-            step = steps.last_step(layout, layout.seat_mask([particle], site=False))
-            return _Question(("energy", particle), step, lambda layer: layout.read_energies(layer, particle))
-
-        return self._law(("energy", particle), question, reduced=False)
-
-    def _row_laws(self, indices: Sequence[int]) -> list[Distribution]:
-        if unknown := [i for i in dict.fromkeys(indices) if (self.t, i) not in self._cache]:
-            layout = self._layout(reduced=True)
-
-            def question(i: int) -> _Question:
-                return _Question(i, steps.row_step(layout, i), lambda layer: layout.read_rows(layer, i))
-
-            for i in unknown:
-                if not layout.changes(i):
-                    self._cache[self.t, i] = self._certain(self.initial.counts[i])
-            if changing := list(filter(layout.changes, unknown)):
-                self._answer(layout, list(map(question, changing)), changing)
-        return [self._cache[self.t, i] for i in indices]
-
-    def _certain(self, value: Hashable) -> Distribution:
-        if self._exact:
-            return super()._certain(value)
-        return Distribution({value: 1.0}, self.kind, rounding=UNIT_ROUNDOFF)  # its mean is rounded too
-
-    def _kind_of(self, front: Front) -> Kind:
-        return self.kind
-
-    def _thinning(self, step: int) -> Thinning:
-        return keep_heaviest
-
-    def _layout(self, reduced: bool) -> Layout:
-        if (self.t, reduced) in self._pruned:
-            return self._pruned[self.t, reduced].layout
-        return Layout(self.initial, self.t, reduced, self._budget)
-
-    def _law(
-        self, name: Hashable, question: Callable[[Layout], _Question], reduced: bool = True
-    ) -> Distribution:
-        if (self.t, name) not in self._cache:
-            layout = self._layout(reduced)
-            if self.t == 0:
-                self._cache[0, name] = self._certain(question(layout).read(layout.initial_layer())[0])
-            else:
-                self._answer(layout, [question(layout)], None)
-        return self._cache[self.t, name]
-
-    def _answer(self, layout: Layout, questions: list[_Question], vertices: list[int] | None) -> None:
-        front = self._inner_front(layout, vertices, self._exact)
-        lasts = []
-        for question in questions:
-            last = self._finish(front, question.step, question.whole)
-            last.allow(len(last.layer) * state_bytes(self.initial) * question.whole)
-            lasts.append(last)
-            front.held = last.held  # the records of all last steps are held together
-        weights: list[list[Any]] = [last.masses.tolist() for last in lasts]
-        if front.records is not None:
-            records = [last.records[-1] for last in lasts if last.records]
-            weights = exact.probabilities(
-                front.records, records, front.allow, lambda x: self._report((1 + x) / 2)
-            )
-        for question, last, masses in zip(questions, lasts, weights, strict=True):
-            law = dict(zip(question.read(last.layer), masses, strict=True))
-            missing, rounding = last.dropped, last.rounding
-            if self._exact:
-                missing, rounding = (1 - sum(masses) if self._keep else 0), 0.0
-            self._cache[self.t, question.name] = Distribution(
-                law, self._kind_of(last), missing=missing, rounding=rounding
-            )
-        self._report(1)
-
-    def _inner_front(self, layout: Layout, vertices: list[int] | None, exact: bool) -> Front:
-        """Run steps 1 to t − 1. A pruned front is small, so it is made for any question and kept."""
-        if (self.t, layout.reduced) in self._pruned:
-            return self._pruned[self.t, layout.reduced]
-        front = Front.start(layout, self._budget, exact or (self._exact and bool(self._keep)))
-        for done, step in enumerate(steps.inner_steps(layout, None if self._keep else vertices)):
-            self._report(done / self.t / (1 + exact))
-            front = front.advance(step)
-            if self._keep:
-                front.thin(self._thinning(done + 1), self._keep)
-            else:
-                front.refuse_if_hopeless()
-        if self._keep:
-            self._pruned[self.t, layout.reduced] = front
-        return front
-
-    def _finish(self, front: Front, step: Step, whole: bool) -> Front:
+    def _any_law(self, question: Question, job: Job) -> Distribution:
         if self.t == 0:
-            return front
-        last = front.advance(step, last=not whole)
-        if whole and self._keep:
-            last.thin(self._thinning(self.t), self._keep)
-        return last
+            return self._certain(question.values(ListedStates([self.initial]))[0])
+        reads, counting = question.reads, isinstance(question, CountingQuestion)
+        roles = {} if isinstance(question, Position) else question.roles()
+        encoding = self._encoding(energies=reads.energies, roles=roles)
+        plan, many_values = steps.last_step(encoding, reads), reads.vertices != () and not counting
+        trunk = self._trunk(encoding, reads, job, self.t if many_values else self.t - 1)
+        last = trunk.branch(job)
+        if last.step == self.t:
+            ending = self._masses_by_value(last, question)
+        elif isinstance(question, CountingQuestion):
 
-    def _report(self, share: float) -> None:
-        if self._progress:
-            self._progress(int(share * _PROGRESS_TICKS), _PROGRESS_TICKS)
+            def relabel(chunk: Chunk) -> None:
+                counts = question.count(PackedStates(encoding, chunk.successors))
+                chunk.successors[:, 0], chunk.successors[:, 1:-1] = counts, 0
+
+            last.advance(plan, relabel=relabel, sorts=False, shrinks=True)
+            ending = self._grouped(last, last.layer[:, 0].tolist(), np.arange(len(last.layer)))
+        else:
+            last.advance(plan, sorts=False, shrinks=not many_values)
+            if self._settings.keep and many_values:
+                last.thin(self._settings.thinning(self.t), self._settings.keep)
+            ending = self._masses_by_value(last, question)
+        [law] = self._laws(trunk, [ending], last)
+        return (
+            self._spread(law, encoding, ending) if isinstance(question, Position) and encoding.twins else law
+        )
+
+    def _sizes(self, job: Job) -> tuple[int, ...]:
+        encoding = self._encoding(energies=True, roles=None)
+        trunk = self._trunk(encoding, EVERYTHING, job, self.t, exact=False)
+        if trunk.step == self.t:
+            return tuple(trunk.sizes)
+        last = trunk.branch(job)
+        last.recording = False
+        last.advance(steps.last_step(encoding))
+        return (*trunk.sizes, min(len(last.layer), self._settings.keep or len(last.layer)))
+
+    def _encoding(self, *, energies: bool, roles: Roles) -> Encoding:
+        roles = roles if self._settings.symmetry else None
+        plain = self._pruned.get((self.t, energies, ()))
+        if plain and roles is None:
+            return plain.encoding
+        return Encoding(self.initial, self.t, self._settings.budget, energies=energies, roles=roles)
+
+    def _trunk(
+        self, encoding: Encoding, reads: Reads, job: Job, widest: int, exact: bool = True
+    ) -> ForwardPass:
+        """Run steps 1 to t − 1 of a pass whose layers grow up to the step `widest`."""
+        if self._settings.keep:
+            key = self.t, encoding.has_energies, tuple(map(tuple, encoding.twins))
+            if key not in self._pruned:
+                self._pruned[key] = self._pruned_trunk(encoding, job, self._settings.keep)
+            return self._pruned[key]
+        forward = ForwardPass(encoding, job, recording=exact and self._settings.arithmetic == "exact")
+        inner = steps.InnerSteps(encoding, reads)
+
+        def plan_of(step: int) -> StepPlan:
+            return inner[step] if step < self.t else steps.last_step(encoding, reads)
+
+        forecast = Forecast(forward, plan_of, widest)
+        for step in range(1, self.t):
+            forward.advance(inner[step])
+            forecast.refuse_if_hopeless()
+        return forward
+
+    def _pruned_trunk(self, encoding: Encoding, job: Job, keep: int) -> ForwardPass:
+        """An estimate whose states have too many successors to list runs step t here too."""
+        forward = ForwardPass(encoding, job, recording=self._settings.arithmetic == "exact")
+        inner = steps.InnerSteps(encoding, Reads(None, sites=True))
+        resamples, wide = self._settings.repeat is not None, False
+        for step in range(1, self.t):
+            thinning = self._settings.thinning(step)
+            if not resamples:
+                forward.advance(inner[step])
+            elif wide := wide or not advance_unless_wide(forward, inner[step], keep):
+                advance_by_particles(forward, inner[step], thinning, keep)
+            forward.thin(thinning, keep)
+        plan = steps.last_step(encoding)
+        if resamples and self.t and (wide or not advance_unless_wide(forward.branch(job), plan, keep)):
+            advance_by_particles(forward, plan, self._settings.thinning(self.t), keep)
+        return forward
+
+    def _masses_by_value(self, last: ForwardPass, question: Question) -> _Masses:
+        """Read each entry's value, a block at a time, and keep each distinct value once."""
+        size, places, groups = question.value_bytes(self.model), dict[Hashable, int](), []
+        block = 1 + min(_BYTES_AT_ONCE, last.budget.max_memory // 8) // size
+        if question.name:  # a user's function may have few values, but ours have about one for each entry
+            last.allow(len(last.layer) * size)
+        for start in range(0, len(last.layer), block):
+            values, own = question.grouped(PackedStates(last.encoding, last.layer[start : start + block]))
+            groups.append(np.array([places.setdefault(value, len(places)) for value in values])[own])
+            last.allow(len(places) * (size if question.name else 500) + 20 * len(last.layer))
+            last.job.report(0.5 if last.recording else 0.99)
+        return self._grouped(last, list(places), np.concatenate(groups))
+
+    def _grouped(self, last: ForwardPass, values: list[Hashable], groups: np.ndarray) -> _Masses:
+        if last.recording:
+            last.records[-1].output_groups(groups, len(values))
+        roundings = last.roundings + len(groups) - len(values)
+        details = {"thinned": last.thinned, "dropped": last.dropped, "roundings": roundings}
+        return _Masses(values, np.bincount(groups, last.masses).tolist(), last.records, details)
+
+    def _laws(self, trunk: ForwardPass, endings: list[_Masses], last: ForwardPass) -> list[Distribution]:
+        masses = [ending.masses for ending in endings]
+        if trunk.recording:
+            branches = [ending.records for ending in endings]
+            masses = exact_probabilities(self.model, trunk.records, branches, last.job, last.allow)
+        return [
+            self._law(dict(zip(ending.values, own, strict=True)), **ending.details)
+            for ending, own in zip(endings, masses, strict=True)
+        ]
+
+    def _spread(self, law: Distribution, encoding: Encoding, ending: _Masses) -> Distribution:
+        """A particle that is on some twin of a class is on each of them with equal probability."""
+        masses = dict(law)
+        for twins in encoding.twins:
+            if parts := [masses[vertex] for vertex in twins if vertex in masses]:
+                masses.update(dict.fromkeys(twins, sum(parts[1:], parts[0]) * Fraction(1, len(twins))))
+        return self._law(
+            masses, **{**ending.details, "roundings": ending.details["roundings"] + len(law) + 2}
+        )

@@ -13,12 +13,13 @@ from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import Budget
 from pcl_theory.chain.equations import is_exhausted, next_counts, next_energy, owner
-from pcl_theory.chain.recursion import READABLE_BUDGET, Layer, state_bytes
+from pcl_theory.chain.recursion import MOST_READABLE_STATES, Layer, state_bytes
 from pcl_theory.chain.transition import move_law
 from pcl_theory.problem.model import Model
 from pcl_theory.solver.compiled import CompiledSolution
+from pcl_theory.solver.solution import Settings
 
-MAX_STATES = READABLE_BUDGET.max_states
+MAX_STATES = MOST_READABLE_STATES
 _STATES_BETWEEN_REPORTS = 1000
 
 Watcher = Callable[[State, State, Any], Any]
@@ -29,7 +30,7 @@ def check_growth(start: State, t: int, budget: Budget) -> None:
     """Raise `BudgetExceeded` now if a step would later: the compiled solver counts states far faster."""
     if start.model.symbolic:  # every λ strictly between 0 and 1 reaches the same states
         start = dataclasses.replace(start, model=start.model.replace(lam="1/2"))
-    CompiledSolution(start, t, budget, None, exact=False, keep=None).state_counts()
+    CompiledSolution(start, t, Settings(budget, "float")).state_counts()
 
 
 class Expansion:

@@ -1,21 +1,19 @@
 """A hash table that merges entries with equal keys and adds their masses, in order of first appearance."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
 
-from pcl_theory.compiling import compiled, intrinsic
+from pcl_theory.compiling import compiled, prefetch
 
 MOST_ENTRIES = 2**30  # a slot is 32 bits: the entry's number, and some bits of its hash
 _BLOCK = 256  # entries whose memory is requested before any of it is used
+_ENTRIES_AT_ONCE = 2**20  # a few hundredths of a second, so that Ctrl-C is heard
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Table:
-    """Entries of `words` key words and a mass. `allow` is told the bytes before each allocation."""
+class HashTable:
+    """Entries of `words` key words and a mass. `allow` is told the further bytes before each allocation."""
 
     def __init__(self, words: int, expected: int, allow: Callable[[int], None]) -> None:
         self._words, self._expected, self._allow = words, expected, allow
@@ -38,34 +36,30 @@ class Table:
         if self.size + len(entries) > len(self._entries):
             self._grow(max(self.size + len(entries), 2 * self.size, self._expected))
         places = np.empty(len(entries), np.uint32)
-        table = self._entries, self._entries.view(float), self._slots, self.size
-        self.size = _merge(entries, entries.view(float), *table, self._hashes, places)
+        for start in range(0, len(entries), _ENTRIES_AT_ONCE):
+            if start:
+                self._allow(0)
+            part = entries[start : start + _ENTRIES_AT_ONCE]
+            table = self._entries, self._entries.view(float), self._slots, self.size
+            self.size = _merge(part, part.view(float), *table, self._hashes, places[start:])
         return places
 
     def _grow(self, capacity: int) -> None:
         slots = 1 << (capacity + capacity // 2).bit_length()
-        self._allow(self.nbytes + 8 * (self._words + 1) * capacity + 4 * (slots + self.size))
+        self._allow(8 * (self._words + 1) * capacity + 4 * (slots + self.size))
         old, self.size = self.entries, 0
-        self._entries, self._slots = (
-            np.empty((capacity, self._words + 1), np.int64),
-            np.zeros(slots, np.uint32),
-        )
+        self._entries = np.empty((capacity, self._words + 1), np.int64)
+        self._slots = np.zeros(slots, np.uint32)
         self.add(old)
 
 
-@intrinsic
-def _prefetch(typing_context: Any, array: Any, offset: Any) -> Any:
-    """Ask the processor to load the item at `offset` of a contiguous array; any offset is safe."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        word = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(function, [address, word(1), word(3), word(1)])
-
-    return types.void(array, types.int64), generate
+def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows of an int64 array in order of first appearance, and each row's place there."""
+    table, places = HashTable(rows.shape[1], 0, lambda memory: None), []
+    for start in range(0, len(rows), _ENTRIES_AT_ONCE):
+        part = rows[start : start + _ENTRIES_AT_ONCE]
+        places.append(table.add(np.column_stack([part, np.zeros(len(part), np.int64)])))
+    return table.entries[:, :-1], np.concatenate(places)
 
 
 @compiled(_nrt=False)
@@ -88,10 +82,10 @@ def _merge(
                 mixed = (mixed ^ np.uint64(new[start + i, word])) * _GOLDEN
                 mixed ^= mixed >> np.uint64(32)
             hashes[i] = mixed = mixed * _GOLDEN
-            _prefetch(slots, np.int64(mixed >> np.uint64(32)) & low)
+            prefetch(slots, np.int64(mixed >> np.uint64(32)) & low)
         for i in range(count):
             slot = np.int64(slots[np.int64(hashes[i] >> np.uint64(32)) & low])
-            _prefetch(entries, max((slot & low) - 1, 0) * (words + 1))
+            prefetch(entries, max((slot & low) - 1, 0) * (words + 1))
         for i in range(count):
             row, at = start + i, np.int64(hashes[i] >> np.uint64(32)) & low
             tag = np.int64(np.uint32(hashes[i])) & ~low

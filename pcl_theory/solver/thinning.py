@@ -3,6 +3,7 @@
 Each takes the masses, and returns the places of the survivors, their new masses, and the mass dropped.
 """
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -38,3 +39,8 @@ def resample(masses: np.ndarray, n: int, random: np.random.Generator) -> Thinned
     thinned = masses - light + threshold * np.bincount(drawn, minlength=len(masses))
     kept = np.flatnonzero(thinned)
     return kept, thinned[kept], 0.0
+
+
+def resampler(seed: list[int]) -> Thinning:
+    """Return `resample` with random numbers of its own."""
+    return functools.partial(resample, random=np.random.default_rng(seed))

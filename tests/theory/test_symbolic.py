@@ -8,7 +8,8 @@ import sympy
 from hypothesis import given, settings
 
 from pcl_theory import BudgetExceeded, Model, chain, solve
-from pcl_theory.solver.expansion import MAX_STATES, Budget, Expansion
+from pcl_theory.chain.budget import Budget
+from pcl_theory.chain.recursion import Recursion
 from pcl_theory.strategies import models
 from pcl_theory.symbolic import class_probability, evaluate, latex, maximise, with_symbol
 from tests.examples import every_rule_set, path, tangle, triangles
@@ -23,9 +24,9 @@ def poly(expression):
 @every_rule_set
 def test_the_memoised_step_is_the_readable_one(rules):
     model = tangle(rules=rules)
-    expansion = Expansion(model, Budget(MAX_STATES))
+    expansion = Recursion(model, Budget(), 4, remembers=True)
     for state in list(solve(model, 3).states())[::15]:
-        assert dict(expansion.successors(state)) == dict(chain.successors(state))
+        assert dict(expansion.successors(state, 3)) == dict(chain.successors(state))
 
 
 @given(models(max_particles=2))

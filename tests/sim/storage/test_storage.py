@@ -15,7 +15,6 @@ import sympy
 from pcl_sim import Sample, load, save, simulate, snapshots, summarize, sweep
 from pcl_theory import Model, Rules, chain, estimate, solve
 from pcl_theory.solver.compiled import CompiledSolution
-from pcl_theory.solver.symbolic import SymbolicSolution
 from tests.examples import path, tangle, triangles
 from tests.sim.engine.examples import assert_same_runs, assert_same_summary, crowd
 
@@ -37,8 +36,9 @@ def reloaded(file):
 
 
 def forbid_solving(monkeypatch):
-    for solver, method in ((CompiledSolution, "_layout"), (SymbolicSolution, "_layer")):
-        monkeypatch.setattr(solver, method, lambda *_, **__: pytest.fail("a saved answer was solved again"))
+    monkeypatch.setattr(
+        CompiledSolution, "_compute", lambda *_: pytest.fail("a saved answer was solved again")
+    )
 
 
 def rewrite(file, name, change):

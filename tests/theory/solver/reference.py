@@ -33,7 +33,13 @@ def questions(model):
         yield from (("team_domination", (vertex, label)) for label in model.classes)
         yield from ((name, (vertex,)) for name in ("prediction", "reached"))
     yield from (("visits", (vertex, k)) for vertex in model.unlabelled for k in particles)
-    yield from ((name, (k,)) for name in ("position", "energy") for k in particles)
+    yield from ((name, (k,)) for name in ("position", "energy", "territory") for k in particles)
+    if model.unlabelled:
+        classes = (*model.classes, "none of them")
+        yield "accuracy", ({vertex: classes[i % len(classes)] for i, vertex in enumerate(model.vertices)},)
+        yield "accuracy", (dict.fromkeys(model.unlabelled, model.classes[-1]),)
+    yield "joint_visits", ([model.vertices[-1], model.vertices[0]],)
+    yield "joint_domination", (model.vertices[1:3],)
 
 
 def answers(result, states):

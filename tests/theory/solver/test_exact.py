@@ -9,7 +9,7 @@ from hypothesis import given
 
 from pcl_theory import Model, Rules, chain, solve, strategies
 from pcl_theory.chain.recursion import layers
-from pcl_theory.solver import lanes
+from pcl_theory.solver.modular import lanes
 from tests.examples import every_rule_set, path, tangle, triangles
 from tests.theory.solver.reference import answers, readable_states, solved_models
 

@@ -16,6 +16,7 @@ from numba.core import cgutils
 from pcl_theory.compiling import compiled, intrinsic
 
 LANES = 8
+LIMB_BITS = 48
 LARGEST_MODULUS = 2**50 - 2**40  # the margin covers the second-order terms in the bound above
 
 
@@ -51,6 +52,29 @@ def _multiply(
 
 
 @compiled(_nrt=False)
+def reduce_limbs(
+    limbs: np.ndarray, radix: np.ndarray, moduli: np.ndarray, out: np.ndarray, scratch: np.ndarray
+) -> None:
+    """Write the residues of integers that are rows of digits in base `radix`, the highest first."""
+    for i in range(len(limbs)):
+        for lane in range(LANES):
+            out[i, lane] = limbs[i, 0]
+        for place in range(1, limbs.shape[1]):
+            for lane in range(LANES):
+                scratch[0, lane], out[i, lane] = out[i, lane], limbs[i, place]
+            _multiply(out, i, scratch, 0, radix, 0, moduli, True)
+
+
+@compiled(_nrt=False)
+def multiply_rows(
+    out: np.ndarray, rows: np.ndarray, factor: np.ndarray, moduli: np.ndarray, add: bool
+) -> None:
+    """Set each row of `out` to that of `rows` times the one row of `factor`, or `add` that to it."""
+    for i in range(len(rows)):
+        _multiply(out, i, rows, i, factor, 0, moduli, add)
+
+
+@compiled(_nrt=False)
 def clear_denominators(
     numerators: np.ndarray, denominators: np.ndarray, moduli: np.ndarray, products: np.ndarray
 ) -> None:
@@ -71,7 +95,7 @@ def push(
     targets: np.ndarray,
     spans: np.ndarray,
     moves: np.ndarray,
-    chances: np.ndarray,
+    probabilities: np.ndarray,
     moduli: np.ndarray,
     out: np.ndarray,
     partial: np.ndarray,
@@ -79,8 +103,8 @@ def push(
 ) -> None:
     """Add each parent's residues in `source`, times each joint move's probability (eq. 9), to its target.
 
-    Situation s has the moves ``spans[s, 0]`` to ``spans[s, 1]``, each a row of `chances`. ``partial[k]``
-    is the parent times the chosen moves of the particles before k.
+    Situation s has the moves ``spans[s, 0]`` to ``spans[s, 1]``, each a row of `probabilities`.
+    ``partial[k]`` is the parent times the chosen moves of the particles before k.
     """
     last, edge = situations.shape[1] - 1, 0
     for parent in range(len(situations)):
@@ -91,13 +115,13 @@ def push(
             end = spans[situations[parent, k], 1]
             if k == last:
                 for move in range(choice[k], end):
-                    _multiply(out, targets[edge], partial, k, chances, moves[move], moduli, True)
+                    _multiply(out, targets[edge], partial, k, probabilities, moves[move], moduli, True)
                     edge += 1
                 k -= 1
             elif choice[k] == end:
                 k -= 1
             else:
-                _multiply(partial, k + 1, partial, k, chances, moves[choice[k]], moduli, False)
+                _multiply(partial, k + 1, partial, k, probabilities, moves[choice[k]], moduli, False)
                 choice[k] += 1
                 k += 1
                 choice[k] = spans[situations[parent, k], 0]

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import assert_never
 
+from pcl_theory.answers.readout import owner
 from pcl_theory.answers.state import State
-from pcl_theory.chain.equations import owner
 from pcl_theory.problem.model import Model
-from pcl_theory.solver.energies import losses_left
+from pcl_theory.solver.packed.energies import losses_left
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Reach:
 def reach(initial: State, t: int) -> Reach:
     """Return what `t` steps from `initial` can touch."""
     model = initial.model
-    vertices, departures = {*model.homes, *initial.sites}, set()
+    vertices, departures = {*model.return_sites, *initial.sites}, set()
+    loops = model.adjacency.diagonal()
     arrivals: Counter[tuple[int, int]] = Counter()
     for particle, losses in enumerate(losses_left(initial)):
         column, jumps = model.columns[particle], losses < t
@@ -32,7 +34,7 @@ def reach(initial: State, t: int) -> Reach:
             vertices.add(vertex)
             if distance < t:
                 departures.add(vertex)
-            if jumps or model.adjacency[vertex, vertex]:
+            if jumps or loops[vertex]:
                 arrivals[vertex, column] += t
             else:  # it must leave before it arrives again (Lemma 1)
                 arrivals[vertex, column] += (t - distance) // 2 + (distance > 0)
@@ -43,10 +45,16 @@ def _landings(initial: State, column: int) -> set[int]:
     """A column only ever owns what it owns now or goes on to visit, so its walks spread from these."""
     model = initial.model
     members = [k for k in range(model.n_particles) if model.columns[k] == column]
-    sources = {site for k in members for site in (initial.sites[k], model.homes[k])}
-    if model.rules.reanimation == "territory":
-        sources.update(i for i in range(model.n_vertices) if owner(model, initial.counts, i) == column)
-    return sources
+    sources = {site for k in members for site in (initial.sites[k], model.return_sites[k])}
+    match model.rules.reanimation:
+        case "territory" if not model.homes:  # a column that owns nothing jumps anywhere
+            return set(range(model.n_vertices))
+        case "territory":
+            return sources | {i for i in range(model.n_vertices) if owner(model, initial.counts, i) == column}
+        case "home":
+            return sources
+        case unknown:
+            assert_never(unknown)
 
 
 def _distances(model: Model, sources: set[int], limit: int) -> dict[int, int]:

@@ -1,0 +1,1 @@
+"""Exact probabilities and polynomials in λ from recorded transitions, by arithmetic modulo primes."""
