@@ -52,7 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         note("pcl: interrupted")
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too
+        _discard_stdout()
         return PIPE_CLOSED
     except Exception as error:
         message = _explain(error, arguments[0])
@@ -87,8 +87,21 @@ def _run(arguments: list[str]) -> int:
     except typer.Exit as stop:
         return stop.exit_code
     finally:
-        sys.stdout.flush()
+        _flush_stdout()
     return 0
+
+
+def _flush_stdout() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        _discard_stdout()
+        raise OSError(error.errno, error.strerror, "standard output") from error
+
+
+def _discard_stdout() -> None:
+    """After a failed write, Python's last flush would fail too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _print_version(wanted: bool) -> None:

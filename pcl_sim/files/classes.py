@@ -1,13 +1,12 @@
 """Which column holds classes, and what its cells mean."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
 from pcl_sim.files.atomic import PathLike
 from pcl_sim.files.faults import counted, fault, option, warn
-from pcl_sim.files.names import column_key, matching, tidy, without_point
+from pcl_sim.files.names import column_key, lookalikes, matching, tidy, without_point
 from pcl_sim.files.numerals import MISSING, SPREADSHEET_ERROR
 from pcl_sim.files.sheet import Column, Sheet
 
@@ -49,12 +48,11 @@ def as_classes(path: PathLike, cells: Sequence[str], place: str, unlabelled: str
         left = ", which leaves only one class" if len(spellings) == 1 else ""
         rows = counted(counts[marked[0]], "row")
         warn(path, f"took {marked[0]!r} in {rows} for unlabelled{left}; {remedy}")
-    by_look: dict[str, str] = {}
     for label in spellings.values():
         if re.fullmatch(SPREADSHEET_ERROR, label):
             warn(path, f"took {label!r} for a class; if it means none, give {option('unlabelled', label)}")
-        look = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-        if (other := by_look.setdefault(look, label)) != label and len(label) > 1:
+    for other, label in lookalikes(spellings.values()):
+        if len(label) > 1:
             warn(path, f"{other!r} and {label!r} are different classes; spell them alike if they are one")
     return [meanings[cell] for cell in cells]
 

@@ -1,4 +1,4 @@
-"""Which columns of a table are no features: ids, text, and what ``pcl classify`` added."""
+"""Which columns of a table are no features: ids, text, dates, and what ``pcl classify`` added."""
 
 import re
 from collections import Counter
@@ -21,6 +21,7 @@ _THING_NAME = "(sample|subject|patient|customer|user|item|record|case|serial|key
 # 12%, $5, (3.5), 3.5-, 70 kg, <0.1 and inf are meant as numbers, so they must not pass for text.
 _ALMOST_NUMBER = re.compile(r"[-+($€£¥<>~ ]*\d[\d.,]*( ?[-%)$€£¥°]| [^\W\d]{1,3})?|[-+]?inf(inity)?", re.I)
 _DATE = re.compile(r"\d\d?\.\d\d?\.(\d\d){1,2}|\d{4}\.\d\d\.\d\d")
+_DATE_NAME = "date.*|.*(date|day|datum)|timestamp"
 _COORDINATE = r"([a-mo-z]|f(eat(ure)?)?|dim|pc|var)\d*"
 _FEWEST_COUNTED = 10
 
@@ -38,6 +39,9 @@ def non_features(sheet: Sheet, columns: Sequence[int]) -> dict[int, str]:
             reasons[column] = "an id"
         elif _is_text(sheet.columns[column]):
             reasons[column] = "text"
+        elif _are_serial_dates(sheet, column):
+            reasons[column] = "dates"
+            warn(sheet.path, f"took column {sheet.title(column)} for dates; {option('features')} can name it")
     coordinates = sheet.named(_COORDINATE)
     remaining = [column for column in columns if column not in reasons and column not in coordinates]
     for column in remaining:
@@ -56,6 +60,14 @@ def _is_text(cells: Sequence[str]) -> bool:
     undated = ((cell, n) for cell, n in counts.items() if not _DATE.fullmatch(cell))
     numbers = sum(n for cell, n in undated if is_number(cell) or _ALMOST_NUMBER.fullmatch(cell))
     return 2 * numbers < counts.total()
+
+
+def _are_serial_dates(sheet: Sheet, column: int) -> bool:
+    """Whether a column named like a date holds a spreadsheet's count of days, from 1954 to 2064."""
+    if column not in sheet.named(_DATE_NAME):
+        return False
+    days = plain_floats([cell.replace(",", ".") for cell in sheet.columns[column] if cell])
+    return days is not None and bool(((days > 20_000) & (days < 60_000)).all())
 
 
 def _is_named_id(sheet: Sheet, column: int) -> bool:

@@ -96,7 +96,7 @@ def read_graph(
     comments : str, optional
         What starts a comment line; "" for nothing. By default #, % and // do.
     sheet : str or int, optional
-        A workbook's sheet, by name or by number from 1. By default the first that is not empty.
+        A workbook's sheet, by name or by number from 1. By default the first that holds a table.
 
     Returns
     -------

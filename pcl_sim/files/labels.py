@@ -10,7 +10,7 @@ from pcl_sim.files.classes import CLASS_NAMES, as_classes, column_classes, names
 from pcl_sim.files.faults import counted, fault, option, warn
 from pcl_sim.files.graphs.edges import Edges
 from pcl_sim.files.graphs.pajek import read_partitions
-from pcl_sim.files.names import VertexFinder, as_vertices, warn_of_letter_case
+from pcl_sim.files.names import VertexFinder, as_vertices, warn_of_lookalikes
 from pcl_sim.files.other_formats import refuse_text
 from pcl_sim.files.rows import SPACES, without_remark
 from pcl_sim.files.sheet import Column, Sheet, parse_sheet
@@ -67,7 +67,7 @@ def read_labels(
     comments : str, optional
         What starts a comment line; "" for nothing. By default #, % and // do.
     sheet : str or int, optional
-        A workbook's sheet, by name or by number from 1. By default the first that is not empty.
+        A workbook's sheet, by name or by number from 1. By default the first that holds a table.
 
     Returns
     -------
@@ -132,7 +132,7 @@ def _table_labels(
     vertices: Sequence[Hashable | None]
     if finder is None:
         vertices = as_vertices(names)
-        warn_of_letter_case(sheet.path, vertices)
+        warn_of_lookalikes(sheet.path, vertices)
     else:
         vertices = _matched(sheet, names, finder)
     labels: dict[Hashable, str] = {}

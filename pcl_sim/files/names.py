@@ -1,10 +1,11 @@
 """Names as text: "007", "NA" and "São Paulo" stay what they are."""
 
 import difflib
+import itertools
 import re
 import reprlib
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from pcl_sim.files.atomic import PathLike
@@ -48,24 +49,30 @@ def as_vertices(names: Iterable[str]) -> list[int] | list[str]:
 
 def numbered_vertices(path: PathLike, written: Sequence[str]) -> tuple[Sequence[Hashable], dict[str, int]]:
     """Return the vertices (numbers in order, names as they come), and the index of each written name."""
-    names = as_vertices(written)
+    names: Sequence[int | str] = as_vertices(written)
+    vertices = list(dict.fromkeys(names))
     if names and isinstance(names[0], int):
-        vertices = sorted(set(names))
+        vertices.sort()
     else:
-        vertices = list(dict.fromkeys(names))
-        warn_of_letter_case(path, vertices)
+        warn_of_lookalikes(path, vertices)
     place = {vertex: i for i, vertex in enumerate(vertices)}
     return vertices, {text: place[name] for text, name in zip(written, names, strict=True)}
 
 
-def warn_of_letter_case(path: PathLike, vertices: Iterable[Hashable]) -> None:
-    """Point out the first two vertices whose names differ only in letter case."""
+def warn_of_lookalikes(path: PathLike, vertices: Iterable[Hashable]) -> None:
+    """Point out the first two vertices whose names look alike."""
+    for first, second in itertools.islice(lookalikes(map(str, vertices)), 1):
+        reading = f"{first!r} and {second!r} are different vertices"
+        warn(path, f"{reading}; spell them alike, in the same letter case, if they are one")
+
+
+def lookalikes(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Yield pairs of names that differ only in letter case, in width, or by a full stop at the end."""
     seen: dict[str, str] = {}
-    for name in map(str, vertices):
-        if (other := seen.setdefault(name.casefold(), name)) != name:
-            reading = f"{other!r} and {name!r} differ only in letter case, and are two vertices"
-            warn(path, f"{reading}; spell them alike if they are one")
-            return
+    for name in names:
+        look = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        if (other := seen.setdefault(look, name)) != name:
+            yield other, name
 
 
 def column_key(name: str) -> str:

@@ -3,7 +3,9 @@
 import csv
 import io
 import warnings
-from collections.abc import Iterable
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pcl_sim.files.atomic import PathLike
@@ -17,7 +19,10 @@ _Cells = list[tuple[Any, ...]]
 
 
 def read_workbook(path: PathLike, sheet: str | int | None, decimal: str) -> list[str]:
-    """Return each row of a sheet as a line of CSV, with the numbers in full and with the mark `decimal`."""
+    """Return each row of a sheet as a line of CSV, with the numbers in full and with the mark `decimal`.
+
+    A cell that is merged down several rows stands in each of them.
+    """
     content = read_bytes(path)
     sheets = _sheets(path, content, computed=False)
     name = _chosen(path, sheets, sheet)
@@ -26,7 +31,22 @@ def read_workbook(path: PathLike, sheet: str | int | None, decimal: str) -> list
         results = _sheets(path, content, computed=True)[name]
         _check_results(path, rows, results)
         rows = results
-    return [_csv_line(_text(cell.value, decimal) for cell in row) for row in rows]
+    texts = [[_text(cell.value, decimal) for cell in row] for row in rows]
+    for column, top, bottom in _merged_ranges(path, content, name):
+        for row in texts[top + 1 : bottom + 1]:
+            if column < len(texts[top]):
+                row.extend([""] * (column + 1 - len(row)))
+                row[column] = texts[top][column]
+    return list(map(_csv_line, texts))
+
+
+@contextmanager
+def _reading(path: PathLike) -> Iterator[None]:
+    with (
+        library_errors(path, "not a workbook that can be read", "open it, and save the sheet as CSV"),
+        warnings.catch_warnings(action="ignore"),  # they are about styles, which we do not read
+    ):
+        yield
 
 
 def _sheets(path: PathLike, content: bytes, *, computed: bool) -> dict[str, _Cells]:
@@ -34,15 +54,24 @@ def _sheets(path: PathLike, content: bytes, *, computed: bool) -> dict[str, _Cel
     import openpyxl
 
     sheets = {}
-    with (
-        library_errors(path, "not a workbook that can be read", "open it, and save the sheet as CSV"),
-        warnings.catch_warnings(action="ignore"),  # they are about styles, which we do not read
-    ):
+    with _reading(path):
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=computed)
         for sheet in sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible"):
             sheet.reset_dimensions()  # some programs declare too small a size
             sheets[sheet.title] = list(sheet.rows)
     return sheets
+
+
+def _merged_ranges(path: PathLike, content: bytes, name: str) -> list[tuple[int, int, int]]:
+    """The first column, and the top and bottom rows, of each merged cell, from 0."""
+    import openpyxl
+
+    with _reading(path), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        # Only openpyxl's slower way of reading reports them.
+        if not any(b"mergeCell " in archive.read(member) for member in archive.namelist()):
+            return []
+        ranges = openpyxl.load_workbook(io.BytesIO(content))[name].merged_cells.ranges
+    return [(each.min_col - 1, each.min_row - 1, each.max_row - 1) for each in ranges]
 
 
 def _chosen(path: PathLike, sheets: dict[str, _Cells], wanted: str | int | None) -> str:
@@ -55,10 +84,14 @@ def _chosen(path: PathLike, sheets: dict[str, _Cells], wanted: str | int | None)
         if not found:
             raise fault(path, f"there is no sheet {wanted!r}; the sheets are {', '.join(map(repr, names))}")
         return names[found[0]]
-    filled = [name for name in names if any(cell.value is not None for row in sheets[name] for cell in row)]
+    widths = {
+        name: max((sum(cell.value is not None for cell in row) for row in rows), default=0)
+        for name, rows in sheets.items()
+    }
+    filled = [name for name in names if widths[name]]
     if not filled:
         raise fault(path, "the workbook is empty")
-    first, *others = filled
+    first, *others = sorted(filled, key=lambda name: widths[name] < 2)  # one column is a page of notes
     if others:
         listed = ", ".join(map(repr, others))
         warn(path, f"read the sheet {first!r}, and not {listed}; choose with {option('sheet')}")

@@ -26,6 +26,7 @@ _TYPES: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("float", "double"), float),
     "boolean": ("true", "false", "True", "False", "0", "1").index,
 }
+_OPENING = 10_000
 _TIMES = ("start", "end", "startopen", "endopen", "timestamp", "timestamps", "intervals")
 
 
@@ -87,7 +88,7 @@ def _document(path: PathLike, kind: str, name: str) -> Element:
     """The root, with its namespace taken off every tag, since that differs between versions."""
     content = read_bytes(path)  # XML declares its own encoding
     refuse_binary(path, extension(path), content)
-    refuse_text(path, extension(path), content.decode(errors="replace"), expected=kind)
+    refuse_text(path, extension(path), content[:_OPENING].decode(errors="replace"), expected=kind)
     with library_errors(path, f"not valid {name}"):
         root = ElementTree.fromstring(content.lstrip())
     namespace, _, tag = root.tag.rpartition("}")

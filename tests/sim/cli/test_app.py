@@ -116,3 +116,13 @@ def test_the_console_shows_a_bug_s_traceback_with_status_70(bug):
     broken = f"import pcl_sim.graphs; pcl_sim.graphs.builtin = lambda name: eval({bug!r})"
     run = python(f"{broken}; {MAIN}; sys.exit(status)", "exact", "path", capture_output=True)
     assert (run.returncode, "Traceback" in run.stderr, "this is a bug" in run.stderr) == (70, True, True)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_under_stdout_is_one_line():
+    buffered = {**os.environ, "PYTHONUNBUFFERED": ""}
+    with open("/dev/full", "w") as full:
+        run = python(
+            f"{MAIN}; sys.exit(status)", "--version", stdout=full, stderr=subprocess.PIPE, env=buffered
+        )
+    assert (run.returncode, run.stderr) == (2, "pcl: error: standard output: No space left on device\n")

@@ -106,9 +106,10 @@ def test_numbers_beside_the_chosen_columns_are_pointed_out(saved):
         read_graph(saved("1 2 5 7\n"), edge_columns=(1, 2))
 
 
-def test_names_that_differ_only_in_letter_case(saved):
-    with pytest.warns(UserWarning, match="'Bob' and 'bob'.*spell them alike"):
-        assert len(read_graph(saved("from,to\nAnn,Bob\nbob,Cy\n"))) == 4
+@pytest.mark.parametrize("other", ["bob", "Bob.", "Ｂｏｂ"])
+def test_names_that_look_alike(saved, other):
+    with pytest.warns(UserWarning, match=f"'Bob' and '{other}'.*spell them alike"):
+        assert len(read_graph(saved(f"from,to\nAnn,Bob\n{other},Cy\n"))) == 4
 
 
 @pytest.mark.parametrize("name", ["g.adjlist", "g.adjlist.gz"])

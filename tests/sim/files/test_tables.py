@@ -232,3 +232,8 @@ def test_dropping_loses_no_class_in_silence(saved):
         read_table(saved("x,label\n1,a\n?,b\n"), missing="drop")
     with pytest.raises(ValueError, match="every labelled row"):
         read_table(saved("x,label\n1,\n?,b\n"), missing="drop")
+
+
+def test_a_spreadsheet_s_count_of_days_is_no_feature(saved):
+    with pytest.warns(UserWarning, match="'date' for dates"):
+        assert read_table(saved("date,day,label\n45304,3,a\n45336,4,b\n")).feature_names == ["day"]

@@ -1,5 +1,6 @@
 import datetime
 
+import openpyxl
 import pytest
 
 from pcl_sim.files import read_graph, read_labels, read_table
@@ -40,3 +41,12 @@ def test_a_number_keeps_its_value_beside_text_with_a_decimal_comma(workbook):
 def test_a_formula_without_a_value_is_no_empty_cell(workbook, cell, message):
     with pytest.raises(ValueError, match=message):
         read_table(workbook(data=[["note", "x", "class"], ["a\nb", 1, "p"], ["c", cell, "q"]]))
+
+
+def test_notes_are_passed_over_and_a_merged_class_holds_for_its_rows(workbook):
+    file = workbook(notes=[["Made in May"]], data=[["vertex", "class"], [1, "a"], [2], [3], [4, "b"]])
+    book = openpyxl.load_workbook(file)
+    book["data"].merge_cells("B2:B3")
+    book.save(file)
+    with pytest.warns(UserWarning, match="'data', and not 'notes'"):
+        assert read_labels(file) == {1: "a", 2: "a", 4: "b"}
