@@ -11,7 +11,7 @@ test: $(VENV)/.has-test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
 
 test-deep: $(VENV)/.has-test
-	HYPOTHESIS_PROFILE=deep $(BIN)/python -m pytest -n auto --maxprocesses 4 -m hypothesis
+	HYPOTHESIS_PROFILE=deep $(BIN)/python -m pytest -n auto --maxprocesses 4 -m 'hypothesis or deep'
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -16,6 +16,11 @@ settings.register_profile("deep", untimed, max_examples=1000, derandomize=False)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("deep") and os.environ.get("HYPOTHESIS_PROFILE") != "deep":
+        pytest.skip("left to make test-deep")
+
+
 @pytest.fixture(autouse=True)
 def seeded(monkeypatch):
     """A call that gives no seed draws the same one every time, so no test can pass or fail by luck."""
