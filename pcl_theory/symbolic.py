@@ -236,7 +236,8 @@ def evaluate(answer: Distribution | sympy.Poly, lam: Number) -> Distribution | F
     if isinstance(answer, Distribution):
         if answer.kind != "symbolic":
             raise InputTypeError(f"only a symbolic law depends on λ; this one is {answer.kind}")
-        return Distribution({value: evaluate(p, point) for value, p in answer.items()}, span=answer.span)
+        weights = {value: evaluate(p, point) for value, p in answer.items()}
+        return Distribution(weights, span=answer.span, classes=answer.classes, quantity=answer.quantity)
     _check_polynomial(answer)
     value = answer.to_field().rep.eval(sympy.QQ(point.numerator, point.denominator))
     return Fraction(int(value.numerator), int(value.denominator))
