@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
+from pcl_sim.engine.arguments import as_runs, check_progress
 from pcl_sim.engine.ensembles import DEFAULT_RUNS
 from pcl_sim.engine.parallel import Monitor, count_workers, run_tasks
 from pcl_sim.sweeps.grid import Grid, GridPoint, grid_points
@@ -109,11 +110,12 @@ def sweep(
     1  2    13/20
     """
     require_model(model)
+    check_progress(progress)
     points, workers = grid_points(grid), count_workers(n_jobs)
     subjects = Subjects(model, vertices, truth)
     measure: Measure | SolvedMeasure
     if method == "simulated":
-        measure = Measure(subjects, as_count(runs, "runs", 1), as_count(seed, "seed"), as_epsilon(epsilon))
+        measure = Measure(subjects, as_runs(runs), as_count(seed, "seed"), as_epsilon(epsilon))
     elif method not in ("exact", "float"):
         raise InputValueError(f"method must be 'simulated', 'exact' or 'float', not {method!r}")
     elif epsilon is not None:

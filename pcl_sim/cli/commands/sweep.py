@@ -1,30 +1,55 @@
-"""``pcl sweep``: an ensemble for each point of a grid of parameters."""
+"""``pcl sweep``: an ensemble or a solution for each point of a grid of parameters."""
 
 import dataclasses
-from collections.abc import Hashable, Sequence
+import math
+from collections.abc import Hashable, Mapping, Sequence, Sized
+from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from pcl_sim.cli.options.cluster import Epsilon, Scheduler, Threads
-from pcl_sim.cli.options.common import Json, Runs, Seed, Steps, Vertices, output_option
+from pcl_sim.cli.options.common import BudgetOptions, Digits, Json, Plot, Runs, Seed, Vertices, output_option
 from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.reports.output import note, print_json, print_table, progress_bar
-from pcl_sim.files.faults import counted
+from pcl_sim.cli.reports.table_files import write_table
+from pcl_theory.display.tables import counted
 from pcl_theory.problem.errors import InputValueError
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pcl_theory import Model
+
 _VARY_HELP = (
-    "A parameter and its values; repeat for a grid. lam and delta take a list or FIRST:LAST:STEP; ties, "
-    "energy, reanimation and teams a list; labels a list of files; and rules=all is the sixteen rule sets."
+    "A parameter and its values; repeat for a grid. lam, delta and t take a list or FIRST:LAST:STEP; "
+    "ties, energy, reanimation and teams a list; labels a list of files; rules=all is the sixteen rule sets."
 )
 _MOST_IN_A_RANGE = 10**6
+_SIMULATED_STEPS, _SOLVED_STEPS = 100, 6
+_SYNONYMS = {"lambda": "lam", "steps": "t"}
 
 
 def command(
     options: ModelOptions,
+    budget: BudgetOptions,
     vary: Annotated[list[str], typer.Option(metavar="NAME=VALUES", show_default=False, help=_VARY_HELP)],
-    steps: Steps = 100,
+    method: Annotated[
+        Literal["simulated", "exact", "float"],
+        typer.Option(help="Simulate each point, or solve it in fractions or in floats."),
+    ] = "simulated",
+    steps: Annotated[
+        int | None,
+        typer.Option(
+            "--steps",
+            "-t",
+            min=0,
+            metavar="T",
+            show_default="100, or 6 if solved",
+            help="The number of steps, t.",
+        ),
+    ] = None,
     runs: Runs = 1000,
     seed: Seed = 0,
     truth: Annotated[
@@ -37,20 +62,35 @@ def command(
     ] = None,
     jobs: Threads = None,
     scheduler: Scheduler = None,
-    output: Annotated[Path | None, output_option("--output", "-o", help="Write the table as CSV.")] = None,
+    output: Annotated[
+        Path | None, output_option("--output", "-o", help="Write the table: CSV, or LaTeX for a .tex file.")
+    ] = None,
+    digits: Digits = None,
+    plot: Plot = None,
+    as_map: Annotated[
+        bool, typer.Option("--map", help="With --plot, draw a map over two parameters in place of curves.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Simulate a grid of parameters, and print a tidy table.
+    """Simulate or solve a grid of parameters, and print a tidy table.
 
     For example: pcl sweep karate --vary lam=0:1:0.2 --vary reanimation=territory,home --vertex 8
     """
     from pcl_sim import sweep
     from pcl_sim.engine import on_scheduler
-    from pcl_sim.files import write_csv
     from pcl_sim.files.text import check_text_name
 
     texts = _texts(vary, options)
-    options.check_outputs({"--output": output, "--checkpoint": checkpoint}, truth, *texts.get("labels", ()))
+    if "t" in texts and steps is not None:
+        raise InputValueError("--vary t would override --steps; give only one of them")
+    if "t" not in texts and steps is None:
+        steps = _SIMULATED_STEPS if method == "simulated" else _SOLVED_STEPS
+    if method == "simulated" and budget.arguments():
+        raise InputValueError("a budget limits the solver; add --method exact or --method float")
+    if as_map and not (plot and len(texts) == 2 and (truth or len(vertex or ()) == 1)):
+        raise InputValueError("--map needs --plot, two --vary, and either --truth or one --vertex")
+    outputs = {"--output": output, "--plot": plot, "--checkpoint": checkpoint}
+    options.check_outputs(outputs, truth, *texts.get("labels", ()))
     if output:
         check_text_name(output)
     if "labels" in texts:
@@ -59,30 +99,84 @@ def command(
     grid = {name: _values(name, values, options, model.vertices) for name, values in texts.items()}
     classes = None if truth is None else options.reading.read_labels(truth, model.vertices)
     vertices = chosen_vertices(model, vertex) if vertex else None
+    if plot:
+        _check_plot(plot, model, grid, None if truth else chosen_vertices(model, vertex), as_map=as_map)
     settings: dict[str, Any] = {"runs": runs, "seed": seed, "epsilon": epsilon}
     with on_scheduler(scheduler), progress_bar("Sweeping") as progress:
         table = sweep(
             model,
             steps,
             grid,
+            method=method,
             truth=classes,
             vertices=vertices,
             checkpoint=checkpoint,
             n_jobs=jobs,
             progress=progress,
             **settings,
+            **budget.arguments(),
         )
     header, rows = list(table), table.to_dict("split")["data"]
-    if output:
-        write_csv(output, header, rows)
-        note(f"wrote {output}")
+    title = _title(table)
+    write_table(output, header, rows, title, digits=digits)
+    if plot:
+        _draw(plot, table, list(grid), as_map=as_map)
     if as_json:
         records = [dict(zip(header, row, strict=True)) for row in rows]
-        print_json({"kind": "simulated", "steps": steps, "model": model, **settings, "rows": records})
+        about = settings if method == "simulated" else {}
+        print_json({"kind": method, "steps": steps, "model": model, **about, "rows": records})
     elif not output:
-        print_table(
-            header, rows, f"Sweep at t = {steps} (simulated, {counted(runs, 'run')} a point, seed {seed})"
-        )
+        _print(table, title)
+
+
+def _title(table: "pd.DataFrame") -> str:
+    about = table.attrs
+    when = "" if about["t"] is None else f" at t = {about['t']}"
+    if about["kind"] != "simulated":
+        return f"Sweep{when} ({about['kind']})"
+    return f"Sweep{when} (simulated, {counted(about['runs'], 'run')} a point, seed {about['seed']})"
+
+
+def _print(table: "pd.DataFrame", title: str) -> None:
+    if table.attrs["kind"] != "simulated":
+        table = table.drop(columns=[name for name in table if name.endswith("_error")])
+    if table.attrs["kind"] == "exact":
+        title += ", shown to six digits; --output and --json have the fractions"
+    rows = table.to_dict("split")["data"]
+    print_table(
+        list(table), [[float(x) if isinstance(x, Fraction) else x for x in row] for row in rows], title
+    )
+
+
+def _check_plot(
+    path: Path, model: "Model", grid: Mapping[str, Sized], vertices: Sized | None, *, as_map: bool
+) -> None:
+    """Refuse a figure that cannot be drawn, before the work. With a truth there are no `vertices`."""
+    from pcl_sim.plots.saving import figure_format
+    from pcl_sim.plots.sweep import check_curves, horizontal
+
+    figure_format(path)
+    sizes = {name: len(values) for name, values in grid.items()}
+    del sizes[horizontal([name for name in sizes if sizes[name] > 1] or list(sizes))]
+    if vertices is not None:
+        sizes |= {"--vertex": len(vertices), "class": len(model.classes)}
+    if as_map and "rules" in grid:
+        raise InputValueError("--map needs two single parameters, and --vary rules=all is four")
+    if not as_map:
+        check_curves(math.prod(sizes.values()), [name for name in sizes if sizes[name] > 1])
+
+
+def _draw(path: Path, table: "pd.DataFrame", names: Sequence[str], *, as_map: bool) -> None:
+    from pcl_sim.plots.saving import save_figure
+    from pcl_sim.plots.sweep import plot_sweep
+
+    if as_map:
+        shown = table[table["class"] == table["class"][0]] if "class" in table else table
+        ax = plot_sweep(shown, x=names[0], y=names[1])
+    else:
+        ax = plot_sweep(table)
+    save_figure(ax, path)
+    note(f"wrote {path}")
 
 
 def _texts(vary: Sequence[str], options: ModelOptions) -> dict[str, list[str]]:
@@ -92,7 +186,7 @@ def _texts(vary: Sequence[str], options: ModelOptions) -> dict[str, list[str]]:
     texts: dict[str, list[str]] = {}
     for text in vary:
         name, _, values = (part.strip() for part in text.partition("="))
-        name, parts = "lam" if name == "lambda" else name, [part.strip() for part in values.split(",")]
+        name, parts = _SYNONYMS.get(name, name), [part.strip() for part in values.split(",")]
         if not all(parts):
             raise InputValueError(
                 f"--vary needs NAME=VALUES, such as lam=0,0.5,1 or lam=0:1:0.1, not {text!r}"
@@ -117,9 +211,19 @@ def _values(name: str, texts: list[str], options: ModelOptions, vertices: Sequen
                 "--vary rules takes only 'all'; vary one rule as in --vary ties=nobody,first"
             )
         return Rules.all()
-    if name in ("lam", "delta"):
-        return [number for text in texts for number in (_range(name, text) if ":" in text else [text])]
-    return texts
+    if name not in ("lam", "delta", "t"):
+        return texts
+    numbers = [number for text in texts for number in (_range(name, text) if ":" in text else [text])]
+    return list(map(_whole, numbers)) if name == "t" else numbers
+
+
+def _whole(text: str | Fraction) -> int:
+    from pcl_theory.problem.numbers import as_fraction
+
+    number = as_fraction(text, "t")
+    if number.denominator != 1:
+        raise InputValueError(f"t must be a whole number, not {text}")
+    return number.numerator
 
 
 def _range(name: str, text: str) -> list[Any]:

@@ -1,5 +1,7 @@
 """``pcl sweep``."""
 
+from fractions import Fraction
+
 import pandas as pd
 import pytest
 
@@ -63,6 +65,12 @@ def test_a_checkpoint_holds_a_file_for_each_point(pcl, tmp_path):
         (["--vary", "rules=all", "--ties", "first"], "override --ties"),
         (["--vary", "rules=first"], "only 'all'"),
         (["--vary", "labels=absent.csv"], "absent.csv"),
+        (["--vary", "t=1,2"], "override --steps"),
+        (["--vary", "lam=0", "--max-states", 5], "--method exact"),
+        (["--vary", "lam=0", "--method", "exact", "--max-states", 5], "reached t"),
+        (["--vary", "lam=0", "--method", "float", "--epsilon", 1], "epsilon stops"),
+        (["--vary", "lam=0", "--map"], "--map needs"),
+        (["--vary", "lam=0", "--runs", 10**12], "limit"),
     ],
 )
 def test_bad_input_gets_one_line(pcl, arguments, message):
@@ -77,3 +85,29 @@ def test_the_output_suits_its_name_and_replaces_no_input(pcl, tmp_path):
     assert (list(tmp_path.iterdir()), truth.read_text()) == ([truth], "1,red\n")
     pcl(*arguments, "-o", tmp_path / "table.tsv")
     assert (tmp_path / "table.tsv").read_text().startswith("lam\tvertex\tclass\t")
+
+
+def test_an_exact_sweep_along_t_keeps_its_fractions(pcl, tmp_path):
+    arguments = ("sweep", "two-triangles", "--method", "exact", "--vary", "t=0:3:1", "--vertex", 2)
+    table = sweep(triangles(), None, {"t": range(4)}, method="exact", vertices=[2])
+    report = pcl(*arguments, "--json", "-o", tmp_path / "table.csv").json
+    assert (report["kind"], report["steps"]) == ("exact", None)
+    assert [Fraction(row["mean"]) for row in report["rows"]] == table["mean"].tolist()
+    assert pd.read_csv(tmp_path / "table.csv")["exact mean"].map(Fraction).tolist() == table["mean"].tolist()
+    assert "Sweep (exact)" in pcl(*arguments).out
+    pcl(*arguments, "-o", tmp_path / "table.tex")
+    assert r"\frac{1}{2}" in (tmp_path / "table.tex").read_text("utf-8")
+    assert "whole number" in pcl("sweep", "path", "--vary", "t=1.5").error
+
+
+@pytest.mark.parametrize(("more", "shown"), [([], "vertex 2"), (["--map"], "mean level")])
+def test_plot_draws_curves_or_a_map(pcl, tmp_path, more, shown):
+    grid = ("--vary", "lam=0,1", "--vary", "delta=0.1,1", "--vertex", 2)
+    assert pcl(*COMMAND, *grid, "--plot", tmp_path / "sweep.svg", *more).status == 0
+    assert shown in (tmp_path / "sweep.svg").read_text("utf-8")
+
+
+def test_a_plot_with_too_many_curves_is_refused_before_the_work(pcl, tmp_path):
+    arguments = ("--vary", "lam=0,1", "--plot", tmp_path / "sweep.png", "--checkpoint", tmp_path / "points")
+    assert "by --vertex and class" in pcl("sweep", "karate", *arguments).error
+    assert not list(tmp_path.iterdir())

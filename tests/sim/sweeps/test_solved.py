@@ -29,8 +29,8 @@ def solved(monkeypatch):
 
 @pytest.mark.parametrize(
     "model",
-    [tangle(), triangles(rules=Rules(ties="first"))],
-    ids=["teams", "rules"],
+    [tangle(), triangles(rules=Rules(ties="first")), path(4).replace(labels={}, starts=[0, 0])],
+    ids=["teams", "rules", "no homes"],
 )
 def test_each_figure_is_the_solvers(model):
     grid = {"t": [0, 3], "delta": ["0.07", "0.3", "0.6", 5]}
