@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 40
 _NOTABLE_VARIATION = 0.05
-_HEADINGS = {"total_variation": "total variation", "kolmogorov": "Kolmogorov", "p_value": "p-value"}
+_HEADINGS = {"kolmogorov": "Kolmogorov", "p_value": "p-value"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

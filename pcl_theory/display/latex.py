@@ -93,6 +93,7 @@ def tabular(header: Sequence[str], rows: tables.Rows, *, digits: int | None = No
     """Return a ``tabular`` that needs no package.
 
     Fractions are exact unless `digits` is given, and always as a value, vertex or class. None is a gap.
+    An underscore in a heading is a space.
     """
     if digits is not None:
         digits = as_count(digits, "digits", minimum=1)
@@ -103,7 +104,7 @@ def tabular(header: Sequence[str], rows: tables.Rows, *, digits: int | None = No
     lines += [
         f"\\begin{{tabular}}{{{''.join(sides)}}}",
         r"\hline",
-        _line(list(map(escape, header))),
+        _line([escape(name.replace("_", " ")) for name in header]),
         r"\hline",
     ]
     return "\n".join([*lines, *map(_line, body), r"\hline", r"\end{tabular}"])

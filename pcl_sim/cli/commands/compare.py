@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from pcl_sim.cli.options.common import BudgetOptions, Jobs, Json, Plot, Runs, Seed, Vertices
+from pcl_sim.cli.options.common import BudgetOptions, Digits, Jobs, Json, Output, Plot, Runs, Seed, Vertices
 from pcl_sim.cli.options.model import OptionalModelOptions, named_vertices
 from pcl_sim.cli.reports.output import note, print_json, print_model, progress_bar
+from pcl_sim.cli.reports.table_files import write_table
 from pcl_theory.problem.errors import InputValueError
 
 # With this Δ a particle is exhausted by two losses, so the example has jumps within its steps.
@@ -41,7 +42,15 @@ def command(
     repeats: Annotated[int | None, _option(min=2, show_default="8", help="Passes of the estimate.")] = None,
     alpha: Annotated[float, _option(metavar="RATE", help="The false-alarm rate.")] = 0.001,
     jobs: Jobs = 1,
+    output: Output = None,
+    digits: Digits = None,
     plot: Plot = None,
+    cdf: Annotated[
+        bool, _option("--cdf", metavar=None, help="Plot CDFs, which read better at a large T.")
+    ] = False,
+    residuals: Annotated[
+        bool, _option("--residuals", metavar=None, help="Plot the difference under each panel.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Test the simulator against the exact law; with no arguments, on an example.
@@ -54,16 +63,18 @@ def command(
 
     if repeats is not None and not estimated:
         raise InputValueError("--repeats belongs to --estimate")
+    if (cdf or residuals) and not plot:
+        raise InputValueError("--cdf and --residuals belong to --plot")
     if steps is None:
         steps = _DEFAULT_STEPS if options.graph else _EXAMPLE_STEPS
-    options.check_outputs({"--plot": plot})
+    options.check_outputs({"--output": output, "--plot": plot})
     alpha = checked_alpha(alpha)
     model = options.or_example(_EXAMPLE_GRAPH, delta=_EXAMPLE_DELTA).build()
     vertices = compared_vertices(model, named_vertices(model.vertices, vertex) if vertex else None)
     if not vertices:
         raise InputValueError("every vertex is labelled, so there is nothing to compare")
     given = {name: value for name, value in (("keep", keep), ("repeats", repeats)) if value is not None}
-    arguments = {**given, **budget.arguments()}
+    arguments = {**given, **budget.arguments(), "n_jobs": jobs}
     with progress_bar("Estimating" if estimated else "Solving") as progress:
         if estimated:
             theory = estimate(model, steps, seed=seed, progress=progress, **arguments)
@@ -81,6 +92,7 @@ def command(
             "raise --keep, or use --estimate",
             stacklevel=1,
         )
+    write_table(output, *comparison._table(), comparison._summary(), digits=digits or 3)
     if as_json:
         print_json(
             {
@@ -99,8 +111,13 @@ def command(
         from pcl_sim.plots import save_figure
         from pcl_sim.plots.comparison import MOST_PANELS
 
-        save_figure(comparison.plot(vertices=vertices if vertex else None), plot)
-        partial = not vertex and len(vertices) > MOST_PANELS
-        note(f"wrote {plot}" + f" ({MOST_PANELS} of the vertices; choose with --vertex)" * partial)
+        figure = comparison.plot(
+            vertices=vertices if vertex else None, kind="cdf" if cdf else "pmf", residuals=residuals
+        )
+        save_figure(figure, plot)
+        if not vertex and len(vertices) > MOST_PANELS:
+            note(f"wrote {plot} ({MOST_PANELS} of the vertices; choose with --vertex)")
+        else:
+            note(f"wrote {plot}")
     if not comparison.passed:
         raise typer.Exit(1)

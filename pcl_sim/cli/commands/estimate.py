@@ -4,13 +4,26 @@ from typing import Annotated, Any
 
 import typer
 
-from pcl_sim.cli.options.common import BudgetOptions, Json, Plot, Save, Seed, Steps, Vertices
+from pcl_sim.cli.options.common import (
+    BudgetOptions,
+    Digits,
+    Jobs,
+    Json,
+    Output,
+    Plot,
+    Save,
+    Seed,
+    Steps,
+    Vertices,
+)
 from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.reports.levels import (
     Bins,
+    Truth,
     check_plot,
     compute_levels,
     draw_levels,
+    read_truth,
     report_levels,
     save_result,
 )
@@ -28,6 +41,10 @@ def command(
     ] = 8,
     seed: Seed = 0,
     bins: Bins = None,
+    jobs: Jobs = 1,
+    truth: Truth = None,
+    output: Output = None,
+    digits: Digits = None,
     save: Save = None,
     plot: Plot = None,
     as_json: Json = False,
@@ -39,14 +56,26 @@ def command(
     """
     from pcl_theory import estimate
 
-    options.check_outputs({"--save": save, "--plot": plot})
+    options.check_outputs({"--output": output, "--save": save, "--plot": plot}, truth)
     model = options.build()
     check_plot(model, plot)
+    classes = read_truth(truth, options, model)
     vertices = chosen_vertices(model, vertex)
     settings: dict[str, Any] = {"keep": keep, "repeats": repeats, "seed": seed}
     with progress_bar("Estimating") as progress:
-        result = estimate(model, steps, progress=progress, **settings, **budget.arguments())
+        result = estimate(model, steps, n_jobs=jobs, progress=progress, **settings, **budget.arguments())
         compute_levels(result, model.unlabelled if plot else vertices)
+        accuracy = None if classes is None else result.accuracy(classes)
     save_result(result, save)
     draw_levels(result, plot)
-    report_levels(result, vertices, as_json=as_json, in_full=bool(vertex), bins=bins, **settings)
+    report_levels(
+        result,
+        vertices,
+        as_json=as_json,
+        in_full=bool(vertex),
+        bins=bins,
+        accuracy=accuracy,
+        output=output,
+        digits=digits,
+        **settings,
+    )

@@ -4,13 +4,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from pcl_sim.cli.options.common import BudgetOptions, Json, Plot, Save, Steps, Vertices
+from pcl_sim.cli.options.common import BudgetOptions, Digits, Jobs, Json, Output, Plot, Save, Steps, Vertices
 from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.reports.levels import (
     Bins,
+    Truth,
     check_plot,
     compute_levels,
     draw_levels,
+    read_truth,
     report_levels,
     save_result,
 )
@@ -34,7 +36,17 @@ def command(
     symbolic: Annotated[
         bool, typer.Option("--symbolic", help="Leave λ open: probabilities are polynomials in it.")
     ] = False,
+    no_symmetry: Annotated[
+        bool,
+        typer.Option(
+            "--no-symmetry", help="Keep apart the states that differ only in interchangeable vertices."
+        ),
+    ] = False,
     bins: Bins = None,
+    jobs: Jobs = 1,
+    truth: Truth = None,
+    output: Output = None,
+    digits: Digits = None,
     save: Save = None,
     plot: Plot = None,
     as_json: Json = False,
@@ -50,9 +62,10 @@ def command(
         raise InputValueError(
             "--symbolic leaves λ open, so leave out --lam, --keep, --plot and --arithmetic float"
         )
-    options.check_outputs({"--save": save, "--plot": plot})
+    options.check_outputs({"--output": output, "--save": save, "--plot": plot}, truth)
     model = options.build()
     check_plot(model, plot)
+    classes = read_truth(truth, options, model)
     if symbolic:
         import sympy
 
@@ -61,8 +74,28 @@ def command(
     arithmetic = arithmetic or ("float" if keep else "exact")
     with progress_bar("Solving") as progress:
         limits = budget.arguments()
-        solution = solve(model, steps, arithmetic=arithmetic, keep=keep, progress=progress, **limits)
+        solution = solve(
+            model,
+            steps,
+            arithmetic=arithmetic,
+            keep=keep,
+            symmetry=not no_symmetry,
+            n_jobs=jobs,
+            progress=progress,
+            **limits,
+        )
         compute_levels(solution, model.unlabelled if plot else vertices)
+        accuracy = None if classes is None else solution.accuracy(classes)
     save_result(solution, save)
     draw_levels(solution, plot)
-    report_levels(solution, vertices, as_json=as_json, in_full=bool(vertex), bins=bins, keep=keep)
+    report_levels(
+        solution,
+        vertices,
+        as_json=as_json,
+        in_full=bool(vertex),
+        bins=bins,
+        accuracy=accuracy,
+        output=output,
+        digits=digits,
+        keep=keep,
+    )

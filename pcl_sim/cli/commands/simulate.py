@@ -1,15 +1,25 @@
 """``pcl simulate``: the law of the levels from many runs."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pcl_sim.cli.options.cluster import Epsilon, Scheduler, Threads
-from pcl_sim.cli.options.common import Json, Plot, Runs, Save, Seed, Steps, Vertices
+from pcl_sim.cli.options.common import Digits, Json, Output, Plot, Runs, Save, Seed, Steps, Vertices
 from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
-from pcl_sim.cli.reports.levels import Bins, check_plot, draw_levels, report_levels, save_result
+from pcl_sim.cli.reports.levels import (
+    Bins,
+    Truth,
+    check_plot,
+    draw_levels,
+    read_truth,
+    report_levels,
+    save_result,
+)
 from pcl_sim.cli.reports.output import print_json, print_model, print_table, progress_bar
-from pcl_sim.files.faults import counted
+from pcl_sim.cli.reports.table_files import write_table
+from pcl_theory.display.tables import counted
 from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
@@ -29,6 +39,9 @@ def command(
     bins: Bins = None,
     jobs: Threads = None,
     scheduler: Scheduler = None,
+    truth: Truth = None,
+    output: Output = None,
+    digits: Digits = None,
     save: Save = None,
     plot: Plot = None,
     as_json: Json = False,
@@ -39,15 +52,16 @@ def command(
     """
     from pcl_sim.engine import on_scheduler, simulate, summarize
 
-    if summary and plot:
-        raise InputValueError("--plot needs the whole runs; leave out --summary")
+    if summary and (plot or truth):
+        raise InputValueError(f"{'--plot' if plot else '--truth'} needs the whole runs; leave out --summary")
     if summary and bins and not (as_json or save):
         raise InputValueError(
             "with --summary, the histograms of --bins go to --json or --save; add one of them"
         )
-    options.check_outputs({"--save": save, "--plot": plot})
+    options.check_outputs({"--output": output, "--save": save, "--plot": plot}, truth)
     model = options.build()
     check_plot(model, plot)
+    classes = read_truth(truth, options, model)
     vertices = chosen_vertices(model, vertex)
     with on_scheduler(scheduler), progress_bar("Simulating") as progress:
         settings: dict[str, Any] = {"runs": runs, "seed": seed, "epsilon": epsilon}
@@ -60,19 +74,36 @@ def command(
     mean_steps = result.mean_steps if summary else float(result.steps.mean())
     settings |= {"epsilon": result.epsilon, "mean_steps": mean_steps}
     if summary:
-        _report_summary(result, as_json, settings)
+        _report_summary(result, settings, output, digits, as_json=as_json)
     else:
         draw_levels(result, plot)
-        report_levels(result, vertices, as_json=as_json, in_full=bool(vertex), bins=bins, **settings)
+        accuracy = None if classes is None else result.accuracy(classes)
+        report_levels(
+            result,
+            vertices,
+            as_json=as_json,
+            in_full=bool(vertex),
+            bins=bins,
+            accuracy=accuracy,
+            output=output,
+            digits=digits,
+            **settings,
+        )
     if epsilon and not as_json:
         print(f"\nUnder the ε rule the mean number of steps was {mean_steps:,.6g}, of at most {steps:,}.")
 
 
-def _report_summary(summary: "Summary", as_json: bool, settings: dict[str, Any]) -> None:
+def _report_summary(
+    summary: "Summary", settings: dict[str, Any], output: Path | None, digits: int | None, *, as_json: bool
+) -> None:
     from pcl_sim.engine.summary import figure_columns, name_columns
 
     figures = {name: column.tolist() for name, column in figure_columns(summary).items()}
     columns = {**name_columns(summary.vertices, summary.model.classes), **figures}
+    title = f"Team levels and predictions at t = {summary.t} (simulated, {counted(summary.runs, 'run')})"
+    write_table(
+        output, list(columns), zip(*columns.values(), strict=True), title, digits=digits, kind=summary.kind
+    )
     if as_json:
         if summary.histograms is not None:
             columns["histogram"] = summary.histograms.reshape(-1, summary.histograms.shape[2]).tolist()
@@ -82,5 +113,4 @@ def _report_summary(summary: "Summary", as_json: bool, settings: dict[str, Any])
         )
     else:
         print_model(summary.model)
-        title = f"Team levels and predictions at t = {summary.t} (simulated, {counted(summary.runs, 'run')})"
         print_table(list(columns), zip(*columns.values(), strict=True), title)

@@ -1,7 +1,6 @@
 """Options that several commands have. Each command gives its own default: ``steps: Steps = 6``."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,13 +24,20 @@ def _writable(path: Path | None) -> Path | None:
     return path
 
 
-def _ending_in(*suffixes: str) -> Callable[[Path | None], Path | None]:
-    def check(path: Path | None) -> Path | None:
-        if path is not None and path.suffix.lower() not in suffixes:
-            raise typer.BadParameter(f"{path} must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}")
-        return _writable(path)
+def _figure(path: Path | None) -> Path | None:
+    if path is not None:
+        from pcl_sim.plots.saving import figure_format
 
-    return check
+        figure_format(path)
+    return _writable(path)
+
+
+def _table(path: Path | None) -> Path | None:
+    if path is not None:
+        from pcl_sim.files.text import check_text_name
+
+        check_text_name(path)
+    return _writable(path)
 
 
 Steps = Annotated[int, typer.Option("--steps", "-t", min=0, metavar="T", help="The number of steps, t.")]
@@ -48,7 +54,7 @@ Plot = Annotated[
     typer.Option(
         "--plot",
         metavar="FILE",
-        callback=_ending_in(".eps", ".pgf", ".png", ".svg", ".pdf"),
+        callback=_figure,
         help="Draw a figure: .png, .svg, .pdf, .eps or .pgf.",
     ),
 ]
@@ -58,8 +64,8 @@ Output = Annotated[
         "--output",
         "-o",
         metavar="FILE",
-        callback=_ending_in(".csv", ".tsv", ".tex"),
-        help="Write the table: .csv, .tsv, or .tex for LaTeX.",
+        callback=_table,
+        help="Write the table as CSV, or as LaTeX if FILE ends in .tex.",
     ),
 ]
 Digits = Annotated[

@@ -16,11 +16,13 @@ def write_table(
     title: str = "",
     *,
     digits: int | None = None,
+    kind: str | None = None,
 ) -> None:
     """Write a table whole or not at all, if there is a `path`: LaTeX if it ends in .tex, and else CSV.
 
     Cells are text, numbers, polynomials, tuples, or None for an empty one. `title` and `digits` serve
-    LaTeX. In CSV, a column with fractions is written as floats, and again at the end as "exact NAME".
+    LaTeX. In CSV, a column with fractions is written as floats, and again at the end as "exact_NAME";
+    the last column is the `kind` of result, if that is given.
     """
     if path is None:
         return
@@ -32,13 +34,16 @@ def write_table(
         with atomic_path(path) as temporary:
             temporary.write_text(tabular(header, rows, digits=digits, comment=title) + "\n", encoding="utf-8")
     else:
-        write_csv(path, *_for_spreadsheets(list(header), list(rows)))
+        header, rows = _for_spreadsheets(list(header), list(rows))
+        if kind is not None:
+            header, rows = [*header, "kind"], [[*row, kind] for row in rows]
+        write_csv(path, header, rows)
     note(f"wrote {path}")
 
 
 def _for_spreadsheets(header: list[str], rows: list[Sequence[Any]]) -> tuple[list[str], list[list[Any]]]:
     exact = [i for i in range(len(header)) if any(isinstance(row[i], Fraction) for row in rows)]
-    return [*header, *(f"exact {header[i]}" for i in exact)], [
+    return [*header, *(f"exact_{header[i]}" for i in exact)], [
         [*map(_plain, row, header), *(None if row[i] is None else tables.value_text(row[i]) for i in exact)]
         for row in rows
     ]
