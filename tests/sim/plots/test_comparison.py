@@ -1,12 +1,15 @@
 import io
+import math
 
 import networkx as nx
 import pytest
 from matplotlib import pyplot
+from matplotlib.colors import to_hex
 from matplotlib.container import BarContainer
 
 from pcl_sim import compare, simulate
 from pcl_theory import Model, estimate, solve
+from pcl_theory.display.drawing import class_colours
 from tests.examples import path, triangles
 
 MODEL = triangles(delta="1/4")
@@ -110,3 +113,22 @@ def test_bad_arguments_open_no_figure(options, message):
 def test_too_few_axes():
     with pytest.raises(ValueError, match="2 panels need as many axes, not 1"):
         report().plot(pyplot.gca(), vertices=[1, 2])
+
+
+def test_residuals_are_the_sample_minus_the_theory():
+    comparison = report()
+    exact, simulated = (side.domination(2) for side in (comparison.theory, comparison.sample))
+    _, below = comparison.plot(vertices=[2], residuals=True).axes
+    assert list(below.lines[0].get_ydata()) == pytest.approx([simulated.prob(x) - exact[x] for x in exact])
+    above, below = comparison.plot(vertices=[2], kind="cdf", residuals=True).axes
+    gap, limit = below.lines[:2]
+    assert abs(gap.get_ydata()).max() == pytest.approx(comparison.vertices[2].kolmogorov)
+    assert limit.get_ydata()[0] == pytest.approx(math.sqrt(math.log(2 * 4 / 0.001) / (2 * 2000)))
+    assert (len(above.lines), len(above.collections)) == (2, 1)
+
+
+def test_the_theory_has_the_colour_of_the_particles_class():
+    comparison = report()
+    for particle, colour in enumerate(class_colours(["red", "blue"])):
+        bars, _ = bars_and_points(comparison.plot(vertices=[2], particle=particle).axes[0])
+        assert to_hex(bars[0].get_edgecolor()) == colour.lower()
