@@ -1,5 +1,6 @@
 """Figures as files."""
 
+import glob
 import os
 import shutil
 from collections.abc import Callable
@@ -73,8 +74,17 @@ def save_figure(
                 raise InputValueError(
                     f"TeX could not set the figure's text; try PDF. {_cause(error)}"
                 ) from error
-            for picture in temporary.parent.glob("*-img*.png") if suffix == "pgf" else ():
-                shutil.move(picture, Path(path).with_name(picture.name))  # PGF keeps pixels beside it
+            if suffix == "pgf":
+                _complete_pgf(temporary, Path(path))
+
+
+def _complete_pgf(temporary: Path, path: Path) -> None:
+    """Define the one macro that matplotlib leaves to the document, and keep the pixels that lie beside it."""
+    if temporary.is_file():  # not a pipe
+        title, rest = temporary.read_bytes().split(b"\n", 1)
+        temporary.write_bytes(b"\n".join([title, rb"\providecommand{\mathdefault}[1]{#1}%", rest]))
+    for picture in temporary.parent.glob(f"{glob.escape(temporary.stem)}-img*.png"):
+        shutil.move(picture, path.with_name(picture.name))
 
 
 def _tex_program() -> str:

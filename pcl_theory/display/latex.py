@@ -25,10 +25,11 @@ _COMMANDS = (
     "tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega leq geq "
     "neq approx pm times to infty in subseteq lceil rceil lfloor rfloor cdot"
 )
+_IN_MATH = {ord(sign): f"\\{name}" for sign, name in zip(_SYMBOLS, _COMMANDS.split(), strict=True)}
 _ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "#$%&_{}"},
-        **{sign: f"\\ensuremath{{\\{name}}}" for sign, name in zip(_SYMBOLS, _COMMANDS.split(), strict=True)},
+        **{chr(sign): f"\\ensuremath{{{command}}}" for sign, command in _IN_MATH.items()},
         **{digit: f"\\ensuremath{{^{unicodedata.digit(digit)}}}" for digit in "⁰¹²³⁴⁵⁶⁷⁸⁹"},
         **{digit: f"\\ensuremath{{_{unicodedata.digit(digit)}}}" for digit in "₀₁₂₃₄₅₆₇₈₉"},
         "\\": r"\textbackslash{}",
@@ -131,6 +132,8 @@ def _law_rows(law: "Distribution") -> tuple[list[str], list[list[Any]]]:
 
 def _line(cells: list[str]) -> str:
     line = " & ".join(cells) + r" \\"
+    if r"\frac" in line:
+        line += "[3pt]"  # or the fractions of two rows touch
     # The end of the line above would take [ or * for its own argument.
     return f"{{}}{line}" if line.lstrip().startswith(("[", "*")) else line
 
@@ -169,10 +172,9 @@ def _figure(number: Any, digits: int | None, heading: str) -> str:
         return _formula(Fraction(number))
     if not isinstance(number, Fraction) and not math.isfinite(number):
         return {math.inf: r"\infty", -math.inf: r"-\infty"}.get(number, "-")
-    digits = digits or _FLOAT_DIGITS
-    if heading.endswith("error"):
-        digits = min(digits, 2)
-    return _decimal(tables.rounded(number, digits, tables.rounding_of(heading)), digits)
+    places = min(digits or _FLOAT_DIGITS, 2) if heading.endswith("error") else digits or _FLOAT_DIGITS
+    rounded = tables.rounded(number, places, tables.rounding_of(heading))
+    return _decimal(rounded if digits else rounded.normalize(), places)
 
 
 def _decimal(number: decimal.Decimal, digits: int) -> str:
@@ -194,11 +196,18 @@ def _formula(number: Any) -> str:
 
 @functools.cache
 def _printer() -> Any:
-    """Sympy's printer, which by itself fails on integers of thousands of digits."""
+    """Sympy's printer, which by itself fails on integers of thousands of digits, and leaves λ as it is."""
     from sympy.printing.latex import LatexPrinter
 
     class Printer(LatexPrinter):
         def _print_Rational(self, number: Any) -> str:
             return _formula(Fraction(int(number.p), int(number.q)))
+
+        def _print_Symbol(self, symbol: Any, style: str = "plain") -> str:
+            return (
+                _IN_MATH[ord(symbol.name)]
+                if symbol.name in set(_SYMBOLS)
+                else super()._print_Symbol(symbol, style)
+            )
 
     return Printer()

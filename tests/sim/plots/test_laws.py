@@ -147,6 +147,7 @@ def test_pgf_escapes_names_in_legends_and_ticks(tmp_path):
     save_figure(ax, tmp_path / "a.pgf")
     text = (tmp_path / "a.pgf").read_text()
     assert r"\ensuremath{\lambda} \& 5\%" in text and r"a\#b" in text
+    assert r"\providecommand{\mathdefault}" in text  # the ticks of a log axis use it
     assert legend(ax) == ["λ & 5%"]
 
 

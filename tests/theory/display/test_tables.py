@@ -41,7 +41,7 @@ def test_latex_has_fractions_or_digits_and_rounds_bounds_outwards():
     assert r"$\frac{1}{2}$ & $\frac{2}{3}$ \\" in EXACT.to_latex()
     assert r"$\frac{1}{2}$ & $0.667$ \\" in EXACT.to_latex(digits=3)
     assert r"$1$ & $0.1$ & $0.34$ \\" in BOUNDED.to_latex(digits=2)
-    assert r"1.50000 \times 10^{-9}" in latex(Distribution({1: 1.5e-9}, "float"))
+    assert r"1.5 \times 10^{-9}" in latex(Distribution({1: 1.5e-9}, "float"))
     with pytest.raises(ValueError, match="digits"):
         EXACT.to_latex(digits=0)
 
@@ -49,6 +49,7 @@ def test_latex_has_fractions_or_digits_and_rounds_bounds_outwards():
 def test_names_stay_text_in_latex():
     text = Distribution({"[a]_%&#": F(1, 2), "λ<\\b": F(1, 2)}).to_latex()
     assert r"{}[a]\_\%\&\# &" in text
+    assert latex(sympy.Poly(sympy.Symbol("λ") ** 2)) == r"\lambda^{2}"
     assert r"\ensuremath{\lambda}\textless{}\textbackslash{}b &" in text
 
 
