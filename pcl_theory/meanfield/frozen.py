@@ -75,9 +75,8 @@ class FrozenChains:
         for start in model.starts:
             if counts[start] and not self.reachable[start].any():
                 self.initial_levels[start] = np.divide(counts[start], sum(counts[start]))
-        self._factored = (
-            size <= _MOST_FACTORED_VERTICES or _bandwidth(model.adjacency) <= _WIDEST_FACTORED_BAND
-        )
+        self._banded = _bandwidth(model.adjacency) <= _WIDEST_FACTORED_BAND
+        self._factored = self._banded or size <= _MOST_FACTORED_VERTICES
 
     def first_state(self, particle: int) -> int:
         """Return the state that a particle starts in (eq. 13)."""
@@ -140,7 +139,7 @@ class FrozenChains:
         near = guess[states] + np.finfo(float).eps / len(states)
         law = np.zeros(len(guess))
         if self._factored:
-            law[states] = stationary.by_factoring(within, near / near.sum())
+            law[states] = stationary.by_factoring(within, near / near.sum(), banded=self._banded)
         else:
             law[states] = stationary.by_iterating(within, near / near.sum(), tolerance)
         return law

@@ -3,11 +3,15 @@
 A chain is given by `matrix`, the transpose of its transition matrix, with no stored zeros.
 """
 
+import threading
+from concurrent.futures import Future
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
 _SHIFT = 1e-14
+_SMALL_CHAIN = 2000  # states
 _MOST_KRYLOV_RESTARTS = 200
 
 
@@ -25,13 +29,33 @@ def closed_classes(matrix: sparse.csr_array, start: int) -> list[np.ndarray]:
     return [np.flatnonzero(classes == closed) for closed in np.flatnonzero(entered)]
 
 
-def by_factoring(matrix: sparse.csr_array, guess: np.ndarray) -> np.ndarray:
+def by_factoring(matrix: sparse.csr_array, guess: np.ndarray, *, banded: bool) -> np.ndarray:
     """Return the stationary law of an irreducible chain, by sparse LU and inverse iteration.
 
     No state's probability is pinned, so it does not matter that some are vanishingly small.
+    `banded` says that the graph is long and narrow.
     """
+    small = len(guess) <= _SMALL_CHAIN
+    # The first ordering is the faster, but pivoting can fill its factors if the graph is not narrow.
+    ordering = "MMD_AT_PLUS_A" if small or banded else "COLAMD"
+    if small:
+        return _inverse_iteration(matrix, guess, ordering)
+    # A large factoring is one long call that hears no Ctrl-C, so this thread only waits for it.
+    law: Future[np.ndarray] = Future()
+
+    def work() -> None:
+        try:
+            law.set_result(_inverse_iteration(matrix, guess, ordering))
+        except Exception as error:
+            law.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return law.result()
+
+
+def _inverse_iteration(matrix: sparse.csr_array, guess: np.ndarray, ordering: str) -> np.ndarray:
     shifted = sparse.eye_array(len(guess), format="csr") * (1 + _SHIFT) - matrix
-    factors = linalg.splu(shifted.T, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0.1)
+    factors = linalg.splu(shifted.T, permc_spec=ordering, diag_pivot_thresh=0.1)
     law = guess
     for _ in range(2):
         law = factors.solve(law, trans="T")

@@ -11,7 +11,7 @@ import sympy
 
 from pcl_theory import Dynamics, Model, Rules, chain, long_run, solve
 from pcl_theory.chain.equations import next_energy
-from pcl_theory.meanfield import frozen, search, stability
+from pcl_theory.meanfield import frozen, search, stability, stationary
 from pcl_theory.statements import energy_domain
 from tests.examples import every_rule_set, path, tangle, triangles
 
@@ -138,6 +138,13 @@ def test_chance_chooses_among_sinks_and_a_transient_vertex_is_left_open():
 def test_exhaustion_that_is_vanishingly_rare_does_no_harm():
     coarse, fine = (long_run(triangles(delta=Fraction(1, n)), searches=1)[0] for n in (50, 1000))
     assert fine.levels == pytest.approx(coarse.levels, abs=1e-6)
+
+
+def test_a_large_chain_is_factored_to_the_same_law(monkeypatch):
+    model = Model(nx.karate_club_graph(), {0: "red", 33: "blue"}, delta="1/4")
+    [small] = long_run(model, searches=1)
+    monkeypatch.setattr(stationary, "_SMALL_CHAIN", 0)
+    assert long_run(model, searches=1)[0].levels == pytest.approx(small.levels, abs=1e-8)
 
 
 def test_searches_that_do_not_converge_are_reported_and_not_listed(monkeypatch):
