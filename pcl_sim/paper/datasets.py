@@ -3,7 +3,6 @@
 import functools
 import importlib.util
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy import io, sparse
@@ -35,7 +34,7 @@ def chapelle_folder() -> Path:
 
 
 @functools.cache
-def chapelle(name: str) -> tuple[Any, np.ndarray]:
+def chapelle(name: str) -> tuple[np.ndarray | sparse.csr_array, np.ndarray]:
     """Return a set's features and its classes, numbered from 0 so that none is taken for unlabelled."""
     data = io.loadmat(chapelle_folder() / f"data{CHAPELLE[name]}.mat", spmatrix=False)
     X = data["X"].tocsr() if sparse.issparse(data["X"]) else np.ascontiguousarray(data["X"])
@@ -67,14 +66,14 @@ def letter(path: PathLike | None) -> tuple[np.ndarray, np.ndarray]:
     return np.asarray(X, dtype=float), np.unique(letters, return_inverse=True)[1]
 
 
-def random_split(classes: np.ndarray, n_labels: int, seed: Any) -> np.ndarray:
+def random_split(classes: np.ndarray, n_labels: int, seed: int) -> np.ndarray:
     """Return `n_labels` rows drawn at random, among them one of every class."""
     rows = np.random.default_rng(seed).permutation(len(classes))
     firsts = np.unique(classes[rows], return_index=True)[1]
     return np.concatenate([rows[firsts], np.delete(rows, firsts)])[: max(n_labels, len(firsts))]
 
 
-def balanced_split(classes: np.ndarray, per_class: int, seed: Any) -> np.ndarray:
+def balanced_split(classes: np.ndarray, per_class: int, seed: int) -> np.ndarray:
     """Return `per_class` rows of every class, drawn at random."""
     rows = np.random.default_rng(seed).permutation(len(classes))
     return np.concatenate([rows[classes[rows] == label][:per_class] for label in np.unique(classes)])

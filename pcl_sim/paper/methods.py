@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse import csgraph
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.semi_supervised import LabelPropagation, LabelSpreading
 
 from pcl_sim.engine import Summary, summarize
 from pcl_sim.learn import ParticleCompetitionClassifier
+from pcl_sim.learn.aliases import Matrix
 from pcl_sim.learn.classifier import DEFAULT_RULES
 from pcl_sim.learn.neighbours import NeighbourGraph
 from pcl_sim.learn.workload import PAPER_MOVES_PER_VERTEX, steps_for
@@ -47,7 +49,7 @@ def error(predicted: np.ndarray, classes: np.ndarray, labelled: np.ndarray) -> f
     return 100 * float(np.delete(predicted != classes, labelled).mean())
 
 
-def peer_predictions(peer: str, X: Any, y: np.ndarray) -> np.ndarray:
+def peer_predictions(peer: str, X: np.ndarray | sparse.csr_array, y: np.ndarray) -> np.ndarray:
     """Return a peer's class for each row of features, from y with -1 for unlabelled."""
     if peer == "1-NN":
         return KNeighborsClassifier(1).fit(X[y >= 0], y[y >= 0]).predict(X)
@@ -55,7 +57,9 @@ def peer_predictions(peer: str, X: Any, y: np.ndarray) -> np.ndarray:
     return method(kernel="knn", n_neighbors=NEIGHBOURS).fit(X, y).transduction_
 
 
-def graph_peer_predictions(peer: str, graph: Any, y: np.ndarray, **parameters: Any) -> np.ndarray:
+def graph_peer_predictions(
+    peer: str, graph: sparse.csr_array, y: np.ndarray, **parameters: Any
+) -> np.ndarray:
     """Return a peer's class for each vertex of a graph. Like the others, 1-NN gives 0 to those cut off."""
     if peer == "1-NN":
         options = {"unweighted": True, "min_only": True, "return_predecessors": True}
@@ -73,7 +77,9 @@ def same_graph_predictions(fitted: ParticleCompetitionClassifier, y: np.ndarray)
     return spread[fitted.vertices_]
 
 
-def table_errors(X: Any, classes: np.ndarray, labelled: np.ndarray, seed: int) -> dict[str, float]:
+def table_errors(
+    X: np.ndarray | sparse.csr_array, classes: np.ndarray, labelled: np.ndarray, seed: int
+) -> dict[str, float]:
     """Return the errors of our default and of the peers on a table of features."""
     y = partly_labelled(classes, labelled)
     fitted = ParticleCompetitionClassifier(n_jobs=1, random_state=seed).fit(X, y)
@@ -86,7 +92,12 @@ def table_errors(X: Any, classes: np.ndarray, labelled: np.ndarray, seed: int) -
 
 
 def graph_error(
-    method: str, graph: Any, classes: np.ndarray, labelled: np.ndarray, seed: int, **parameters: Any
+    method: str,
+    graph: sparse.csr_array,
+    classes: np.ndarray,
+    labelled: np.ndarray,
+    seed: int,
+    **parameters: Any,
 ) -> float:
     """Return the error on a graph of one run under the paper's rules, of our default, or of a peer."""
     if method == PAPER:
@@ -98,12 +109,14 @@ def graph_error(
     return error(ours.fit(graph, y).transduction_, classes, labelled)
 
 
-def plain_graph(X: Any, k: int) -> Any:
+def plain_graph(X: Matrix, k: int) -> sparse.csr_array:
     """Return the paper's graph: rows are joined if either is among the other's k nearest."""
     return NeighbourGraph(X, k).adjacency
 
 
-def paper_model(graph: Any, classes: np.ndarray, labelled: np.ndarray, **parameters: Any) -> Model:
+def paper_model(
+    graph: sparse.csr_array, classes: np.ndarray, labelled: np.ndarray, **parameters: Any
+) -> Model:
     """Return the model under the paper's rules, with a particle on each `labelled` vertex."""
     return Model(graph, dict(zip(labelled.tolist(), classes[labelled].tolist(), strict=True)), **parameters)
 

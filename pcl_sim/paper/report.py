@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -81,11 +81,13 @@ def markdown_table(table: pd.DataFrame, decimals: int = 2) -> str:
     | b | – |
     """
 
-    def line(cells: Iterable[Any]) -> str:
-        texts = (
-            "–" if pd.isna(c) else f"{c:.{decimals}f}" if isinstance(c, float) else str(c) for c in cells
-        )
-        return f"| {' | '.join(texts)} |"
+    def text(cell: object) -> str:
+        if pd.isna(cell):
+            return "–"
+        return f"{cell:.{decimals}f}" if isinstance(cell, float) else str(cell)
+
+    def line(cells: Iterable[object]) -> str:
+        return f"| {' | '.join(map(text, cells))} |"
 
     flat = table.reset_index()
     rule = "|---" * flat.shape[1] + "|"

@@ -1,9 +1,9 @@
 """Tables IV and V: errors on Chapelle's seven sets, with 10 and 100 labels."""
 
 import functools
-from typing import Any
 
 import pandas as pd
+from scipy import sparse
 
 from pcl_sim.paper import datasets, printed
 from pcl_sim.paper.findings import TOLERANCE, TOLERANCE_CHOICE, Finding, error_checks
@@ -66,6 +66,6 @@ def classify(name: str, n_labels: int, split: int, runs: int, seed: int) -> Rows
 
 
 @functools.cache
-def chapelle_graph(name: str, k: int) -> Any:
+def chapelle_graph(name: str, k: int) -> sparse.csr_array:
     """Return the paper's graph of a set."""
     return plain_graph(datasets.chapelle(name)[0], k)
