@@ -28,7 +28,7 @@ _SUPPORT = Support("limit_shares", **SUPPORTED_RULES)
 class LimitShares:
     """Simulated runs, each matched with the nearest mean-field limit.
 
-    Attributes
+    Parameters
     ----------
     sample : Sample
         The runs.

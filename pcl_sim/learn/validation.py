@@ -121,7 +121,7 @@ class LabelledKFold(BaseCrossValidator):
 class Holdout(NamedTuple):
     """What `holdout_accuracy` measured.
 
-    Attributes
+    Parameters
     ----------
     accuracy : float
         The share of the hidden labels that were predicted.

@@ -18,7 +18,7 @@ _MOST_NAMES = 10
 class Limit:
     """One fixed point of the mean-field dynamics.
 
-    Attributes
+    Parameters
     ----------
     model : Model
         The model whose limit this is.
@@ -165,7 +165,7 @@ class Limit:
 class Limits(Sequence[Limit]):
     """The limits that were found, stable ones first. The list may be incomplete.
 
-    Attributes
+    Parameters
     ----------
     model : Model
         The model whose limits these are.
