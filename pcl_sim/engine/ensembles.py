@@ -227,7 +227,7 @@ def _kept_runs(plan: Plan, runs: int, n_jobs: int | None, progress: Progress | N
     with closing(run_blocks(plan, runs, n_jobs, progress)) as blocks:
         first = next(blocks)
         _check_memory(runs, sum(part.nbytes for part in first) * n_records // len(first.steps))
-        return Records.joined([first, *blocks])
+        return Records.joined(itertools.chain([first], blocks), n_records)
 
 
 def _check_memory(runs: int, size: int) -> None:

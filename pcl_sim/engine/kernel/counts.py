@@ -106,11 +106,12 @@ def count_arrivals(
 ) -> Any:
     """Eq. 11: count the arrivals from particle `first` on; return the one at which the pool ran short."""
     vertex_data, visited = state.vertex_data, uint64(state.counters[at.VISITED])
-    pool_limit = (
-        len(state.pool) - 2 * len(vertex_data) - 8 * parameters.n_columns - 32
-    )  # the most that one arrival takes
-    particle = uint64(first)
-    while particle < uint64(len(state.sites)) and state.counters[at.POOL_USED] <= pool_limit:
+    most_per_arrival = 2 * len(vertex_data) + 8 * parameters.n_columns + 32
+    pool_limit = len(state.pool) - most_per_arrival
+    particle, end = uint64(first), uint64(len(state.sites))
+    if state.counters[at.POOL_USED] > pool_limit:
+        return int64(first)
+    while particle < end:
         vertex, column = state.sites[particle], parameters.columns[particle]
         particle += uint64(1)
         unlabelled = int64(vertex_data[vertex, at.TERRITORY_INDEX] != LABELLED)
@@ -135,6 +136,10 @@ def count_arrivals(
             vertex_data[vertex, at.OWNER] = new
             if parameters.has_territories:
                 _change_owner(state, vertex, old, new)
+                if state.counters[at.POOL_USED] > pool_limit:
+                    break
+        if sparse is not None and state.counters[at.POOL_USED] > pool_limit:
+            break
     state.counters[at.VISITED] = visited
     return int64(particle)
 

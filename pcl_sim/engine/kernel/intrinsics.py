@@ -8,6 +8,7 @@ from typing import Any
 
 import numba
 from llvmlite import ir
+from numba.core import cgutils
 from numpy import int64, uint64
 
 from pcl_sim.engine.kernel.layout import LANES, TOTAL
@@ -67,66 +68,87 @@ def lowest_bit(typing_context: Any, bits: Any) -> Any:
 
 
 @intrinsic
-def accumulate_preferences(
-    typing_context: Any,
-    rows: Any,
-    field: Any,
-    heads: Any,
-    weights: Any,
-    live: Any,
-    scale: Any,
-    mass: Any,
-    out: Any,
-) -> Any:
-    """Write LANES cumulative sums of preferences to `out`, starting from `mass`, and return the last.
-
-    The preference of lane i is ``rows[heads[i], field] / rows[heads[i], TOTAL] * scale * weights[i]``,
-    or 0 from lane `live` on. `heads`, `weights` and `out` are pairs of an array and lane 0's index.
-    """
+def is_by_column(typing_context: Any, matrix: Any) -> Any:
+    """Whether a matrix is in Fortran's order. It is a constant, so the other order's code is dropped."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        rows, field, heads, weights, live, scale, mass, out = arguments
-        heads, weights, out = (_address(context, builder, signature.args[i], arguments[i]) for i in (2, 3, 7))
-        table = context.make_array(signature.args[0])(context, builder, rows)
-        width = builder.extract_value(table.shape, 1)
-        lanes, zeros = ir.VectorType(_WORD, LANES)(list(range(LANES))), _FLOATS([0.0] * LANES)
-        alive = builder.icmp_signed("<", lanes, _vector(builder, [live] * LANES))
-        vertices = [builder.zext(builder.load(builder.gep(heads, [_WORD(i)])), _WORD) for i in range(LANES)]
-        offsets = [builder.mul(vertex, width) for vertex in vertices]
-        columns = [_hidden(builder, builder.gep(table.data, [at])) for at in (field, _WORD(TOTAL))]
-        counts, totals = (
-            builder.sitofp(
-                _vector(builder, [builder.load(builder.gep(first, [at])) for at in offsets]), _FLOATS
-            )
-            for first in columns
-        )
-        sums = builder.fmul(builder.fdiv(counts, totals), _vector(builder, [scale] * LANES))
-        sums = builder.fmul(sums, builder.load(builder.bitcast(weights, _FLOATS.as_pointer()), align=8))
-        sums = builder.select(alive, sums, zeros)
-        for power in range(LANES.bit_length() - 1):
-            behind = [lane - 2**power if lane >= 2**power else LANES for lane in range(LANES)]
-            sums = builder.fadd(
-                sums, builder.shuffle_vector(sums, zeros, ir.VectorType(_INDEX, LANES)(behind))
-            )
-        sums = builder.fadd(sums, _vector(builder, [mass] * LANES))
-        builder.store(sums, builder.bitcast(out, _FLOATS.as_pointer()), align=8)
-        return builder.extract_element(sums, _INDEX(LANES - 1))
+        return _BIT(matrix.layout == "F")
 
-    whole, real = numba.int64, numba.float64
-    return real(rows, whole, heads, weights, whole, real, real, out), generate
+    return numba.boolean(matrix), generate
 
 
 @intrinsic
-def count_up_to(typing_context: Any, sums: Any, point: Any) -> Any:
-    """How many of LANES floats are at most `point`; `sums` is an array and the index of the first."""
+def add_preferences(
+    typing_context: Any, rows: Any, field: Any, heads: Any, weights: Any, factors: Any, sums: Any, out: Any
+) -> Any:
+    """Add a preference to each of LANES `sums`, and write the results to `out`.
+
+    That of lane i is ``rows[heads[i], field] / rows[heads[i], TOTAL] * factors[i] * weights[i]``. The last
+    five arguments are pairs of an array and the index of lane 0.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = _address(context, builder, signature.args[0], arguments[0])
-        values = builder.load(builder.bitcast(first, _FLOATS.as_pointer()), align=8)
-        flags = builder.fcmp_ordered("<=", values, _vector(builder, [arguments[1]] * LANES))
-        return builder.ctpop(builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _WORD))
+        heads, weights, factors, sums, out = (
+            _address(context, builder, signature.args[i], arguments[i]) for i in range(2, 7)
+        )
+        table = context.make_array(signature.args[0])(context, builder, arguments[0])
+        height, width = cgutils.unpack_tuple(builder, table.shape)
+        row_stride, field_stride = (
+            (_WORD(1), height) if signature.args[0].layout == "F" else (width, _WORD(1))
+        )
+        vertices = [builder.zext(builder.load(builder.gep(heads, [_WORD(i)])), _WORD) for i in range(LANES)]
+        offsets = [builder.mul(vertex, row_stride) for vertex in vertices]
 
-    return numba.uint64(sums, numba.float64), generate
+        def gathered(field: Any) -> Any:
+            first = _hidden(builder, builder.gep(table.data, [builder.mul(field, field_stride)]))
+            values = [builder.load(builder.gep(first, [offset])) for offset in offsets]
+            return builder.sitofp(_vector(builder, values), _FLOATS)
+
+        levels = builder.fdiv(gathered(arguments[1]), gathered(_WORD(TOTAL)))
+        preferences = builder.fmul(builder.fmul(levels, _load(builder, factors)), _load(builder, weights))
+        _store(builder, builder.fadd(_load(builder, sums), preferences), out)
+        return context.get_dummy_value()
+
+    return numba.void(rows, numba.int64, heads, weights, factors, sums, out), generate
+
+
+@intrinsic
+def accumulate(typing_context: Any, values: Any, out: Any) -> Any:
+    """Write the cumulative sums of LANES floats, and return the last. Both arguments are (array, index)."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values, out = (_address(context, builder, signature.args[i], arguments[i]) for i in range(2))
+        sums, zeros = _load(builder, values), _FLOATS([0.0] * LANES)
+        for power in range(LANES.bit_length() - 1):
+            # In each block of 2^(power + 1) lanes, the upper half gains the last sum of the lower half.
+            sources = [(lane >> power << power) - 1 if lane >> power & 1 else LANES for lane in range(LANES)]
+            gains = builder.shuffle_vector(sums, zeros, ir.VectorType(_INDEX, LANES)(sources))
+            sums = builder.fadd(sums, gains, flags=["nsz"])
+        _store(builder, sums, out)
+        return builder.extract_element(sums, _INDEX(LANES - 1))
+
+    return numba.float64(values, out), generate
+
+
+@intrinsic
+def first_above(typing_context: Any, values: Any, point: Any) -> Any:
+    """The first of LANES floats that exceeds `point`, or else the last; `values` is (array, index)."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = _load(builder, _address(context, builder, signature.args[0], arguments[0]))
+        flags = builder.fcmp_ordered(">", values, _vector(builder, [arguments[1]] * LANES))
+        bits = builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _WORD)
+        return builder.cttz(builder.or_(bits, _WORD(1 << (LANES - 1))), _BIT(1))
+
+    return numba.uint64(values, numba.float64), generate
+
+
+def _load(builder: Any, address: Any) -> Any:
+    return builder.load(builder.bitcast(address, _FLOATS.as_pointer()), align=8)
+
+
+def _store(builder: Any, floats: Any, address: Any) -> None:
+    builder.store(floats, builder.bitcast(address, _FLOATS.as_pointer()), align=8)
 
 
 def _hidden(builder: Any, value: Any) -> Any:

@@ -27,6 +27,7 @@ FINISHED, PAUSED, POOL_FULL, RECORDS_FULL = range(4)
 ENERGY_STEP = 3
 HUB_DEGREE = 64
 LANES = 8  # the arcs that a scan takes at once
+SCAN_ROOM = 1024  # the sums that scans write before any is used
 
 
 class GraphArrays(NamedTuple):
@@ -59,7 +60,8 @@ class KernelParameters(NamedTuple):
     energy_before: bool
     has_territories: bool
     unvisited_owner: int
-    rounds: int  # of rejection, before a scan
+    rounds: int  # of rejection, before a scan,
+    rounds_from: int  # from this step on
     stops: bool  # by the ε rule, when every change is below numerator / denominator, or equal if inclusive
     stop_numerator: int
     stop_denominator: int
@@ -78,7 +80,9 @@ class RunState(NamedTuple):
     sites: np.ndarray
     origins: np.ndarray  # the sites that the particles are leaving
     energies: np.ndarray
-    cumulative: np.ndarray  # a scan's cumulative preferences
+    lane_sums: np.ndarray  # of a scan: LANES zeros, then each lane's sum after each LANES arcs
+    lane_bounds: np.ndarray  # 0, then the cumulative sums of the lanes' totals
+    column_bits: np.ndarray  # if counts are stored by column: per 64 columns and vertex, those that came
     lookups: np.ndarray  # LANES rows of (total, count), for a scan of the sparse layout
     lanes: np.ndarray  # 0 to LANES - 1
     earlier: np.ndarray  # these three serve the ε rule

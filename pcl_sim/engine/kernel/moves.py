@@ -12,8 +12,6 @@ from numpy import int64, uint64
 from pcl_sim.engine.kernel import layout as at
 from pcl_sim.engine.kernel.counts import count_of
 from pcl_sim.engine.kernel.intrinsics import (
-    accumulate_preferences,
-    count_up_to,
     inlined,
     lowest_bit,
     multiply,
@@ -23,6 +21,7 @@ from pcl_sim.engine.kernel.intrinsics import (
     uniform,
 )
 from pcl_sim.engine.kernel.layout import EMPTY, LANES, GraphArrays, KernelParameters, RunState
+from pcl_sim.engine.kernel.scans import scan
 from pcl_theory.compiling import prefetch
 
 _BATCH = 64  # the particles whose waiting fits the bits of one word
@@ -56,58 +55,6 @@ def _propose(
         count_of(vertex_data, state.pool, head, column, sparse),
         int64(vertex_data[head, at.TOTAL]),
     )
-
-
-@inlined
-def _preferences(
-    graph: GraphArrays, state: RunState, first: Any, degree: Any, column: Any, scale: float, sparse: Any
-) -> float:
-    """Fill `cumulative` with the cumulative weight × level of a row's heads, and return their sum."""
-    mass, offset, lookups = 0.0, uint64(0), state.lookups
-    while offset < degree:
-        arc, live, out = first + offset, int64(degree - offset), (state.cumulative, offset)
-        weights = (graph.weights, arc * uint64(graph.weighted))
-        if sparse is None:
-            mass = accumulate_preferences(
-                state.vertex_data, at.HEADER + column, (graph.heads, arc), weights, live, scale, mass, out
-            )
-        else:
-            for lane in range(LANES):  # apart from the rest, so that the cache misses overlap
-                lookups[lane, at.TOTAL] = state.vertex_data[graph.heads[arc + uint64(lane)], at.TOTAL]
-            for lane in range(LANES):
-                lookups[lane, 1] = count_of(
-                    state.vertex_data, state.pool, graph.heads[arc + uint64(lane)], column, True
-                )
-            mass = accumulate_preferences(lookups, 1, (state.lanes, 0), weights, live, scale, mass, out)
-        offset += uint64(LANES)
-    return mass
-
-
-@inlined
-def _scan(
-    graph: GraphArrays, state: RunState, site: Any, column: Any, stream: Any, sparse: Any
-) -> tuple[Any, Any]:
-    """Eq. 4, by looking at every neighbour."""
-    first, degree = uint64(state.vertex_data[site, at.FIRST]), uint64(state.vertex_data[site, at.DEGREE])
-    state.counters[at.EFFORT] += int64(degree) >> 2
-    scale = 1.0
-    while True:
-        mass = _preferences(graph, state, first, degree, column, scale, sparse)
-        if 1e-250 < mass < 1e250 or scale != 1.0:
-            break
-        scale = 2.0**600 if mass < 1.0 else 2.0**-600  # extreme weights: again, in the range of floats
-    if mass == 0.0:
-        stream, head, _ = _head(graph, first, degree, stream)
-        return stream, head
-    while True:  # rounding can leave a sliver to a preference of 0, which must never be chosen
-        stream, bits = random_bits(stream)
-        point, chosen, offset = uniform(bits) * mass, uint64(0), uint64(0)
-        while offset < degree:
-            chosen += count_up_to((state.cumulative, offset), point)
-            offset += uint64(LANES)
-        head = uint64(graph.heads[first + chosen])
-        if chosen < degree and count_of(state.vertex_data, state.pool, head, column, sparse) > 0:
-            return stream, head
 
 
 @inlined
@@ -149,6 +96,7 @@ def _leave_hub(
         count = count_of(state.vertex_data, state.pool, head, column, sparse)
         if certain or uniform(spare) * bound * state.vertex_data[head, at.TOTAL] < count:
             return stream, int64(head)
+    state.counters[at.EFFORT] += state.vertex_data[site, at.DEGREE] >> 2  # the scan that follows
     return stream, EMPTY
 
 
@@ -173,7 +121,7 @@ def _prefetch_neighbours(graph: GraphArrays, state: RunState, batch_start: Any, 
 
 @inlined
 def move_particles(
-    graph: GraphArrays, parameters: KernelParameters, state: RunState, stream: Any, sparse: Any
+    graph: GraphArrays, parameters: KernelParameters, state: RunState, rounds: int, stream: Any, sparse: Any
 ) -> Any:
     """Eq. 1: move every particle to its next site, which is not yet counted.
 
@@ -198,7 +146,7 @@ def move_particles(
                 sites[particle] = parameters.return_sites[particle]
         if state.vertex_data.size > _CACHED_INTEGERS:
             _prefetch_neighbours(graph, state, batch_start, waiting)
-        for _ in range(parameters.rounds):
+        for _ in range(rounds):
             turns, waiting = waiting, uint64(0)
             while turns:
                 bit, turns = lowest_bit(turns), turns & (turns - one)
@@ -206,14 +154,23 @@ def move_particles(
                 stream, head, spare, count, total = _propose(graph, state, site, column, stream, sparse)
                 sites[batch_start + bit] = head
                 waiting |= uint64(int64(multiply(spare, total)[0]) >= count) << bit
-        while waiting:
+        if len(graph.part_keys):
+            turns = waiting
+            while turns:
+                bit, turns = lowest_bit(turns), turns & (turns - one)
+                site, column = origins[batch_start + bit], parameters.columns[batch_start + bit]
+                if state.vertex_data[site, at.DEGREE] > at.HUB_DEGREE:
+                    stream, target = _leave_hub(graph, state, site, column, stream, sparse)
+                    if target != EMPTY:
+                        sites[batch_start + bit] = target
+                        waiting ^= one << bit
+        stream, waiting = scan(graph, parameters, state, batch_start, waiting, stream, sparse)
+        while waiting:  # every neighbour is a rival's home, so eq. 2 stands in
             mover, waiting = batch_start + lowest_bit(waiting), waiting & (waiting - one)
-            site, column, target = origins[mover], parameters.columns[mover], int64(EMPTY)
-            if state.vertex_data[site, at.DEGREE] > at.HUB_DEGREE:
-                stream, target = _leave_hub(graph, state, site, column, stream, sparse)
-            if target == EMPTY:
-                stream, head = _scan(graph, state, site, column, stream, sparse)
-                target = int64(head)
-            sites[mover] = target
+            first, degree = (
+                state.vertex_data[origins[mover], at.FIRST],
+                state.vertex_data[origins[mover], at.DEGREE],
+            )
+            stream, sites[mover], _ = _head(graph, first, degree, stream)
         batch_start += uint64(_BATCH)
     return stream

@@ -8,7 +8,7 @@ import numpy as np
 from pcl_sim.engine.kernel import layout
 from pcl_sim.engine.kernel.run import advance
 from pcl_sim.engine.kernel.tables import graph_of, parameters_of
-from pcl_sim.engine.records import Records
+from pcl_sim.engine.records import Records, enlarged
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.support import Support
 
@@ -33,30 +33,47 @@ class KernelRunner:
 
     def __init__(self, model: Model, times: np.ndarray, epsilon: Fraction | None) -> None:
         SUPPORT.require(model)
-        self.graph, self.parameters = graph_of(model), parameters_of(model, epsilon)
+        self.graph, self.parameters = graph_of(model), parameters_of(model, int(times[-1]), epsilon)
         self.times, self.n_vertices = times, model.n_vertices
         moves, cells = model.n_particles * (int(times[-1]) + 1), model.n_vertices * model.n_columns
         self.sparse = model.n_columns > _ALWAYS_DENSE_COLUMNS and cells > min(_MOST_DENSE_CELLS, 32 * moves)
+        self.by_column = model.n_columns > _ALWAYS_DENSE_COLUMNS and not self.sparse
         self.most_entries = min(cells, moves)
         # The integers hold a vertex's total, arcs, and places in the pool, of which an entry takes up to 32.
         places = 32 * self.most_entries + self._least_pool()
         largest = max(moves + model.n_columns, model.adjacency.nnz, places)
         self.integer = np.int32 if largest <= _LARGEST_INT32 else np.int64
+        self._idle_states: list[layout.RunState] = []
 
     def run(self, streams: np.ndarray, report: Callable[[int], None]) -> Records:
         """Return a record for each of these runs and each time; `report` hears the steps made so far."""
-        state, records = self._new_state(), self._new_records(len(streams))
+        state, records = self._idle_state(), self._new_records(len(streams))
         counters, sparse = state.counters, self.sparse or None
         while status := advance(
             self.graph, self.parameters, state, records, streams, self.times, _EFFORT, sparse
         ):
             if status == layout.POOL_FULL:
-                state = state._replace(pool=_resized(state.pool, 2 * len(state.pool)))
+                state = state._replace(
+                    pool=enlarged(state.pool, 2 * len(state.pool), counters[layout.POOL_USED])
+                )
             elif status == layout.RECORDS_FULL:
-                records = _with_entries(records, 2 * len(records.counts))
+                records = records.with_room(2 * len(records.counts), counters[layout.ENTRIES])
             report(int(counters[layout.RUN]) * int(self.times[-1]) + int(counters[layout.STEP]))
-        del state
-        return _with_entries(records, counters[layout.ENTRIES])
+        records = records.trimmed(counters[layout.ENTRIES])
+        self._idle_states.append(state)
+        return records
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_idle_states": []}
+
+    def _idle_state(self) -> layout.RunState:
+        """The state that an earlier block left, which costs less to clear than a new one does to make."""
+        try:
+            state = self._idle_states.pop()
+        except IndexError:
+            return self._new_state()
+        state.counters[[layout.RUN, layout.RECORDS, layout.ENTRIES]] = 0
+        return state
 
     def _least_pool(self) -> int:
         """Room for the territories at t = 0, and for the most that one arrival can take."""
@@ -74,7 +91,9 @@ class KernelRunner:
             sites=_aligned(particles, np.uint32),
             origins=_aligned(particles, np.uint32),
             energies=_aligned(particles, np.int64),
-            cumulative=_aligned(size + layout.LANES, float),
+            lane_sums=_aligned(layout.SCAN_ROOM + size + layout.LANES, float),
+            lane_bounds=_aligned(2 * layout.LANES, float)[layout.LANES - 1 :],
+            column_bits=np.empty(((columns + 63) // 64 if self.by_column else 0, size), np.uint64),
             lookups=_aligned(2 * layout.LANES, self.integer).reshape(-1, 2),
             lanes=np.arange(layout.LANES, dtype=np.uint32),
             earlier=_aligned(particles, np.uint32),
@@ -82,6 +101,7 @@ class KernelRunner:
             arrivals=_aligned(columns, np.int64),
         )
         state.counters[:] = state.territories[:] = state.last_arrival[:] = state.arrivals[:] = 0
+        state.lane_sums[: layout.LANES] = state.lane_bounds[0] = 0
         state.counters[layout.STEP] = layout.UNSTARTED
         return state
 
@@ -92,6 +112,8 @@ class KernelRunner:
             width = 8 if width <= 8 else 16
         rest = width - layout.HEADER
         data = _aligned(self.n_vertices * width, self.integer).reshape(-1, width)
+        if self.by_column and not self.sparse:
+            data = data.reshape(width, -1).T
         data[:] = [parameters.n_columns, 1, parameters.unvisited_owner, 0, 0, 0] + [not self.sparse] * rest
         # A home has level 1/1 or 0/1, and a LARGEST that no count reaches, so it never changes hands.
         homes = parameters.homes
@@ -124,18 +146,3 @@ def _aligned(size: int, dtype: type) -> np.ndarray:
     memory = np.empty(length + 2 * _CACHE_LINES, np.uint8)
     first = -memory.ctypes.data % _CACHE_LINES
     return memory[first : first + length].view(dtype)
-
-
-def _with_entries(records: Records, size: int) -> Records:
-    """The records, with room for exactly so many entries."""
-    return records._replace(
-        vertices=_resized(records.vertices, size),
-        columns=_resized(records.columns, size),
-        counts=_resized(records.counts, size),
-    )
-
-
-def _resized(array: np.ndarray, size: int) -> np.ndarray:
-    resized = np.empty(size, array.dtype)
-    resized[: len(array)] = array[:size]
-    return resized

@@ -6,18 +6,20 @@ from typing import assert_never
 import numpy as np
 
 from pcl_sim.engine.energy import EnergyScale
-from pcl_sim.engine.kernel.layout import HUB_DEGREE, LANES, NOBODY, GraphArrays, KernelParameters
+from pcl_sim.engine.kernel.layout import ENERGY_STEP, HUB_DEGREE, LANES, NOBODY, GraphArrays, KernelParameters
 from pcl_theory.compiling import compiled
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.rules import Rules
 
-_MANY_COLUMNS = 256
+_FEW_COLUMNS, _MANY_COLUMNS = 16, 256
 _ARCS_AT_ONCE = 2**22  # a few hundredths of a second, so that Ctrl-C is heard
 
 
-def parameters_of(model: Model, epsilon: Fraction | None) -> KernelParameters:
+def parameters_of(model: Model, t: int, epsilon: Fraction | None) -> KernelParameters:
     """Return the particles, parameters and rules."""
     scale, alone = EnergyScale(model), model.n_columns == 1
+    # A lone column never loses energy, and nobody jumps before its first energy is spent.
+    can_jump = not alone and scale.first <= ENERGY_STEP * (t - 1)
     first_wins = _first_wins(model.rules)
     # No change exceeds 2, and none with a denominator up to 2^60 lies strictly between ε and `near`.
     epsilon = min(epsilon or Fraction(0), Fraction(3))
@@ -33,9 +35,10 @@ def parameters_of(model: Model, epsilon: Fraction | None) -> KernelParameters:
         full_energy=scale.top,
         first_wins=first_wins,
         energy_before=_energy_before(model.rules),
-        has_territories=_jumps_to_territory(model.rules) and not alone,  # a lone column never loses energy
+        has_territories=_jumps_to_territory(model.rules) and can_jump,
         unvisited_owner=0 if first_wins or alone else NOBODY,
         rounds=_rounds(model),
+        rounds_from=_first_step_with_rounds(model),
         stops=epsilon > 0,
         stop_numerator=near.numerator,
         stop_denominator=near.denominator,
@@ -77,6 +80,12 @@ def _rounds(model: Model) -> int:
     """Proposals are worth more the longer a scan is, and nothing where levels are tiny."""
     degree = model.adjacency.nnz // model.n_vertices
     return 0 if model.n_columns > _MANY_COLUMNS else min(max(degree // 5, 1), 8)
+
+
+def _first_step_with_rounds(model: Model) -> int:
+    """Levels start at 1 / columns, and a particle's own rise with its visits per vertex."""
+    degree = model.adjacency.nnz // model.n_vertices
+    return 0 if model.n_columns <= _FEW_COLUMNS else 24 * model.n_vertices // degree
 
 
 def graph_of(model: Model) -> GraphArrays:

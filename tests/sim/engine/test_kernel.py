@@ -97,6 +97,40 @@ def test_both_layouts_give_the_same_runs(rules):
         assert_same_runs(dense, table)
 
 
+@pytest.mark.parametrize("t", [0, 1, 300])
+@pytest.mark.parametrize("homes", [True, False])
+def test_counts_by_column_by_vertex_and_in_tables_give_the_same_runs(t, homes):
+    model = crowd(size=600, particles=70)
+    model = model if homes else model.replace(labels={}, starts=[0, 1, 600] * 23)
+    by_column = sample_with(model, t, sparse=False, by_column=True)
+    assert_same_runs(by_column, sample_with(model, t, sparse=False, by_column=False))
+    assert_same_runs(by_column, sample_with(model, t, sparse=True))
+
+
+def test_a_block_is_the_same_after_any_other():
+    planned = Plan(crowd(), [3, 40], 0, None)
+    first, _, again = (planned.run(runs, lambda steps: None) for runs in (range(3), range(3, 9), range(3)))
+    assert all(map(np.array_equal, first, again))
+
+
+@pytest.mark.parametrize("delta", ["1/2", "1/4", "1/5", "7/100"])
+def test_territories_are_kept_from_the_first_step_that_can_need_them(delta):
+    model = Model(nx.complete_graph(3), {}, starts=[0, 0], delta=delta, rules=Rules(energy="before"))
+    for t, sample in snapshots(model, range(12), runs=2000, seed=0).items():
+        assert_same_runs(sample, simulate(model, t, runs=2000, seed=0))
+
+
+def test_many_long_rows_in_one_batch_have_the_exact_law():
+    """Their sums do not fit the scans' room together."""
+    graph = nx.complete_graph(61)
+    nx.set_edge_attributes(graph, {edge: 1 + sum(edge) % 4 for edge in graph.edges}, "weight")
+    model = Model(graph, {k: k for k in range(50)}, lam=1, starts=[(7 * k) % 61 for k in range(50)])
+    sample = simulate(model, 1, runs=5000, seed=7)
+    for particle in (0, 17, 33, 49):
+        exact = Distribution(chain.move_law(chain.initial_state(model), particle))
+        assert compare(exact, sample.position(particle), alpha=1e-6).passed
+
+
 def test_a_run_with_many_rivals_is_possible_at_every_step():
     check_trajectory(sample.state() for sample in snapshots(crowd(), range(12), seed=5).values())
 

@@ -1,0 +1,127 @@
+"""The two ends of a run: back to t = 0, and into the records."""
+
+from typing import Any
+
+from numpy import int64, uint32, uint64
+
+from pcl_sim.engine.kernel import layout as at
+from pcl_sim.engine.kernel.counts import add_to_territory
+from pcl_sim.engine.kernel.intrinsics import inlined, is_by_column, lowest_bit
+from pcl_sim.engine.kernel.layout import LABELLED, NOBODY, KernelParameters, RunState
+from pcl_sim.engine.records import Records
+
+
+@inlined
+def _mostly_visited(state: RunState) -> bool:
+    """Whether one pass over all vertices, in the order of memory, beats a pass over those visited."""
+    return 4 * state.counters[at.VISITED] >= len(state.vertex_data)
+
+
+@inlined
+def _clear_counts(parameters: KernelParameters, state: RunState, sparse: Any) -> None:
+    """Eq. 12, before the starts are counted."""
+    data = state.vertex_data
+    fields = range(uint64(at.HEADER), uint64(data.shape[1] if sparse else at.HEADER + parameters.n_columns))
+    by_column = is_by_column(state.vertex_data) and _mostly_visited(state)
+    for index in range(uint64(state.counters[at.VISITED])):
+        vertex = state.visited[index]
+        data[vertex, at.TOTAL], data[vertex, at.LARGEST] = parameters.n_columns, 1
+        data[vertex, at.OWNER] = parameters.unvisited_owner
+        if not by_column:
+            for field in fields:
+                data[vertex, field] = sparse is None
+    if by_column:
+        for field in fields:
+            for vertex in range(uint64(len(data))):
+                data[vertex, field] = data[vertex, field] != 0  # a home keeps its zeros
+    state.counters[at.VISITED] = 0
+
+
+@inlined
+def restart(parameters: KernelParameters, state: RunState, sparse: Any) -> None:
+    """Eqs. 12 and 13, before the starts are counted."""
+    data = state.vertex_data
+    _clear_counts(parameters, state, sparse)
+    state.counters[at.POOL_USED] = 0
+    for column in range(uint64(parameters.n_columns)):
+        state.territories[column, at.SIZE] = state.territories[column, at.CAPACITY] = 0
+        state.level_bounds[column] = 1 / parameters.n_columns
+    for particle in range(uint64(len(state.sites))):
+        state.sites[particle] = parameters.starts[particle]
+        state.energies[particle] = parameters.initial_energy
+    for particle in range(uint64(len(parameters.homes))):
+        add_to_territory(state, uint64(parameters.columns[particle]), parameters.homes[particle])
+    if parameters.has_territories and parameters.unvisited_owner != NOBODY:
+        state.counters[at.EFFORT] += len(data)
+        owner = uint64(parameters.unvisited_owner)
+        for vertex in range(uint64(len(data))):
+            if data[vertex, at.TERRITORY_INDEX] != LABELLED:
+                data[vertex, at.TERRITORY_INDEX] = add_to_territory(state, owner, uint32(vertex))
+
+
+@inlined
+def _record_vertex(
+    n_columns: Any, state: RunState, records: Records, vertex: Any, entry: Any, by_bits: bool, sparse: Any
+) -> Any:
+    """Write a vertex's counts above 1 from `entry` on, and return the entry after them."""
+    data = state.vertex_data
+    if sparse is not None:
+        for slot in range(data[vertex, at.SLOTS]):
+            pair = uint64(data[vertex, at.TABLE] + 2 * slot)
+            count = state.pool[pair + uint64(1)]
+            records.vertices[entry], records.columns[entry] = vertex, state.pool[pair]
+            records.counts[entry] = count
+            entry += uint64(count > 1)
+    elif by_bits:
+        for word in range(uint64(len(state.column_bits))):
+            bits = state.column_bits[word, vertex]
+            while bits:
+                column = uint64(64) * word + lowest_bit(bits)
+                records.vertices[entry], records.columns[entry] = vertex, column
+                records.counts[entry] = data[vertex, uint64(at.HEADER) + column]
+                entry += uint64(1)
+                bits &= bits - uint64(1)
+    else:
+        for column in range(n_columns):
+            count = data[vertex, uint64(at.HEADER) + column]
+            records.vertices[entry], records.columns[entry], records.counts[entry] = vertex, column, count
+            entry += uint64(count > 1)
+    return entry
+
+
+@inlined
+def _mark_columns(n_columns: Any, state: RunState) -> None:
+    """Fill `column_bits`. Most counts are 1, and these loops pass over several at once."""
+    vertices = range(uint64(len(state.vertex_data)))
+    for column in range(n_columns):
+        word, place = column >> uint64(6), column & uint64(63)
+        if place == 0:
+            for vertex in vertices:
+                state.column_bits[word, vertex] = 0
+        for vertex in vertices:
+            came = state.vertex_data[vertex, uint64(at.HEADER) + column] > 1
+            state.column_bits[word, vertex] |= uint64(came) << place
+
+
+@inlined
+def record(parameters: KernelParameters, state: RunState, records: Records, sparse: Any) -> bool:
+    """Append the present state to the records, if it fits."""
+    counters, in_order = state.counters, _mostly_visited(state)
+    number, entry = uint64(counters[at.RECORDS]), uint64(counters[at.ENTRIES])
+    n_vertices = len(state.vertex_data) if in_order else counters[at.VISITED]
+    by_bits = in_order and is_by_column(state.vertex_data)
+    if by_bits:
+        _mark_columns(uint64(parameters.n_columns), state)
+    for index in range(uint64(n_vertices)):
+        if int64(entry) + parameters.n_columns >= len(records.counts):
+            return False
+        vertex = index if in_order else uint64(state.visited[index])
+        entry = _record_vertex(uint64(parameters.n_columns), state, records, vertex, entry, by_bits, sparse)
+    for particle in range(uint64(len(state.sites))):
+        records.sites[number, particle] = state.sites[particle]
+        records.energies[number, particle] = state.energies[particle]
+    records.steps[number], records.ends[number] = counters[at.STEP], entry
+    counters[at.EFFORT] += int64(entry) - counters[at.ENTRIES]
+    counters[at.RECORDS] += 1
+    counters[at.ENTRIES] = entry
+    return True
