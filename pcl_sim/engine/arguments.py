@@ -2,6 +2,7 @@
 
 import secrets
 
+from pcl_sim.engine.energy import MOST_STEPS
 from pcl_theory.answers.result import Progress
 from pcl_theory.problem.checks import require_model
 from pcl_theory.problem.errors import InputTypeError, InputValueError
@@ -16,6 +17,12 @@ def check_model(model: Model) -> None:
     require_model(model)
     if model.symbolic:
         raise InputTypeError("a simulation needs a number for λ; use model.replace(lam=0.6)")
+
+
+def check_steps(model: Model, t: int) -> None:
+    """Refuse a run whose counts and energies would not fit 64 bits."""
+    if model.n_particles * (t + 1) > MOST_STEPS:
+        raise InputValueError("t is too large: particles × (t + 1) must be at most 2^58")
 
 
 def as_runs(runs: int) -> int:

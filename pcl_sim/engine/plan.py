@@ -5,11 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from pcl_sim.engine.energy import MOST_STEPS
+from pcl_sim.engine.arguments import check_steps
 from pcl_sim.engine.kernel.plan import KernelRunner
 from pcl_sim.engine.records import Records
 from pcl_sim.engine.variants import VariantRunner
-from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 
 
@@ -17,9 +16,8 @@ class Plan:
     """Runs of a model, recorded at `times`, which increase: on the kernel, or by a variant's own methods."""
 
     def __init__(self, model: Model, times: Sequence[int], seed: int, epsilon: Fraction | None) -> None:
+        check_steps(model, times[-1])
         self.moves = model.n_particles * (times[-1] + 1)
-        if self.moves > MOST_STEPS:
-            raise InputValueError("t is too large: particles × (t + 1) must be at most 2^58")
         self.times = np.array(times, np.int64)
         self.n_vertices, self.n_particles = model.n_vertices, model.n_particles
         most_entries = min(model.n_vertices * model.n_columns, self.moves)

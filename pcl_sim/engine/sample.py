@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from pcl_sim.engine.arguments import check_model
-from pcl_sim.engine.energy import EnergyScale
-from pcl_sim.engine.records import Records
+from pcl_sim.engine.arguments import check_model, check_steps
+from pcl_sim.engine.energy import EnergyScale, EnergyTable
+from pcl_sim.engine.records import Records, records_of_counts
 from pcl_sim.engine.states import RecordedStates
 from pcl_sim.engine.summary import RunningSummary, Summary, winners
 from pcl_theory.answers import readout
@@ -20,7 +20,7 @@ from pcl_theory.answers.questions import CountingQuestion, Question, VertexCount
 from pcl_theory.answers.result import QUANTITIES, Result
 from pcl_theory.answers.state import State
 from pcl_theory.answers.unpacking import group_rows, whole_states
-from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 
@@ -29,19 +29,42 @@ _BYTES_AT_ONCE = 2**25
 
 
 class Sample(Result):
-    """Independent runs of a model. Every answer is a `Distribution` of kind "simulated".
+    """Independent runs of a model, as `simulate` returns them.
+
+    It answers the questions of a solution, each with a `Distribution` of kind "simulated". Its arrays are
+    read-only, and threads may share it.
+
+    Parameters
+    ----------
+    model : Model
+        The problem.
+    t : int
+        The number of steps; under the ε rule, the most that a run could take.
+    records : Records
+        The runs, in the simulator's private form. To make a sample yourself, use `from_counts`.
+    seed : int, optional
+        The seed that repeats this sample; None for counts from elsewhere.
+    epsilon : Fraction, optional
+        The ε of the stop rule, if there was one.
 
     Attributes
     ----------
-    model : Model
-    t : int
-        The number of steps; under the ε rule, the most that a run could take.
     runs : int
+        The number of runs.
     steps : ndarray of shape (runs,)
         The steps that each run took.
-    seed : int or None
-        The seed that repeats this sample; None for counts from elsewhere.
-    epsilon : Fraction or None
+
+    See Also
+    --------
+    simulate : Makes a sample.
+    Summary : Only the statistics of runs.
+
+    Examples
+    --------
+    >>> from pcl_sim import simulate
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> simulate(model, 1, runs=100, seed=0).prediction(1).prob(None)
+    1.0
     """
 
     kind: Kind = "simulated"
@@ -49,47 +72,56 @@ class Sample(Result):
     def __init__(
         self, model: Model, t: int, records: Records, seed: int | None = None, epsilon: Fraction | None = None
     ) -> None:
-        for array in records:
-            array.flags.writeable = False
+        self._energy_table = None
+        if records.energies.dtype == object:
+            self._energy_table, codes = EnergyTable.of(model.energy_range[0], records.energies)
+            records = records._replace(energies=codes)
         self.model, self.t, self.seed, self.epsilon = model, t, seed, epsilon
-        self.runs, self.steps = len(records.steps), records.steps
-        self._records = records
-        self._answers = AnswerCache()
+        self.runs, self._records, self._answers = len(records.steps), records, AnswerCache()
+        self._freeze()
+
+    def _freeze(self) -> None:
+        for array in self._records:
+            array.flags.writeable = False
+        self.steps = self._records.steps
+
+    def __getstate__(self) -> dict[str, object]:
+        fields = vars(self).copy()  # at once, as another thread may be adding `_states`
+        fields.pop("_states", None)
+        return fields
+
+    def __setstate__(self, fields: dict[str, object]) -> None:
+        vars(self).update(fields)
+        self._freeze()
 
     @classmethod
-    def from_counts(cls, model: Model, t: int, counts: Any) -> "Sample":
-        """Return the sample with these final counts, runs × V × columns, from any simulator.
+    def from_counts(cls, model: Model, t: int, counts: ArrayLike) -> "Sample":
+        """Return the sample with these final counts, from any simulator.
 
-        The rows of labelled vertices are ignored. Positions and energies cannot be asked of it.
+        Parameters
+        ----------
+        model : Model
+            The problem that was simulated.
+        t : int
+            The number of steps.
+        counts : array of int, of shape (runs, vertices, columns)
+            N(t), the initial 1s included. The rows of labelled vertices are ignored.
+
+        Returns
+        -------
+        Sample
+            Positions and energies cannot be asked of it.
+
+        Examples
+        --------
+        >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+        >>> dict(Sample.from_counts(model, 1, [[[1, 0], [2, 2], [0, 1]]]).visits(1))
+        {2: 1.0}
         """
         check_model(model)
-        t, counts, shape = as_count(t, "t"), np.asarray(counts), (model.n_vertices, model.n_columns)
-        if counts.shape[1:] != shape or not len(counts):
-            raise InputValueError(
-                f"counts must have the shape (runs, {shape[0]}, {shape[1]}), not {counts.shape}"
-            )
-        if counts.dtype.kind not in "iu":
-            raise InputTypeError(f"counts must be integers, not {counts.dtype}")
-        counted = counts != 1
-        counted[:, list(model.homes)] = False
-        runs, vertices, columns = np.nonzero(counted)
-        values = counts[counted].astype(np.int64)
-        if (values < 1).any():
-            at = values.argmin()
-            raise InputValueError(
-                f"run {runs[at]} has a count of {values[at]} on vertex {model.vertices[vertices[at]]!r}; "
-                "counts include the initial 1, so they are at least 1"
-            )
-        records = Records(
-            steps=np.full(len(counts), t),
-            sites=np.empty((len(counts), 0), np.uint32),
-            energies=np.empty((len(counts), 0), np.int64),
-            ends=np.cumsum(np.bincount(runs, minlength=len(counts))),
-            vertices=vertices.astype(np.uint32),
-            columns=columns.astype(np.uint32),
-            counts=values,
-        )
-        return cls(model, t, records)
+        t = as_count(t, "t")
+        check_steps(model, t)
+        return cls(model, t, records_of_counts(model, t, counts))
 
     @property
     def counts(self) -> np.ndarray:
@@ -109,17 +141,52 @@ class Sample(Result):
         return self._states.energies
 
     def state(self, run: int = 0) -> State:
-        """Return the final state of one run."""
+        """Return the final state of one run (eq. 10).
+
+        Parameters
+        ----------
+        run : int, default 0
+            The run's number.
+
+        Returns
+        -------
+        State
+            With exact energies.
+        """
         return whole_states(self._states.take(np.array([self.check_run(run)])))[0]
 
     def check_run(self, run: int) -> int:
-        """Return `run` if it numbers one of this sample's runs."""
+        """Refuse a number that is not one of this sample's runs.
+
+        Parameters
+        ----------
+        run : int
+            The number to check.
+
+        Returns
+        -------
+        int
+            The same number.
+        """
         if as_count(run, "run") >= self.runs:
             raise InputValueError(f"unknown run {run}; they are numbered 0 to {self.runs - 1}")
         return int(run)
 
     def summary(self, *, bins: int | None = None, vertices: Sequence[Hashable] | None = None) -> Summary:
-        """Return what `summarize` gives for the same runs."""
+        """Return the statistics that `summarize` gives for the same runs.
+
+        Parameters
+        ----------
+        bins : int, optional
+            Also count each team's levels in so many equal bins of [0, 1].
+        vertices : sequence, optional
+            Summarise only these, in this order.
+
+        Returns
+        -------
+        Summary
+            Each team's mean level, how often each class was predicted, and more, for each vertex.
+        """
         tally = RunningSummary(self.model, bins, vertices)
         tally.add(self._records)
         return tally.summary(self.t, self.seed, self.epsilon)
@@ -166,7 +233,9 @@ class Sample(Result):
 
     @cached_property
     def _states(self) -> RecordedStates:
-        return RecordedStates(self.model, self._records, EnergyScale(self.model).energy)
+        return RecordedStates(
+            self.model, self._records, (self._energy_table or EnergyScale(self.model)).energy
+        )
 
     def _compute(self, asked: Sequence[Question]) -> list[Distribution]:
         return [Distribution(self._frequencies(question), self.kind) for question in asked]

@@ -1,5 +1,6 @@
 """Samples and summaries in a file."""
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ _SUMMARY_AXES = {"mean": 2, "var": 2, "visits": 2, "frequencies": 2, "undecided"
 def pack_sample(sample: Sample, folder: str) -> tuple[Header, Arrays]:
     """Return the fields of a sample, and its arrays with their names in `folder`."""
     fields = {name: encoded(getattr(sample, name)) for name in _SETTINGS}
+    if sample._energy_table:
+        fields["energies"] = encoded(sample._energy_table.energies)
     return fields, {f"{folder}/{name}": array for name, array in sample._records._asdict().items()}
 
 
@@ -34,11 +37,23 @@ def unpack_sample(model: Model, fields: Header, arrays: Arrays, folder: str) -> 
     require_ends("the ends of the runs", records.ends, runs, entries)
     require_indices("the steps", records.steps, (runs,), t + 1)
     require_indices("the positions", records.sites, particles, model.n_vertices)
-    require_indices("the energies", records.energies, particles, EnergyScale(model).top + 1)
+    if "energies" in fields:
+        table = _energy_table(model, fields["energies"])
+        require_indices("the energies", records.energies, particles, len(table))
+        records = records._replace(energies=table[records.energies])
+    else:
+        require_indices("the energies", records.energies, particles, EnergyScale(model).top + 1)
     require_indices("the vertices", records.vertices, (entries,), model.n_vertices)
     require_indices("the columns", records.columns, (entries,), model.n_columns)
     require_indices("the counts", records.counts - 2, (entries,), 2**62)
     return Sample(model, t, records, seed, epsilon)
+
+
+def _energy_table(model: Model, data: list[object]) -> np.ndarray:
+    energies, (low, high) = decoded(data), model.energy_range
+    if not all(isinstance(energy, Fraction) and low <= energy <= high for energy in energies):
+        raise InputValueError("the table of energies does not fit the rest")
+    return np.array(energies, object)
 
 
 def pack_summary(summary: Summary) -> tuple[Header, Arrays]:

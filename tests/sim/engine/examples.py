@@ -9,9 +9,10 @@ import time
 import networkx as nx
 import numpy as np
 import pytest
+from hypothesis import strategies as st
 
 from pcl_sim.engine import run_tasks
-from pcl_theory import Model
+from pcl_theory import Model, strategies
 
 
 def crowd(size=60, particles=30, **options):
@@ -20,6 +21,13 @@ def crowd(size=60, particles=30, **options):
     graph.add_edges_from((size, other) for other in range(size + 70))
     nx.set_edge_attributes(graph, {edge: 1 + sum(edge) % 3 for edge in graph.edges}, "weight")
     return Model(graph, {2 * k: "abc"[k % 3] for k in range(particles)}, **{"delta": "1/5", **options})
+
+
+@st.composite
+def models_without_homes(draw, **options):
+    model = draw(strategies.models(max_vertices=4, **options))
+    starts = draw(st.lists(st.sampled_from(model.vertices), min_size=1, max_size=3))
+    return model.replace(labels={}, starts=starts)
 
 
 def assert_same_runs(left, right):

@@ -1,5 +1,8 @@
 """Seeds, summaries, snapshots, the stop rule and bad input."""
 
+import copy
+import itertools
+import pickle
 import random
 import tracemalloc
 from collections import Counter
@@ -9,8 +12,9 @@ import numpy as np
 import pytest
 import sympy
 
-from pcl_sim import compare, simulate, snapshots, summarize, trajectory
+from pcl_sim import compare, load, save, simulate, snapshots, summarize, trajectory
 from pcl_theory import Distribution, Rules
+from pcl_theory.problem.errors import InputError
 from tests.examples import path, tangle, triangles
 from tests.sim.engine.examples import assert_same_runs, assert_same_summary, crowd
 
@@ -103,6 +107,27 @@ def test_the_stop_rule_can_fire_at_once():
     assert len(trajectory(path(3), 100, seed=0, epsilon=1e-9)) == 2
 
 
+def test_under_the_stop_rule_t_may_be_only_a_safeguard():
+    assert summarize(path(3), 10**15, runs=1000, seed=0, epsilon=1e-9).mean_steps == 1
+    assert len(trajectory(path(3), 10**30, seed=0, epsilon=1e-9)) == 2
+
+
+def test_results_stay_read_only_when_copied_pickled_or_loaded(tmp_path):
+    sample = simulate(tangle(), 5, runs=10, seed=0)
+    for result in (sample, sample.summary(bins=2)):
+        save(result, tmp_path / "result.pcl")
+        copies = [
+            result,
+            copy.deepcopy(result),
+            pickle.loads(pickle.dumps(result)),
+            load(tmp_path / "result.pcl"),
+        ]
+        names = ["steps", "sites"] if result is sample else ["mean", "var", "reached", "histograms"]
+        for each, name in itertools.product(copies, names):
+            with pytest.raises(ValueError, match="read-only"):
+                getattr(each, name)[0] = 0
+
+
 def test_the_stepper_and_the_kernel_stop_alike():
     lengths = Counter(len(trajectory(triangles(), 8, seed=seed, epsilon="1/5")) - 1 for seed in range(600))
     steps = Counter(simulate(triangles(), 8, runs=20_000, seed=0, epsilon="1/5").steps.tolist())
@@ -124,6 +149,10 @@ def test_a_trajectory_is_repeated_by_its_seed():
         ({"t": -1}, "t must be at least 0"),
         ({"t": 2.5}, "t must be a whole number"),
         ({"t": 2**62}, "too large"),
+        ({"t": 10**5000}, "t is too large"),
+        ({"runs": 10**5000}, r"limit is 10\^11"),
+        ({"runs": 10**9, "t": 10**9}, r"limit is 10\^17"),
+        ({"progress": True}, "progress must be a function"),
         ({"runs": 0}, "runs must be at least 1"),
         ({"runs": 1e5}, "runs must be a whole number"),
         ({"seed": -1}, "seed must be at least 0"),
@@ -135,7 +164,7 @@ def test_a_trajectory_is_repeated_by_its_seed():
     ],
 )
 def test_bad_arguments_are_named(run, changes, message):
-    with pytest.raises((TypeError, ValueError), match=message):
+    with pytest.raises(InputError, match=message):
         run(**{"model": path(), "t": 2, **changes})
 
 
@@ -151,9 +180,16 @@ def test_bad_arguments_are_named(run, changes, message):
         (lambda: snapshots(path(), []), "empty"),
         (lambda: snapshots(path(), [-1]), "at least 0"),
         (lambda: snapshots(path(), range(10**12)), "up to 1,000,000 times"),
+        (lambda: snapshots(path(), None), "several steps"),
+        (lambda: snapshots(path(), [10**30]), "t is too large"),
+        (lambda: snapshots(crowd(), range(10**5), runs=1000), "limit is 8"),
+        (lambda: simulate(path(), 10**6, runs=10**9), "limit is 8"),
+        (lambda: summarize(path(), 2, bins=10**30, vertices=[]), "4 GiB"),
+        (lambda: trajectory(path(), 10**8), "8 GiB"),
+        (lambda: trajectory(path(), 10**30), "8 GiB"),
         (lambda: trajectory(path(), -1), "t must be at least 0"),
     ],
 )
 def test_what_cannot_be_done_is_refused_at_once(call, message):
-    with pytest.raises((TypeError, ValueError), match=message):
+    with pytest.raises(InputError, match=message):
         call()

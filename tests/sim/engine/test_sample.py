@@ -1,7 +1,10 @@
 """Every question of a `Sample`: against its own runs one by one, and against the theory."""
 
+import pickle
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -87,6 +90,18 @@ def test_counts_are_a_fresh_array():
         sample.sites[0, 0] = 1
 
 
+def test_threads_that_share_a_sample_get_the_answers_of_one():
+    def answers(sample, question):
+        name, *given = question
+        return getattr(sample, name)(*given), pickle.loads(pickle.dumps(sample)).runs
+
+    shared, alone = (simulate(tangle(), 9, runs=3000, seed=1) for _ in range(2))
+    questions = [*QUESTIONS, ("states",), ("joint_visits",), ("territory", 1)] * 2
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(partial(answers, shared), questions))
+    assert together == [answers(alone, question) for question in questions]
+
+
 def test_counts_from_elsewhere_answer_all_that_counts_can():
     sample = simulate(triangles(), 7, runs=100, seed=4)
     counts = sample.counts.astype(np.int16)
@@ -104,6 +119,7 @@ def test_counts_from_elsewhere_answer_all_that_counts_can():
     [
         (np.ones((2, 3, 1), int), r"shape \(runs, 3, 2\)"),
         (np.ones((0, 3, 2), int), "shape"),
+        ([[[1, 1], [1], [1, 1]]], "differ in length"),
         (np.ones((2, 3, 2)), "integers"),
         (np.zeros((2, 3, 2), int), "count of 0 on vertex 1"),
     ],

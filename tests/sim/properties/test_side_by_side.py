@@ -11,13 +11,14 @@ from pcl_sim import compare, snapshots
 from pcl_sim.engine import stepper
 from pcl_theory import Distribution, chain, strategies
 from pcl_theory.statements import transition_probability
+from tests.sim.engine.examples import models_without_homes
 
 SEEDS = st.integers(0, 2**32)
 STEPS, STRIDE = 12, 3
 
 
 class SideBySide(RuleBasedStateMachine):
-    @initialize(model=strategies.models(), seed=SEEDS)
+    @initialize(model=strategies.models() | models_without_homes(), seed=SEEDS)
     def start(self, model, seed):
         self.theory = chain.initial_state(model)
         self.readable = stepper.start(model)
