@@ -1,7 +1,7 @@
 """Which mean-field limit each long run approaches."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -89,12 +89,12 @@ class LimitShares:
         runs = Counter(self.descriptions[at] for at in self.nearest)
         return {outcome: count / self.sample.runs for outcome, count in runs.most_common()}
 
-    def plot(self, ax: "Axes | Iterable[Axes] | None" = None, **options: Any) -> np.ndarray:
+    def plot(self, ax: "Axes | Sequence[Axes] | np.ndarray | None" = None, **options: Any) -> np.ndarray:
         """Draw the limits over histograms of the runs, with a panel for each vertex.
 
         Parameters
         ----------
-        ax : Axes or iterable of Axes, optional
+        ax : Axes or sequence of Axes, optional
             Where to draw; by default in a new figure.
         **options
             The options of `pcl_sim.plots.plot_limits`, such as `vertices`.

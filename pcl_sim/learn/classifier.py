@@ -13,6 +13,7 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from pcl_sim.engine import summarize
+from pcl_sim.engine.arguments import check_progress
 from pcl_sim.learn import precomputed
 from pcl_sim.learn.aliases import Matrix, Metric, RandomSeed
 from pcl_sim.learn.errors import as_input_errors
@@ -210,6 +211,7 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
             This classifier, fitted.
         """
         self._check_parameters()
+        check_progress(progress)
         with as_input_errors("random_state"):
             generator = check_random_state(self.random_state)
         X = self._checked(X, reset=True)

@@ -13,6 +13,7 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 
+from pcl_sim.engine.arguments import check_progress
 from pcl_sim.learn.aliases import Matrix, RandomSeed
 from pcl_sim.learn.classifier import ParticleCompetitionClassifier, UnreachedWarning
 from pcl_sim.learn.errors import as_input_errors
@@ -184,6 +185,7 @@ def holdout_accuracy(
     >>> held.accuracy, held.held_out
     (1.0, 4)
     """
+    check_progress(progress)
     marker = _last_step(classifier).unlabelled
     classes, codes = encode(y, marker)
     spare = _spare_groups(codes, np.arange(len(codes)))[0]

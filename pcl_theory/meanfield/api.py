@@ -164,7 +164,8 @@ def _distance(mean_field: MeanFieldMap, point: Iterate, limit: Limit) -> float:
 def _describe(mean_field: MeanFieldMap, point: Iterate) -> Limit:
     chains, model = mean_field.chains, mean_field.chains.model
     residual = float(np.abs(mean_field.next_levels(point.levels, point.ownership) - point.levels).max())
-    shares, tied = mean_field.shares.copy(), ties_of(mean_field, point).any(axis=1)
+    shares = mean_field.shares.copy()
+    tied = ties_of(mean_field, point).sum(axis=1) > 0
     unreachable = ~chains.labelled & ~chains.reachable.any(axis=1)
     transient = ~chains.labelled & ~unreachable & ~mean_field.contested
     levels = point.levels.copy()
