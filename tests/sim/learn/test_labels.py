@@ -29,7 +29,8 @@ def test_numbered_classes_with_any_blank(blobs, blank, form):
 
 def test_text_that_looks_missing_is_a_class(blobs):
     X, _, y = blobs
-    fitted = Classifier(n_runs=2).fit(X, [["NA", "None", "nan", None][code] for code in y])
+    with pytest.warns(UserWarning, match="pass unlabelled='nan'"):
+        fitted = Classifier(n_runs=2).fit(X, [["NA", "None", "nan", None][code] for code in y])
     assert fitted.classes_.tolist() == ["NA", "None", "nan"]
 
 
