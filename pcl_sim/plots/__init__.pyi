@@ -8,5 +8,6 @@ from .history import plot_territories as plot_territories
 from .laws import plot_laws as plot_laws
 from .limits import plot_limits as plot_limits
 from .saving import save_figure as save_figure
+from .sweep import plot_sweep as plot_sweep
 from .theory import plot_class_probability as plot_class_probability
 from .theory import plot_evolution as plot_evolution

@@ -71,7 +71,7 @@ class RunAnimation(FuncAnimation):
         own_dpi = figure.dpi
         figure.set_dpi(own_dpi if dpi in (None, "figure") else dpi)  # type: ignore[arg-type]
         try:
-            renderer = RendererAgg(*map(int, figure.bbox.size), figure.dpi)
+            renderer = RendererAgg(int(figure.bbox.width), int(figure.bbox.height), figure.dpi)
             for artist in moving:
                 artist.set_visible(False)
             figure.draw(renderer)

@@ -3,13 +3,12 @@
 from collections.abc import Hashable, Iterable
 from typing import Any, Literal
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from pcl_sim.comparison import Comparison
 from pcl_sim.comparison.api import listed_vertices
-from pcl_sim.plots.panels import Panels, columns_for, new_panels
+from pcl_sim.plots.panels import Panels, columns_for, listed, new_panels
 from pcl_sim.plots.residuals import axes_below, draw_residuals
 from pcl_theory import Distribution
 from pcl_theory.answers.result import Result
@@ -70,11 +69,13 @@ def plot_comparison(
     """
     if kind not in ("pmf", "cdf"):
         raise InputValueError(f"kind must be 'pmf' or 'cdf', not {kind!r}")
-    given = None if ax is None else list(np.ravel(np.array(ax, dtype=object)))
+    given = None if ax is None else listed(ax)
     panels, quantity = _panels(comparison, vertices, particle, len(given) if given else MOST_PANELS)
     if given is not None and len(given) < len(panels):
         raise InputValueError(f"{len(panels)} panels need as many axes, not {len(given)}")
     pairs = [sorted(laws, key=lambda law: law.kind == "simulated") for _, *laws in panels]
+    if not all(law.numeric for law in pairs[0]):
+        bins = None
     shared = [
         heights.cdf_grid(pair) if kind == "cdf" else heights.Scale.of(pair, bins, None) for pair in pairs
     ]
@@ -90,10 +91,12 @@ def plot_comparison(
             panel.set_xlabel(drawing.literal(quantity, 40))
         lowest.append(axes_below(panel) if residuals else panel)
         if residuals:
-            draw_residuals(lowest[-1], *pair, scale, comparison.alpha / max(1, len(comparison.vertices)))
+            draw_residuals(
+                lowest[-1], pair[0], pair[1], scale, comparison.alpha / max(1, len(comparison.vertices))
+            )
     if given is None:
         _label_once(axes, lowest)
-    return axes[0].get_figure()
+    return axes[0].figure.figure
 
 
 def _colour(comparison: Comparison, particle: int) -> str:

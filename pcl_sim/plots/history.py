@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from pcl_sim.engine.ensembles import snapshots_model
 from pcl_sim.engine.sample import Sample
 from pcl_sim.plots.graph import Positions, vertex_places
-from pcl_sim.plots.panels import Panels
+from pcl_sim.plots.panels import Panels, listed
 from pcl_theory import Model, State
 from pcl_theory.answers import readout
 from pcl_theory.display import drawing
@@ -62,7 +62,7 @@ def plot_territories(
         raise InputValueError(
             f"over {_MOST_LAID_OUT:,} vertices need positions=, a mapping from each to (x, y)"
         )
-    places, axes = vertex_places(model, positions), _panels(ax, len(shown))
+    places, axes = vertex_places(model, positions), _panels(None if ax is None else listed(ax), len(shown))
     colours = np.array([*drawing.class_colours(model.classes), _UNOWNED])
     arcs = model.adjacency.maximum(model.adjacency.T).tocoo()
     edges = places[np.column_stack([arcs.row, arcs.col])[arcs.row < arcs.col]]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from pcl_sim.plots.panels import Panels, new_panels
+from pcl_sim.plots.panels import Panels, listed, new_panels
 from pcl_theory import Distribution
 from pcl_theory.answers.distribution import Value
 from pcl_theory.display import heat_map, heights
@@ -69,7 +69,7 @@ def plot_laws(
     check_kind(kind)
     series = _series(laws)
     if kind is None and values is None and all(heat_map.is_pair(each.law) for each in series):
-        has_panels = ax is None or np.size(np.array(ax, dtype=object)) == len(series)
+        has_panels = ax is None or len(listed(ax)) == len(series)
         kind = "heatmap" if has_panels else "pmf"
     if kind == "heatmap":
         return _heat_maps(series, ax, bins, log=log)
@@ -91,7 +91,7 @@ def _series(laws: Any) -> list[Series]:
 
 def _heat_maps(series: list[Series], ax: Panels | None, bins: int | None, *, log: bool) -> Axes | np.ndarray:
     cells = heat_map.Cells([each.law for each in series], bins)
-    axes = np.ravel(np.array(new_panels(len(series), (3.6, 3.1)) if ax is None else ax, dtype=object))
+    axes = new_panels(len(series), (3.6, 3.1)) if ax is None else listed(ax)
     if len(axes) != len(series):
         raise InputValueError(f"{len(series)} heat maps need as many axes, not {len(axes)}")
     norm = cells.norm(log=log)
@@ -99,5 +99,5 @@ def _heat_maps(series: list[Series], ax: Panels | None, bins: int | None, *, log
         mesh = cells.draw(panel, index, norm=norm)
         name = each.law.quantity if each.name is None else each.name
         panel.set_title(heat_map.title(each.law, name, 34), fontsize="medium")
-    axes[0].figure.colorbar(mesh, ax=list(axes), label=cells.unit, aspect=30)
-    return axes if len(axes) > 1 else axes[0]
+    axes[0].figure.colorbar(mesh, ax=axes, label=cells.unit, aspect=30)
+    return np.array(axes) if len(axes) > 1 else axes[0]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pcl_sim.limits import LimitShares
-from pcl_sim.plots.panels import Panels
+from pcl_sim.plots.panels import Panels, listed
 from pcl_theory.display.drawing import NEUTRAL, colour, ink, literal, new_figure, new_panel
 from pcl_theory.meanfield import Limits
 from pcl_theory.problem.errors import InputTypeError, InputValueError
@@ -54,7 +54,8 @@ def plot_limits(
     shares, limits = (found, found.limits) if isinstance(found, LimitShares) else (None, found)
     model, bins = limits.model, as_count(bins, "bins", minimum=1)
     label = model.classes[0] if label is None else label
-    count = _DEFAULT_PANELS if ax is None else np.size(ax)
+    ax = None if ax is None else listed(ax)
+    count = _DEFAULT_PANELS if ax is None else len(ax)
     shown = _spread(limits, label, count) if vertices is None else list(vertices)
     levels = [[limit.team_domination(vertex, label) for limit in limits] for vertex in shown]
     axes = _panels(ax, len(shown))

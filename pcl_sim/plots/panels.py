@@ -1,7 +1,7 @@
 """Figures of several panels."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
@@ -9,8 +9,13 @@ from matplotlib.axes import Axes
 
 from pcl_theory.display import drawing
 
-Panels: TypeAlias = Axes | Sequence[Axes] | np.ndarray
+Panels: TypeAlias = Axes | Iterable[Axes] | np.ndarray
 """One axes, or one for each panel."""
+
+
+def listed(panels: Panels) -> list[Axes]:
+    """Return one axes, or a list or an array of them, as a flat list."""
+    return [ax for part in panels for ax in listed(part)] if isinstance(panels, Iterable) else [panels]
 
 
 def columns_for(count: int) -> int:

@@ -1,6 +1,7 @@
 """The difference between two laws, in the band that chance and pruning allow."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -41,7 +42,7 @@ def draw_residuals(
     allowed = [f"±{drawing.STANDARD_ERRORS} s.e."] if chance.any() else []
     if first.missing or second.missing:
         allowed.append("what is missing")
-    band = {"color": drawing.paler(drawing.NEUTRAL, 0.45), "linewidth": 0}
+    band: dict[str, Any] = {"color": drawing.paler(drawing.NEUTRAL, 0.45), "linewidth": 0}
     if allowed:
         band["label"] = drawing.literal(f"difference: {' and '.join(allowed)}")
     if isinstance(shared, Scale):
@@ -67,6 +68,6 @@ def _draw_limits(ax: Axes, theory: Distribution, sample: Distribution, alpha: fl
     if not runs or "estimated" in (theory.kind, sample.kind):
         return
     reach = sum(math.sqrt(math.log(2 * len(runs) / alpha) / (2 * count)) for count in runs)
-    style = {"color": drawing.ink(), "linestyle": ":", "linewidth": 0.8}
+    style: dict[str, Any] = {"color": drawing.ink(), "linestyle": ":", "linewidth": 0.8}
     ax.axhline(reach + float(theory.missing), label="difference: limit for the whole curve", **style)
     ax.axhline(-reach - float(sample.missing), **style)

@@ -111,12 +111,13 @@ def _change(artist: Any, undo: ExitStack, **properties: Any) -> None:
 def _make_opaque(figure: "Figure", undo: ExitStack) -> None:
     """EPS has no transparency: a band would come out in the full colour of its line, and hide it."""
     from matplotlib.collections import Collection
+    from matplotlib.colors import to_rgba_array
 
     from pcl_theory.display.drawing import paler
 
     for artist in figure.findobj(Collection):
         if artist.get_alpha() is not None and artist.get_array() is None:
-            faces = [paler(shade, shade[3]) for shade in artist.get_facecolor()]  # type: ignore[index,arg-type]
+            faces = [paler(shade, shade[3]) for shade in to_rgba_array(artist.get_facecolor())]
             _change(artist, undo, alpha=None, facecolor=faces)
 
 

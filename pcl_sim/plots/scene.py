@@ -92,12 +92,13 @@ class Scene:
             for name, (x, y) in zip(model.vertices, self.places, strict=True):
                 text = drawing.literal(name, 12)
                 self.covers.append(ax.text(x, y, text, ha="center", va="center", fontsize=size, zorder=3))
-        self.title = ax.set_title("", fontsize="medium")
+        self.title = ax.set_title("", fontsize="medium", y=1)  # or it loses its place while it is hidden
 
     def _draw_particles(self) -> None:
         colours = [self.colours[team] for team in self.model.teams]
+        x, y = self._spots(self.states[0]).T
         self.particles = self.ax.scatter(
-            *self._spots(self.states[0]).T, 95, colours, marker="D", edgecolors=drawing.ink(), zorder=5
+            x, y, s=95, c=colours, marker="D", edgecolors=drawing.ink(), zorder=5
         )
         self.numbers = [
             self.ax.text(0, 0, str(k), ha="center", va="center_baseline", fontsize=7, color="white", zorder=6)

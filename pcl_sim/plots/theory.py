@@ -129,11 +129,12 @@ def plot_class_probability(
     ax = axes_or_new(ax)
     # The coefficients are large and alternate in sign, so floats would cancel.
     grid = [Fraction(point, _CURVE_POINTS) for point in range(_CURVE_POINTS + 1)]
+    laws = [symbolic.evaluate(law, lam) for lam in grid]
     colours = {**dict(zip(model.classes, class_colours(model.classes), strict=True)), None: NEUTRAL}
     # The dashes differ, because on a symmetric graph the curves coincide.
     shown = [*model.classes, None] if None in law else model.classes
     for value, dashes in zip(shown, itertools.cycle(_DASHES)):
-        heights = [float(symbolic.evaluate(law.prob(value), lam)) for lam in grid]
+        heights = [float(point.prob(value)) for point in laws]
         ax.plot(
             list(map(float, grid)),
             heights,

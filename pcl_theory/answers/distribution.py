@@ -412,8 +412,8 @@ class Distribution(Mapping[Value, Scalar]):
 
         Returns
         -------
-        low, high : number
-            Equal if the law is exact.
+        tuple of two numbers
+            The lower and the upper bound, which are equal if the law is exact.
         """
         return self._event_bounds(self.prob(value))
 
@@ -427,8 +427,8 @@ class Distribution(Mapping[Value, Scalar]):
 
         Returns
         -------
-        low, high : number
-            Equal if the law is exact.
+        tuple of two numbers
+            The lower and the upper bound, which are equal if the law is exact.
         """
         return self._event_bounds(self.cdf(value))
 
@@ -437,8 +437,8 @@ class Distribution(Mapping[Value, Scalar]):
 
         Returns
         -------
-        low, high : number
-            Equal if the law is exact.
+        tuple of two numbers
+            The lower and the upper bound, which are equal if the law is exact.
         """
         self._require("bounds", "exact", "float", "bounded")
         self._require_numbers("mean")

@@ -33,7 +33,7 @@ def frame(header: Sequence[str], rows: tables.Rows, *, kind: str, fractions: boo
 
 def as_float(number: Fraction | int, heading: str = "") -> float:
     """Return the nearest float; in a column of bounds, the nearest that is still a bound."""
-    if abs(number) > sys.float_info.max:
+    if not -sys.float_info.max <= number <= sys.float_info.max:
         return math.inf if number > 0 else -math.inf
     nearest, direction = float(number), tables.rounding_of(heading)
     if direction == decimal.ROUND_FLOOR and nearest > number:

@@ -82,7 +82,7 @@ def name_ticks(ax: Axes, scale: Scale) -> None:
             texts, crowded = [drawing.literal(name, 50 // len(names)) for name in names], False
         else:
             texts = [drawing.literal(_shortened(name)) for name in names]
-        size = {"fontsize": "xx-small"} if len(names) > 20 else {}
+        size: dict[str, Any] = {"fontsize": "xx-small"} if len(names) > 20 else {}
         ax.set_xticks(range(len(names)), texts, rotation=90 if crowded else 0, **size)
     elif scale.whole:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

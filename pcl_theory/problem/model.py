@@ -32,9 +32,9 @@ class Model:
     labels : mapping from vertex to class
         One particle per entry, numbered in this order; the vertex is its home. With no labels, each of
         `starts` has a particle without a home, and particle k is its own class, k.
-    lam : number, string or sympy.Symbol, default 3/5
-        λ in [0, 1], the share of preferential movement (eq. 1).
-    delta : number or string, default 7/100
+    lam : number, str or sympy.Symbol, default 3/5
+        The share of preferential movement, λ in [0, 1] (eq. 1).
+    delta : number or str, default 7/100
         Δ > 0, the energy gained or lost in a step (eq. 6).
     energy_range : pair of numbers, default (0, 1)
         (ωmin, ωmax).

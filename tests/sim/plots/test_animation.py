@@ -57,6 +57,17 @@ def test_a_gif_has_a_frame_a_step_and_needs_no_outside_program(tmp_path, monkeyp
             assert (gif.n_frames, gif.size, gif.info["duration"]) == (4, size, 250)
 
 
+def test_the_gifs_frames_are_what_matplotlib_draws():
+    run = animate(trajectory(path(delta=1), 3, seed=0))
+    *_, last = run._frames(range(4), None)
+    canvas = pyplot.gcf().canvas
+    run.event_source, run._draw_was_started = None, True
+    canvas.mpl_disconnect(run._first_draw_id)  # or drawing starts it from step 0
+    canvas.draw()
+    gaps = np.abs(np.asarray(canvas.buffer_rgba())[..., :3].astype(int) - np.asarray(last))
+    assert (gaps.max(axis=2) > 60).sum() < 200  # a few edges are covered in another order
+
+
 def test_a_notebook_gets_a_player_and_no_still_copy():
     html = animate(trajectory(Model([[0]], {0: r"$\nosuch$"}), 1, seed=0))._repr_html_()
     assert html.count("data:image/png") == 2

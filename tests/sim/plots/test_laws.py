@@ -133,7 +133,7 @@ def test_bad_arguments_open_no_figure(laws, options, message):
 
 
 def test_eps_has_pale_bands_and_leaves_the_figure_as_it_was(tmp_path, caplog):
-    ax = plot_laws(LAWS, kind="cdf")
+    ax = SIMULATED.plot(kind="cdf", legend=False)
     before = ax.collections[0].get_facecolor().tolist()
     save_figure(ax, tmp_path / "a.eps")
     assert (tmp_path / "a.eps").read_bytes().startswith(b"%!PS-Adobe-3.0 EPSF")
