@@ -99,23 +99,22 @@ def plot_comparison(
     return axes[0].figure.figure
 
 
-def _colour(comparison: Comparison, particle: int) -> str:
+def _colour(comparison: Comparison, particle: int) -> str | None:
     if not isinstance(comparison.theory, Result):
-        return drawing.colour(0)
+        return None  # a law has its own
     model = comparison.theory.model
     return drawing.class_colours(model.classes)[model.teams[particle]]
 
 
-def _series(pair: list[Distribution], colour: str, kind: str) -> list[Series]:
+def _series(pair: list[Distribution], colour: str | None, kind: str) -> list[Series]:
     """The theory in the colour of the particle's class, and the sample in ink."""
     theory, sample = pair
-    styles: list[dict[str, Any]] = [{"color": colour}, {"color": drawing.ink()}]
-    if kind == "cdf":
-        styles[1]["linewidth"] = 1
-    else:
-        styles[0] = {"color": drawing.paler(colour, 0.7), "edgecolor": colour}
+    own: dict[str, Any] = {} if colour is None else {"color": colour}
+    if colour is not None and kind == "pmf":
+        own = {"color": drawing.paler(colour, 0.7), "edgecolor": colour}
+    inked = {"color": drawing.ink(), "linewidth": 1}
     names = ("first", "second") if theory.kind == sample.kind else (None, None)
-    return [Series(theory, names[0], False, styles[0]), Series(sample, names[1], True, styles[1])]
+    return [Series(theory, names[0], False, own), Series(sample, names[1], True, inked)]
 
 
 def _panels(

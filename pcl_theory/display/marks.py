@@ -18,7 +18,7 @@ from pcl_theory.display.heights import Heights, Scale
 
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----", "oo")
 _MOST_BARS = 72
-_LONGEST_TICK = 52
+_LONGEST_TICK = 60
 _CLASS_IN_QUANTITY = re.compile(r"\bclass (\w+) on\b|\((\w+)\)")
 
 
@@ -52,7 +52,8 @@ def draw_masses(ax: Axes, series: Sequence[Series], scale: Scale) -> None:
         if scale.bins and not overlaid:
             _draw_bins(ax, scale, law, _line(each, index, colour))
             continue
-        seen = [value in law or scale.named for value in scale.values]
+        is_open = law.missing > 0 and not scale.bins  # a pruned law has a bound where it has no value
+        seen = [value in law or scale.named or is_open for value in scale.values]
         masses = heights.masses(law, [value for value, kept in zip(scale.values, seen, strict=True) if kept])
         places, width = scale.places[seen], scale.room
         if not overlaid:
@@ -60,10 +61,12 @@ def draw_masses(ax: Axes, series: Sequence[Series], scale: Scale) -> None:
             places += width * (index - (count - 1) / 2)
         is_chosen = overlaid or each.points is not None
         as_points = each.as_points if is_chosen else not side_by_side
+        if count == 1 and each.points is None and _is_of_classes(law):
+            as_points = False  # bars can each have their class's colour
         if as_points:
             _draw_points(ax, places, masses, each, 0 if overlaid else index, colour, stems=not overlaid)
         else:
-            fill = _class_fills(scale, colour) if count == 1 and "color" not in each.style else colour
+            fill = _class_fills(law, scale, colour) if overlaid and "color" not in each.style else colour
             _draw_bars(ax, places, masses, each, 0 if overlaid else index, fill, width)
 
 
@@ -112,6 +115,7 @@ def _colours(series: Sequence[Series]) -> list[Any]:
     names = [each.style.get("label", each.name) for each in series]
     found = [_CLASS_IN_QUANTITY.search(each.law.quantity or "") for each in series]
     classes = [match and (match[1] or match[2]) for match in found]
+    classes = [None if "color" in each.style else label for each, label in zip(series, classes, strict=True)]
     names = [
         label if classes.count(label) == 1 and not drawing.named_colour(name) else name
         for name, label in zip(names, classes, strict=True)
@@ -120,14 +124,17 @@ def _colours(series: Sequence[Series]) -> list[Any]:
     return [each.style.get("color", colour) for each, colour in zip(series, colours, strict=True)]
 
 
-def _class_fills(scale: Scale, colour: Any) -> Any:
+def _class_fills(law: Distribution, scale: Scale, colour: Any) -> Any:
     """The bars of a law of classes have the colours that the classes have in every other plot."""
-    [law] = scale.laws
-    if not scale.named or not (law.classes or any(map(drawing.named_colour, law))):
+    if not _is_of_classes(law):
         return colour
     classes = law.classes or [value for value in law if value is not None]
     fills = dict(zip(classes, drawing.class_colours(classes), strict=True))
     return [fills.get(value, drawing.NEUTRAL) for value in scale.values]
+
+
+def _is_of_classes(law: Distribution) -> bool:
+    return bool(law.classes) or any(map(drawing.named_colour, law))
 
 
 def _reach(masses: Heights) -> np.ndarray | None:

@@ -132,3 +132,6 @@ def test_the_theory_has_the_colour_of_the_particles_class():
     for particle, colour in enumerate(class_colours(["red", "blue"])):
         bars, _ = bars_and_points(comparison.plot(vertices=[2], particle=particle).axes[0])
         assert to_hex(bars[0].get_edgecolor()) == colour.lower()
+    laws = [side.team_domination(2, "red") for side in (comparison.theory, comparison.sample)]
+    bars, _ = bars_and_points(compare(*laws).plot().axes[0])
+    assert to_hex(bars[0].get_edgecolor()) == class_colours(["red"])[0].lower()

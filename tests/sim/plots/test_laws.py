@@ -88,6 +88,11 @@ def test_many_levels_share_bins_whatever_their_spans():
     assert (list(first.get_ydata()[:2]), list(second.get_ydata()[:2])) == ([1, 0.01], [0, 1])
 
 
+def test_a_pruned_law_shows_its_bound_at_a_value_that_it_lacks():
+    bars = plot_laws([Distribution({3: F(1)}), BOUNDED]).containers[-1]
+    assert bars.errorbar.lines[2][0].get_segments()[-1][:, 1].tolist() == [0, 0.1]
+
+
 def test_a_heat_map_holds_each_pairs_probability():
     ax = PAIR.plot()
     assert ax.collections[0].get_array().tolist() == [[1 / 2, 1 / 3], [None, 1 / 6]]
@@ -107,6 +112,10 @@ def test_names_of_colours_are_drawn_in_them_and_others_follow_the_users_style():
     red, blue = map(str.lower, drawing.class_colours(["red", "blue"]))
     bars = Distribution({"Red": F(1, 2), "blue": F(1, 2)}).plot().patches
     assert [to_hex(bar.get_edgecolor()) for bar in bars] == [red, blue]
+    bars = Distribution({"red": 3, "blue": 1}, "simulated").plot().patches
+    assert [to_hex(bar.get_edgecolor()) for bar in bars] == [blue, red]
+    level = Distribution({1: F(1)}, quantity="level of class red on vertex 2")
+    assert to_hex(level.plot().patches[0].get_edgecolor()) == red
     with pyplot.style.context(
         {"axes.prop_cycle": pyplot.cycler(color=["#112233"]), "figure.figsize": (3, 2)}
     ):
