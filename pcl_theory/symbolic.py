@@ -236,11 +236,9 @@ def evaluate(answer: Distribution | sympy.Poly, lam: Number) -> Distribution | F
     if isinstance(answer, Distribution):
         if answer.kind != "symbolic":
             raise InputTypeError(f"only a symbolic law depends on λ; this one is {answer.kind}")
-        weights = {value: evaluate(p, point) for value, p in answer.items()}
+        weights = {value: _value(p, point) for value, p in answer.items()}
         return Distribution(weights, span=answer.span, classes=answer.classes, quantity=answer.quantity)
-    _check_polynomial(answer)
-    value = answer.to_field().rep.eval(sympy.QQ(point.numerator, point.denominator))
-    return Fraction(int(value.numerator), int(value.denominator))
+    return _value(answer, point)
 
 
 def latex(answer: Any) -> str:
@@ -285,6 +283,15 @@ def unit_roots(polynomial: sympy.Poly) -> Iterator[tuple[Fraction, bool]]:
 def may_vanish_inside(polynomial: sympy.Poly) -> bool:
     """Return False if a polynomial other than 0 plainly has no root strictly between 0 and 1."""
     return len(_bernstein_signs(polynomial)) > 1
+
+
+def _value(polynomial: sympy.Poly, lam: Fraction) -> Fraction:
+    _check_polynomial(polynomial)
+    # On sympy's own numbers; `Poly.eval` goes through expressions, and is far slower.
+    point, value = sympy.QQ(lam.numerator, lam.denominator), sympy.QQ(0)
+    for coefficient in polynomial.rep.to_list():
+        value = value * point + coefficient
+    return Fraction(int(value.numerator), int(value.denominator))
 
 
 def _bernstein_signs(polynomial: sympy.Poly) -> set[int]:

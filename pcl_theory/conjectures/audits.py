@@ -13,7 +13,7 @@ from pcl_theory.answers.result import Progress
 from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, BudgetExceeded
 from pcl_theory.checkpoints import CheckpointStore
 from pcl_theory.conjectures.family_audit import FamilyAudit, FamilyVerdict
-from pcl_theory.conjectures.regimes import delta_regimes
+from pcl_theory.conjectures.regimes import varied_deltas
 from pcl_theory.conjectures.reports import Gap, budget_reason, failure_record, recorded_counterexample
 from pcl_theory.conjectures.scope import MAX_STATES, Scope, Values
 from pcl_theory.conjectures.search import Findings, search
@@ -92,7 +92,7 @@ def verify_all(
         tuple(ordered),
         scope.t,
         tuple(sorted(lams)),
-        tuple(sorted(deltas, reverse=True)),
+        tuple(sorted(deltas)),
         all(min(scope.lam or [model.lam]) < 1 for model in ordered),
         scope.delta == "all",
         tuple(gaps),
@@ -118,7 +118,7 @@ def _with_model(
 def _deltas(scope: Scope, model: Model) -> list[Fraction]:
     if scope.delta != "all":
         return list(scope.delta or [model.delta])
-    return list(dict.fromkeys([model.delta, *(regime.delta for regime in delta_regimes(model, scope.t))]))
+    return varied_deltas(model, scope.t)
 
 
 def _audit(scope: Scope, model: Model) -> Findings:

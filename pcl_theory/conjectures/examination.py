@@ -11,7 +11,7 @@ import sympy
 from pcl_theory.answers.distribution import Distribution
 from pcl_theory.answers.questions import Question
 from pcl_theory.chain.budget import BudgetExceeded
-from pcl_theory.conjectures.regimes import delta_regimes, standard_delta
+from pcl_theory.conjectures.regimes import delta_regimes, standard_delta, varied_deltas
 from pcl_theory.conjectures.reports import ClaimError, budget_reason, failure_record
 from pcl_theory.conjectures.scope import Scope
 from pcl_theory.conjectures.search import Findings
@@ -86,7 +86,8 @@ class _Examination:
         needed = dict.fromkeys(standard_delta(model, each.delta, step) for each in delta_regimes(model, step))
         yield from needed
         if self._feels_delta:  # nothing can be proved then, but more values may refute the claim
-            more = [*(each.delta for each in delta_regimes(model, self._scope.t)), model.delta]
+            more = [each.delta for each in delta_regimes(model, self._scope.t)]
+            more += varied_deltas(model, self._scope.t)
             yield from (delta for delta in dict.fromkeys(more) if delta not in needed)
 
     def _failure_in_regime(self, delta: Fraction) -> _Failure | None:

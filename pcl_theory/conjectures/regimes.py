@@ -94,6 +94,15 @@ def standard_delta(model: Model, delta: Fraction, t: int) -> Fraction:
     return _span(model) / min(losses, max(least_with_that_start, least_unfelt))
 
 
+def varied_deltas(model: Model, t: int) -> list[Fraction]:
+    """Return the model's own Δ and one from inside each regime, for a statement that reads energies.
+
+    These do not divide the energy range, so a particle overshoots its ends.
+    """
+    inner = [2 * _span(model) / (2 * losses - 1) for losses in range(_count(model, t), 0, -1)]
+    return list(dict.fromkeys([model.delta, *inner]))
+
+
 def _count(model: Model, t: int) -> int:
     return model.n_particles * max(t - 1, 0) + 1
 

@@ -97,6 +97,12 @@ class Poly(sympy.Poly):
     __slots__ = ()
     __hash__ = sympy.Poly.__hash__
 
+    def __mul__(self, other: object) -> sympy.Poly:
+        """A mean is made of these. Sympy would parse the number as an expression, ten times as slowly."""
+        if isinstance(other, int | Fraction) and self.domain.is_QQ:
+            return self.per(self.rep.mul_ground(sympy.QQ(other.numerator, other.denominator)))
+        return super().__mul__(other)
+
     def __eq__(self, other: object) -> bool:
         equal = super().__eq__(other)
         if equal is not False or not isinstance(other, int | Fraction | sympy.Poly | sympy.Expr):

@@ -18,7 +18,7 @@ def audit():
 
 def test_each_counterexample_is_the_first_model_at_its_first_step(audit):
     assert audit.passed
-    assert audit.delta == (1, Fraction(1, 2), Fraction(1, 3), Fraction(7, 100))
+    assert audit.delta == (Fraction(7, 100), Fraction(2, 5), Fraction(2, 3), 2)
     cases = [
         (model, t, verify(model.replace(delta=delta), t))
         for model in audit.models
@@ -40,7 +40,7 @@ def test_only_bounds_on_counts_are_said_to_cover_all_values(audit):
     extents = audit.to_frame().set_index(["statement", "form"])["for"]
     assert extents["Lemma 1", "sharper"] == "all λ, all Δ"
     assert extents["Lemma 2", "corrected"] == extents["eqs. 19, 23, 24", "corrected"] == "λ tried, Δ tried"
-    assert "λ = 3/5 and Δ = 1, 1/2, 1/3, 7/100" in str(audit)
+    assert "λ = 3/5 and Δ = 7/100, 2/5, 2/3, 2" in str(audit)
     assert "all λ" not in str(verify_all([path(3)], 1, lam=1))
     assert "all Δ" not in str(verify_all([path(3)], 1, delta=[1, 2]))
     assert json.loads(json.dumps(audit.to_dict()))["models"] == 4

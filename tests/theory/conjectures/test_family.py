@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from pcl_theory import Rules, chain, strategies
 from pcl_theory.conjectures import delta_regimes, small_models
-from pcl_theory.conjectures.regimes import standard_delta
+from pcl_theory.conjectures.regimes import standard_delta, varied_deltas
 from tests.examples import path
 from tests.theory.conjectures.examples import Lazy
 
@@ -121,6 +121,12 @@ def test_regimes_share_a_standard_delta_only_if_they_share_a_law(labels):
                 assert walk_law(model.replace(delta=standard), t) == walk_law(
                     model.replace(delta=regime.delta), t
                 )
+
+
+def test_varied_deltas_meet_every_regime():
+    model = path(energy_range=(1, 4))
+    for regime in delta_regimes(model, 4):
+        assert any(regime.low < delta < regime.high for delta in varied_deltas(model, 4)[1:])
 
 
 def test_a_variant_has_no_regimes():
