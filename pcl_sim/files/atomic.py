@@ -65,7 +65,17 @@ def _errors_named(path: PathLike) -> Iterator[None]:
     """Give `path` to an OSError that names no file, or only a temporary one."""
     try:
         yield
-    except OSError as error:
-        if error.filename and PREFIX not in str(error.filename):
+    except Exception as error:
+        cause = _failed_write(error) or error
+        if not isinstance(cause, OSError) or (cause.filename and PREFIX not in str(cause.filename)):
             raise
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+        raise OSError(cause.errno, cause.strerror or str(cause), str(path)) from error
+
+
+def _failed_write(error: BaseException | None) -> OSError | None:
+    """The lack of space behind an error: a library may fail in another way as it cleans up."""
+    while error is not None:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+            return error
+        error = error.__context__
+    return None

@@ -154,9 +154,12 @@ def _partition_labels(
         raise fault(path, "this Pajek file holds no partition")
     choices = {str(number): name for number, name in enumerate(partitions, start=1)}
     choices |= {name: name for name in partitions}
-    name = choices["1"] if wanted is None and len(partitions) == 1 else choices.get(str(wanted))
+    # A project may also hold the partitions of other networks.
+    fitting = [name for name, cells in partitions.items() if graph and len(cells) == len(graph)]
+    fitting = fitting or list(partitions)
+    name = fitting[0] if wanted is None and len(fitting) == 1 else choices.get(str(wanted))
     if name is None:
-        listed = ", ".join(map(repr, partitions))
+        listed = ", ".join(map(repr, fitting))
         raise fault(
             path, f"say with {option('label_column')} which of the partitions {listed} has the classes"
         )

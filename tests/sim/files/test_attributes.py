@@ -155,3 +155,10 @@ def test_names_must_tell_the_vertices_apart(saved):
     file = saved((CASES / "igraph-names.gml").read_text().replace('"5"', '"4"'), "g.gml")
     with pytest.raises(ValueError, match="share a value"):
         read_graph(file, name_attribute="name")
+
+
+def test_the_partition_of_another_network_is_passed_over(saved):
+    file = saved("*Partition other\n*Vertices 2\n8\n9\n" + PROJECT, "g.paj")
+    with pytest.warns(UserWarning, match="first of 2"):
+        graph = read_graph(saved(file.read_text() + "*Network pair\n*Vertices 2\n", "h.paj"))
+    assert read_labels(file, graph) == dict(zip("ABCDEF", "111222", strict=True))

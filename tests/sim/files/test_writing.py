@@ -99,3 +99,11 @@ def test_two_writers_in_one_process_leave_each_other_alone(tmp_path):
         temporary.write_text("a")
         write_csv(tmp_path / "b.csv", ["b"], [])
     assert sorted(file.read_text() for file in tmp_path.iterdir()) == ["a", "b\n"]
+
+
+def test_a_full_disk_is_reported_though_the_writer_s_cleanup_fails(tmp_path):
+    with pytest.raises(OSError, match=r"No space.*out\.pdf"), atomic_path(tmp_path / "out.pdf"):
+        try:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        finally:
+            raise AttributeError  # as matplotlib's PDF writer does
