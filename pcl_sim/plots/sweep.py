@@ -31,6 +31,7 @@ _TITLES = {
 _MOST_CURVES = 24
 _MOST_IN_COLOURS = 8  # more values of one number get a colour bar in place of a legend
 _MOST_MARKERS = 25
+_MOST_TICKS = 6
 
 
 def plot_sweep(
@@ -145,14 +146,14 @@ def _has_colour_bar(count: int, names: Sequence[str]) -> bool:
 def _draw_curves(
     ax: Axes, table: pd.DataFrame, x: str, y: str, names: list[str], style: dict[str, Any]
 ) -> None:
-    """Colours follow the first of `names`. Dashes and markers follow the others, or else the first too."""
+    """Colours follow the first of `names`. Dashes follow the others, or else the first too."""
     curves = [rows for _, rows in table.groupby(names, sort=False)] if names else [table]
     hues = [rows[names[0]].iloc[0] if names else None for rows in curves]
     rests = [tuple(rows[name].iloc[0] for name in names[1:] or names) for rows in curves]
     with_bar = _has_colour_bar(len(curves), names)
     colours = _bar_colours(ax, hues, names[0]) if with_bar else _colours(hues, names)
     table_places = _places(ax.xaxis, table[x])
-    for rows, colour, rest in zip(curves, colours, rests, strict=True):
+    for number, (rows, colour, rest) in enumerate(zip(curves, colours, rests, strict=True)):
         places = np.array([table_places[value] for value in rows[x]])
         rows, places = rows.iloc[np.argsort(places)], np.sort(places)
         heights, look = rows[y].to_numpy(float), list(dict.fromkeys(rests)).index(rest)
@@ -160,13 +161,13 @@ def _draw_curves(
         if not with_bar or len(places) == 1:
             line |= {
                 "linestyle": drawing.DASHES[look % len(drawing.DASHES)],
-                "marker": drawing.MARKERS[look % len(drawing.MARKERS)],
+                "marker": drawing.MARKERS[number % len(drawing.MARKERS)],
                 "markersize": drawing.preferred("lines.markersize", 4),
                 "markevery": 1 + len(places) // _MOST_MARKERS,
             }
         if x not in NUMERIC_PARAMETERS:  # nothing lies between two names
             line["linestyle"] = "none"
-            places = places + 0.4 * ((len(ax.lines) % len(curves) + 0.5) / len(curves) - 0.5)
+            places = places + 0.4 * ((number + 0.5) / len(curves) - 0.5)
         [drawn] = ax.plot(places, heights, **line | cbook.normalize_kwargs(style, Line2D))
         reach = drawing.STANDARD_ERRORS * np.asarray(rows.get(f"{y}_error", 0), float)
         if not np.any(reach > 0):
@@ -207,6 +208,8 @@ def _draw_map(
         places, cell = np.unique([place_of[value] for value in table[name]], return_inverse=True)
         edges.append(np.exp(_edges(np.log(places))) if log else _edges(places))
         cells.append(cell)
+        if name in NUMERIC_PARAMETERS and len(places) <= _MOST_TICKS and not log:
+            axis.set_ticks(places, [f"{place:g}" for place in places])
     grid = np.full([len(each) - 1 for each in edges], np.nan)
     grid[tuple(cells)] = table[figure].to_numpy(float)
     mesh = ax.pcolormesh(*edges, grid.T, **{"cmap": drawing.preferred("image.cmap", "viridis"), **style})

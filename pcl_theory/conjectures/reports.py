@@ -118,9 +118,11 @@ class ClaimReport:
         else:
             lines = ["The claim is not proved: no counterexample was found, but the search has gaps."]
         if not self.holds:
-            lines.append(f"It holds on {len(self.covered):,} of the {self.n_models:,} models, {extent}.")
+            lines.append(f"It was proved on {len(self.covered):,} of {self.n_models:,} models, {extent}.")
         if self.symbolic:
-            lines.append("It cannot be run on numbers, so a law's values were those that occur at some λ.")
+            lines.append(
+                "It cannot be run on numbers, so it was judged as a statement about polynomials in λ."
+            )
         return "\n".join([*lines, *gap_lines(self.gaps)])
 
 
@@ -200,4 +202,4 @@ def _case_code(model: Model, t: int, *, symbolic: bool = False) -> str:
         source = model.to_code()
     except InputTypeError:  # a vertex whose name has no source must not hide the finding
         source = f"# model is {model}"
-    return f"from pcl_theory import {names}\n{source}\nsolution = solve({solved}, {t})"
+    return f"{source}\n\nfrom pcl_theory import {names}\nsolution = solve({solved}, {t})"
