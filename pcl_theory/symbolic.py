@@ -46,7 +46,7 @@ _LATEX_ESCAPES = str.maketrans(
 class Maximum(NamedTuple):
     """Where a polynomial is largest on [0, 1].
 
-    Attributes
+    Parameters
     ----------
     lam, value : Fraction
         The place, and the polynomial's exact value there.
@@ -222,7 +222,7 @@ def evaluate(answer: Distribution | sympy.Poly, lam: Number) -> Distribution | F
     ----------
     answer : sympy.Poly or Distribution
         As `solve` gives for a symbolic λ.
-    lam : number or string
+    lam : number or str
         In [0, 1].
 
     Returns

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import cbook, colormaps
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.lines import Line2D
@@ -148,10 +148,11 @@ def _draw_curves(
 ) -> None:
     """Colours follow the first of `names`. Dashes follow the others, or else the first too."""
     curves = [rows for _, rows in table.groupby(names, sort=False)] if names else [table]
-    hues = [rows[names[0]].iloc[0] if names else None for rows in curves]
+    hue = names[0] if names else "class"
+    hues = [rows[hue].iloc[0] if hue in rows and hue != x else None for rows in curves]
     rests = [tuple(rows[name].iloc[0] for name in names[1:] or names) for rows in curves]
     with_bar = _has_colour_bar(len(curves), names)
-    colours = _bar_colours(ax, hues, names[0]) if with_bar else _colours(hues, names)
+    colours = _bar_colours(ax, hues, hue) if with_bar else _colours(hues, hue)
     table_places = _places(ax.xaxis, table[x])
     for number, (rows, colour, rest) in enumerate(zip(curves, colours, rests, strict=True)):
         places = np.array([table_places[value] for value in rows[x]])
@@ -182,9 +183,9 @@ def _draw_curves(
         ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=size, handlelength=3)
 
 
-def _colours(hues: list[Hashable], names: list[str]) -> list[Any]:
+def _colours(hues: list[Hashable], name: str) -> list[Any]:
     distinct = list(dict.fromkeys(hues))
-    if names[:1] == ["class"]:
+    if name == "class":
         return [drawing.class_colours(distinct)[distinct.index(hue)] for hue in hues]
     return [drawing.colour(distinct.index(hue)) for hue in hues]
 
@@ -233,8 +234,8 @@ def _places(axis: Axis, column: pd.Series) -> dict[Hashable, float]:
             axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         return {value: float(value) for value in values}
     texts = list(map(tables.value_text, values))
-    turned = axis.axis_name == "x" and len(values) > 6 and max(map(len, texts)) * len(values) > 50
-    width = 50 // len(values) if axis.axis_name == "x" and len(values) <= 6 else 24
+    turned = isinstance(axis, XAxis) and len(values) > 6 and max(map(len, texts)) * len(values) > 50
+    width = 50 // len(values) if isinstance(axis, XAxis) and len(values) <= 6 else 24
     axis.set_ticks(
         range(len(values)), [drawing.literal(t, width) for t in texts], rotation=90 if turned else 0
     )

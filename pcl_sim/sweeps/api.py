@@ -122,13 +122,13 @@ def sweep(
         raise InputValueError(f"epsilon stops simulated runs; method={method!r} makes every step")
     else:
         measure = SolvedMeasure(subjects, method, max_states, max_memory)
-    attributes = {"kind": method, "t": None if "t" in grid else as_count(t, "t"), **measure.attributes}
+    t = None if "t" in grid else as_count(t, "t")
     store = CheckpointStore(checkpoint, "sweep", method, measure.settings, _graph_key(model))
 
     tasks: dict[Hashable, _Task] = {}
     parts = []
     for point in points:  # every point is checked before any runs
-        steps = point.changes.get("t", attributes["t"])
+        steps = point.changes["t"] if t is None else t
         changed = measure.prepared(point.applied(model), steps)
         key = (steps, *_parameters(changed), id(changed.dynamics))
         if key not in tasks:
@@ -153,7 +153,7 @@ def sweep(
 
     rows = [_rows(point, names, measure.columns(figures[key])) for point, names, key in parts]
     table = pd.concat(rows, ignore_index=True)
-    table.attrs.update(attributes)
+    table.attrs.update(kind=method, t=t, **measure.attributes)
     return table
 
 

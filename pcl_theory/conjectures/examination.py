@@ -51,7 +51,7 @@ def examine(claim: Claim, scope: Scope, model: Model) -> Findings:
 class _Examination:
     def __init__(self, claim: Claim, scope: Scope, model: Model) -> None:
         self._claim, self._scope, self._model = claim, scope, model
-        self._symbol = with_symbol(model).lam if scope.lam == "all" else None
+        self._symbol = with_symbol(model).lam
         self._solutions: dict[tuple[Fraction, Fraction], ClaimSolution] = {}
         self._vertices: set[Question] = set()
         self._feels_delta = False

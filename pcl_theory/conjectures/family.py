@@ -125,7 +125,7 @@ def _placings(graph: nx.Graph, particles: int, homes: bool, loops: bool) -> Iter
         if homes
         else itertools.product(vertices, repeat=particles)
     )
-    seen = set()
+    seen: set[tuple[tuple, frozenset]] = set()
     for sites, looped in ((sites, looped) for sites in site_lists for looped in loop_sets):
         if (sites, frozenset(looped)) not in seen:
             yield _Placing(graph, sites, looped)

@@ -25,7 +25,7 @@ _MOST_REGIMES = 100_000
 class Regime(NamedTuple):
     """The values low ≤ Δ < high, which all give the same law of the counts and positions.
 
-    Attributes
+    Parameters
     ----------
     low : Fraction
         It belongs to the regime, unless it is 0.

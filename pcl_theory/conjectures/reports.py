@@ -53,7 +53,7 @@ class Counterexample:
 class Gap(NamedTuple):
     """A part of a search that was left undecided.
 
-    Attributes
+    Parameters
     ----------
     model : Model
         As it was given.

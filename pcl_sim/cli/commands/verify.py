@@ -98,8 +98,13 @@ def command(
 def _family(options: OptionalModelOptions, max_vertices: int) -> list["Model"]:
     from pcl_theory.conjectures import small_models
 
-    about_one = {"GRAPH": options.graph or None, "--label": options.label, "--labels": options.labels}
-    about_one |= {"--start": options.start, "--directed": options.directed or None}
+    about_one = {
+        "GRAPH": options.graph or None,
+        "--label": options.label,
+        "--labels": options.labels,
+        "--start": options.start,
+        "--directed": options.directed or None,
+    }
     _refuse(about_one, "is for one graph, and cannot go with --all-graphs")
     example = options.or_example(_EXAMPLE_GRAPH).build()
     if example.dynamics is not None and options.delta is None:

@@ -41,6 +41,12 @@ def test_exact_curves_have_no_band_and_classes_their_own_colours():
     assert (len(ax.collections), ax.get_title()) == (0, "exact")
 
 
+def test_a_lone_class_keeps_its_colour():
+    table = sweep(triangles(), 1, {"lam": [0, 1]}, runs=2, vertices=[2])
+    [line] = plot_sweep(table[table["class"] == "red"]).lines
+    assert line.get_color() == drawing.named_colour("red")
+
+
 @pytest.mark.parametrize("log", [False, True])
 def test_a_map_puts_each_figure_at_its_parameters(table, log):
     ax = plot_sweep(table[1:], x="lam", y="delta", logx=log, logy=log)

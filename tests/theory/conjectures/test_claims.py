@@ -347,3 +347,19 @@ def test_bad_input_is_refused_before_anything_runs(examined, changes, message):
     with pytest.raises((TypeError, ValueError, OSError), match=message):
         check_claim(**{"claim": levels_sum_to_one, "models": [path(3)], "t": 1, **changes})
     assert not examined
+
+
+def test_a_search_runs_on_dask():
+    distributed = pytest.importorskip("distributed")
+    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    local = {
+        "host": "127.0.0.1",
+        "protocol": "tcp://",
+        "dashboard_address": None,
+        "scheduler_kwargs": scheduler,
+    }
+    with distributed.Client(processes=False, n_workers=1, threads_per_worker=2, **local) as client:
+        with joblib.parallel_config("dask"):
+            report = check_claim(neighbours_are_correlated, small_models(4), 2)
+        assert client.cluster.scheduler.n_tasks > len(report.covered)
+    assert report == check_claim(neighbours_are_correlated, small_models(4), 2)
