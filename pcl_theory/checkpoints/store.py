@@ -73,7 +73,9 @@ class CheckpointStore:
             raise
 
 
-def _encoded(array: np.ndarray) -> dict[str, str]:
+def _encoded(array: np.ndarray | np.generic) -> object:
+    if isinstance(array, np.generic):
+        return array.item()
     return {"dtype": array.dtype.str, "base64": base64.b64encode(array.tobytes()).decode()}
 
 
