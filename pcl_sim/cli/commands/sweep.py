@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from pcl_sim.cli.options.cluster import Epsilon, Scheduler, Threads
-from pcl_sim.cli.options.common import BudgetOptions, Digits, Json, Plot, Runs, Seed, Vertices, output_option
+from pcl_sim.cli.options.common import BudgetOptions, Digits, Json, Output, Plot, Runs, Seed, Vertices
 from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.reports.output import note, print_json, print_table, progress_bar
 from pcl_sim.cli.reports.table_files import write_table
@@ -62,9 +62,7 @@ def command(
     ] = None,
     jobs: Threads = None,
     scheduler: Scheduler = None,
-    output: Annotated[
-        Path | None, output_option("--output", "-o", help="Write the table: CSV, or LaTeX for a .tex file.")
-    ] = None,
+    output: Output = None,
     digits: Digits = None,
     plot: Plot = None,
     as_map: Annotated[
@@ -78,7 +76,6 @@ def command(
     """
     from pcl_sim import sweep
     from pcl_sim.engine import on_scheduler
-    from pcl_sim.files.text import check_text_name
 
     texts = _texts(vary, options)
     if "t" in texts and steps is not None:
@@ -91,8 +88,6 @@ def command(
         raise InputValueError("--map needs --plot, two --vary, and either --truth or one --vertex")
     outputs = {"--output": output, "--plot": plot, "--checkpoint": checkpoint}
     options.check_outputs(outputs, truth, *texts.get("labels", ()))
-    if output:
-        check_text_name(output)
     if "labels" in texts:
         options = dataclasses.replace(options, labels=Path(texts["labels"][0]))
     model = options.build()

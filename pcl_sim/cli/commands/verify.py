@@ -145,7 +145,7 @@ def _write(audit: "Audit | FamilyAudit", path: Path | None, digits: int | None) 
         note(f"wrote {path}")
     else:
         table = audit.to_frame()
-        write_table(path, list(table), table.to_numpy(object, na_value=None).tolist())
+        write_table(path, list(table), table.to_numpy(object, na_value=None).tolist(), kind="exact")
 
 
 def _quick_steps(model: "Model") -> int:

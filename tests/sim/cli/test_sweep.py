@@ -93,7 +93,7 @@ def test_an_exact_sweep_along_t_keeps_its_fractions(pcl, tmp_path):
     report = pcl(*arguments, "--json", "-o", tmp_path / "table.csv").json
     assert (report["kind"], report["steps"]) == ("exact", None)
     assert [Fraction(row["mean"]) for row in report["rows"]] == table["mean"].tolist()
-    assert pd.read_csv(tmp_path / "table.csv")["exact mean"].map(Fraction).tolist() == table["mean"].tolist()
+    assert pd.read_csv(tmp_path / "table.csv")["exact_mean"].map(Fraction).tolist() == table["mean"].tolist()
     assert "Sweep (exact)" in pcl(*arguments).out
     pcl(*arguments, "-o", tmp_path / "table.tex")
     assert r"\frac{1}{2}" in (tmp_path / "table.tex").read_text("utf-8")

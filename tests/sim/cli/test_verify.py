@@ -51,7 +51,7 @@ def test_output_is_csv_or_latex(pcl, tmp_path, family):
         (["--all-graphs", 3, "-t", 10**9], "t = 100 at most"),
         (["--all-graphs", 3, "-j", 0], "cannot be 0"),
         (["-j", 2], "--jobs needs --all-graphs"),
-        (["-o", "audit.xlsx"], "must end in"),
+        (["-o", "audit.xlsx"], "workbooks"),
     ],
 )
 def test_bad_input_gets_one_line(pcl, arguments, message):
