@@ -14,26 +14,41 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from pcl_theory.answers.readout import counted_index
+from pcl_theory.problem.checks import require_model
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
+from pcl_theory.problem.support import Support
 
 Rounding = Literal["ceiling", "floor"]
 
+# What each proof in docs/errata.md covers. The values are spelt out, so that a new one is not claimed.
+_TIES, _ENERGY, _TEAMS = ("nobody", "first"), ("after", "before"), ("rivals", "shared")
+_REANIMATION = ("territory", "home")
+
+GENERAL = Support(
+    "the proof",
+    without_homes=True,
+    ties=_TIES,
+    energy=_ENERGY,
+    reanimation=_REANIMATION,
+    teams=_TEAMS,
+)
+"""The corrected eqs. 19–26, 31 and 36, Lemmas 2 and 5, and `universal_max_visits`."""
+
+_JUMPS_HOME = Support("Lemma 1", ties=_TIES, energy=_ENERGY, reanimation=["home"], teams=_TEAMS)
+_JUMPS_AWAY = Support("Lemma 1", ties=_TIES, energy=["after"], reanimation=["territory"], teams=_TEAMS)
+_JUMPS_BACK = Support("Lemma 1", ties=["nobody"], energy=["after"], reanimation=["territory"], teams=_TEAMS)
+
 
 def lemma1_applies(model: Model) -> bool:
-    """Return whether Lemma 1 is proved for this model, and with it Lemmas 3 and 4 and eq. 35.
-
-    It needs a column for each particle, and that no particle can jump to the vertex it is on.
-    """
-    jumps_in_place = model.rules.energy == "before" and model.rules.reanimation == "territory"
-    return model.n_columns == model.n_particles and not jumps_in_place
+    """Return whether Lemma 1 is proved for this model, and with it Lemmas 3 and 4 and eq. 35."""
+    return model.n_columns == model.n_particles and (_JUMPS_HOME.covers(model) or _JUMPS_AWAY.covers(model))
 
 
 def sharp_lemma1_applies(model: Model) -> bool:
     """Return whether the sharper bounds are proved too: no particle can jump to where it has never been."""
-    jumps_ahead = model.rules.ties == "first" and model.rules.reanimation == "territory"
-    return lemma1_applies(model) and not jumps_ahead
+    return lemma1_applies(model) and (_JUMPS_HOME.covers(model) or _JUMPS_BACK.covers(model))
 
 
 def max_visits(model: Model, vertex: Hashable, t: int, *, rounding: Rounding = "ceiling") -> int:
@@ -45,6 +60,7 @@ def max_visits(model: Model, vertex: Hashable, t: int, *, rounding: Rounding = "
     >>> max_visits(model, 1, 2), max_visits(model, 1, 2, rounding="floor")
     (3, 2)
     """
+    require_paper(model, "max_visits")
     t, rounded = as_count(t, "t"), rounder(rounding)
     if has_loop(model, vertex) or t == 0:
         return t + 2
@@ -60,7 +76,8 @@ def sharp_max_visits(model: Model, vertex: Hashable, t: int, particle: int = 0) 
     >>> [sharp_max_visits(model, 2, t) for t in range(5)]
     [1, 1, 2, 2, 3]
     """
-    distance = _earliest_arrivals(model, model.check_particle(particle))[counted_index(model, vertex)]
+    require_paper(model, "sharp_max_visits")
+    distance = earliest_arrivals(model)[model.check_particle(particle), counted_index(model, vertex)]
     if as_count(t, "t") < distance:
         return 1
     return max_visits(model, vertex, t - int(distance))
@@ -68,6 +85,7 @@ def sharp_max_visits(model: Model, vertex: Hashable, t: int, particle: int = 0) 
 
 def universal_max_visits(model: Model, t: int, particle: int = 0) -> int:
     """Lemma 1 under all rules: a count is at most 1 + m(t + 1), for m particles in its column."""
+    require_paper(model, "universal_max_visits")
     members = model.columns.count(model.columns[model.check_particle(particle)])
     return 1 + members * (as_count(t, "t") + 1)
 
@@ -78,6 +96,7 @@ def level_bounds(model: Model, vertex: Hashable, t: int) -> tuple[Fraction, Frac
     >>> level_bounds(Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"}), 1, 1)
     (Fraction(1, 3), Fraction(2, 3))
     """
+    require_paper(model, "level_bounds")
     return level_range(max_visits(model, vertex, t), model.n_columns)
 
 
@@ -85,6 +104,7 @@ def sharp_level_bounds(
     model: Model, vertex: Hashable, t: int, particle: int = 0
 ) -> tuple[Fraction, Fraction]:
     """Lemma 3, sharper: eqs. 32 and 33 with each particle's `sharp_max_visits`."""
+    require_paper(model, "sharp_level_bounds")
     own = sharp_max_visits(model, vertex, t, particle)
     rivals = [k for k, column in enumerate(model.columns) if column != model.columns[particle]]
     others = sum(sharp_max_visits(model, vertex, t, k) for k in rivals)
@@ -93,6 +113,7 @@ def sharp_level_bounds(
 
 def loopless_min_level(model: Model, t: int) -> Fraction:
     """Remark 2 (eq. 34): the lowest level on any unlabelled vertex of a graph without self-loops."""
+    require_paper(model, "loopless_min_level")
     return level_range(as_count(t, "t") // 2 + 2, model.n_columns)[0]
 
 
@@ -108,15 +129,32 @@ def rounder(rounding: Rounding) -> Callable[[Fraction], int]:
     return math.ceil if rounding == "ceiling" else math.floor
 
 
+def require_paper(model: Model, name: str) -> None:
+    """Refuse a variant, for a formula that follows from the paper's equations."""
+    require_model(model)
+    if model.dynamics is not None:
+        raise InputValueError(
+            f"{name} does not support the dynamics {model.dynamics!r}; it is for the paper's own equations. "
+            "verify(model, t) judges it on the variant, and model.replace(dynamics=None) is the paper's model"
+        )
+
+
 def has_loop(model: Model, vertex: Hashable) -> bool:
     """Return whether an unlabelled vertex has a self-loop, as one with no way out does."""
-    index = counted_index(model, vertex)
-    return index in model.exact_weights(index)
+    return bool(loops(model)[counted_index(model, vertex)])
 
 
-@functools.lru_cache(maxsize=16)
-def _earliest_arrivals(model: Model, particle: int) -> np.ndarray:
-    from_start, from_home = csgraph.dijkstra(
-        model.adjacency, indices=[model.starts[particle], model.homes[particle]], unweighted=True
+@functools.lru_cache(maxsize=1)
+def loops(model: Model) -> np.ndarray:
+    """Return whether each vertex has a self-loop."""
+    return model.adjacency.diagonal() != 0
+
+
+@functools.lru_cache(maxsize=1)
+def earliest_arrivals(model: Model) -> np.ndarray:
+    """Return the d of `sharp_max_visits`, K × V."""
+    from_starts, from_homes = (
+        csgraph.dijkstra(model.adjacency, indices=list(sites), unweighted=True)
+        for sites in (model.starts, model.return_sites)
     )
-    return np.minimum(from_start, 2 + from_home)
+    return np.minimum(from_starts, 2 + from_homes)

@@ -1,5 +1,6 @@
 """Lemmas 2, 4 and 5 and eq. 35: the sets D_E, I_t and M_t. Membership and `size` never list them."""
 
+import functools
 import heapq
 import itertools
 import math
@@ -16,7 +17,14 @@ from pcl_theory.chain.equations import initial_energy
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count, as_fraction
-from pcl_theory.statements.bounds import Rounding, level_range, max_visits, rounder
+from pcl_theory.statements.bounds import (
+    Rounding,
+    loops,
+    max_visits,
+    require_paper,
+    rounder,
+    universal_max_visits,
+)
 
 _LARGEST_SIEVE = 10**7
 
@@ -68,6 +76,7 @@ def energy_domain(model: Model, *, as_printed: bool = False, rounding: Rounding 
     >>> energy_domain(model).size, energy_domain(model, as_printed=True).size
     (45, 43)
     """
+    require_paper(model, "energy_domain")
     rounded = rounder(rounding)
     if rounding != "floor" and not as_printed:
         raise InputValueError("the corrected Lemma 2 has floors; pass as_printed=True for the other reading")
@@ -120,8 +129,8 @@ class LevelSet:
         """The first and last denominator that an irreducible fraction with this numerator may have."""
         rivals = self.columns - 1
         if self.as_printed:
-            lowest, _ = level_range(self.most, self.columns)
-            last = np.minimum(self.columns * self.most, numerator * lowest.denominator, dtype=object)
+            lowest = 1 + rivals * self.most  # the denominator of eq. 32
+            last = np.minimum(self.columns * self.most, numerator * lowest, dtype=object)
             return numerator - (-numerator * rivals // max(self.most, 1)), last
         # The rivals have at least one count each, and the fraction can be scaled up by most // numerator.
         return numerator - (-rivals // (self.most // numerator)), numerator + rivals * self.most
@@ -148,15 +157,43 @@ def level_set(model: Model, t: int, vertex: Hashable | None = None, *, as_printe
     >>> "2/7" in level_set(model, 2, as_printed=True), "2/7" in level_set(model, 2)
     (True, False)
     """
+    require_paper(model, "level_set")
     if t == math.inf:
         raise InputValueError("I_t is finite for finite t only (Lemma 5); give a whole number of steps")
     t = as_count(t, "t")
-    covered = range(model.n_vertices) if vertex is None else [model.index(vertex)]
+    covered = [*model.homes, *_kinds_of_vertex(model)] if vertex is None else [model.index(vertex)]
     homes = [i for i in covered if i in model.home_columns]
     counted = (model.vertices[i] for i in covered if i not in model.home_columns)
     most = max((max_visits(model, name, t) for name in counted), default=0)
     fixed = frozenset(readout.levels(model, homes[0], ()) if homes else ())
     return LevelSet(most, model.n_columns, fixed, as_printed)
+
+
+@dataclass(frozen=True)
+class SmallFractions:
+    """What the proof of Lemma 5 counts: the `fixed` levels, and n/d with n ≤ `most` and d ≤ K × `most`."""
+
+    most: int
+    columns: int
+    fixed: frozenset[Fraction]
+
+    @property
+    def most_levels(self) -> int:
+        """The proof's bound on their number."""
+        return self.columns * self.most**2 + len(self.fixed)
+
+    def __contains__(self, level: Any) -> bool:
+        small = 1 <= level.numerator <= self.most and level.denominator <= self.columns * self.most
+        return small or level in self.fixed
+
+
+def small_fractions(model: Model, t: int, *, by_lemma1: bool) -> SmallFractions:
+    """Return the fractions of Lemma 5, with M from Lemma 1 or else from `universal_max_visits`."""
+    levels = level_set(model, t, as_printed=True)
+    most = levels.most
+    if most and not by_lemma1:
+        most = max(universal_max_visits(model, t, particle) for particle in range(model.n_particles))
+    return SmallFractions(most, levels.columns, levels.fixed)
 
 
 @dataclass(frozen=True)
@@ -174,36 +211,33 @@ class LevelMatrixSet:
         if self.as_printed:
             return self._levels.size ** (self.model.n_vertices * columns)
         # A row of levels is a row of counts without a common factor.
-        limits, repeats = np.unique(list(self._limits.values()), return_counts=True)
-        return math.prod(
-            sum(sign * (most // d) ** columns for d, sign in enumerate(_moebius(most).tolist()) if sign) ** n
-            for most, n in zip(limits.tolist(), repeats.tolist(), strict=True)
-        )
+        size = 1
+        for index, n_vertices in _kinds_of_vertex(self.model).items():
+            most = max_visits(self.model, self.model.vertices[index], self.t)
+            signs = enumerate(_moebius(most).tolist())
+            size *= sum(sign * (most // divisor) ** columns for divisor, sign in signs if sign) ** n_vertices
+        return size
 
     def __contains__(self, matrix: Sequence[Sequence[Any]]) -> bool:
         rows = [tuple(as_fraction(level, "a level") for level in row) for row in matrix]
         if len(rows) != self.model.n_vertices or any(len(row) != self.model.n_columns for row in rows):
             return False
-        if self.as_printed:
-            return all(level in self._levels for level in set(itertools.chain(*rows)))
-        return all(itertools.starmap(self._allows, enumerate(rows)))
+        return all(itertools.starmap(self.has_row, enumerate(rows)))
 
     @cached_property
     def _levels(self) -> LevelSet:
         return level_set(self.model, self.t, as_printed=True)
 
-    @cached_property
-    def _limits(self) -> dict[int, int]:
-        return {
-            self.model.index(name): max_visits(self.model, name, self.t) for name in self.model.unlabelled
-        }
-
-    def _allows(self, index: int, row: tuple[Fraction, ...]) -> bool:
-        if index not in self._limits:
+    def has_row(self, index: int, row: tuple[Fraction, ...]) -> bool:
+        """Return whether some matrix has this row of levels for the vertex with this index."""
+        if self.as_printed:
+            return all(level in self._levels for level in row)
+        if index in self.model.home_columns:
             return row == readout.levels(self.model, index, ())
         total = math.lcm(*(level.denominator for level in row))
         counts = [level.numerator * total // level.denominator for level in row]
-        return sum(counts) == total and min(counts) >= 1 and max(counts) <= self._limits[index]
+        most = max_visits(self.model, self.model.vertices[index], self.t)
+        return sum(counts) == total and min(counts) >= 1 and max(counts) <= most
 
 
 def level_matrix_set(model: Model, t: int, *, as_printed: bool = False) -> LevelMatrixSet:
@@ -216,7 +250,16 @@ def level_matrix_set(model: Model, t: int, *, as_printed: bool = False) -> Level
     >>> level_matrix_set(model, 1).size, level_matrix_set(model, 1, as_printed=True).size
     (3, 15625)
     """
+    require_paper(model, "level_matrix_set")
     return LevelMatrixSet(model, as_count(t, "t"), as_printed)
+
+
+@functools.lru_cache(maxsize=1)
+def _kinds_of_vertex(model: Model) -> dict[int, int]:
+    """One unlabelled vertex with a loop and one without, if there are any, and how many are like it."""
+    unlabelled = np.delete(np.arange(model.n_vertices), list(model.homes))
+    _, firsts, sizes = np.unique(loops(model)[unlabelled], return_index=True, return_counts=True)
+    return dict(zip(unlabelled[firsts].tolist(), sizes.tolist(), strict=True))
 
 
 def _moebius(limit: int) -> np.ndarray:

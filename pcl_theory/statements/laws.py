@@ -6,24 +6,29 @@ A count matrix has V rows, empty on labelled vertices; a level matrix has V × c
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 from pcl_theory.answers import readout
 from pcl_theory.answers.distribution import Distribution
 from pcl_theory.answers.state import State
+from pcl_theory.chain.budget import BudgetExceeded
 from pcl_theory.chain.equations import Counts, initial_state
 from pcl_theory.problem.checks import require_number
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 from pcl_theory.solver.api import solve
-from pcl_theory.statements.bounds import lemma1_applies, max_visits, universal_max_visits
+from pcl_theory.statements.bounds import lemma1_applies, max_visits, require_paper, universal_max_visits
 from pcl_theory.statements.domains import energy_domain
 from pcl_theory.statements.transitions import transition_probability
 
+Value = TypeVar("Value")
+LevelMatrix = tuple[readout.Levels, ...]
+
 _MOST_TERMS = 2_000_000
+_ADVICE = "Try a smaller t, or ask solve(model, t) about a few vertices"
 
 
 class StateDomain:
@@ -66,7 +71,11 @@ class StateDomain:
 
 def visits_law(model: Model, t: int) -> Distribution:
     """Eq. 31, corrected: P(N(t)) by the forward recursion, which is ``solve(model, t).joint_visits()``."""
-    return solve(model, t).joint_visits()
+    solution = solve(model, t)
+    try:
+        return solution.joint_visits()
+    except BudgetExceeded as error:
+        raise BudgetExceeded(error.reached, error.wanted, error.cause, _ADVICE) from None
 
 
 def literal_visits_law(model: Model, t: int, *, as_printed: bool = False) -> dict[Counts, Fraction]:
@@ -81,6 +90,7 @@ def literal_visits_law(model: Model, t: int, *, as_printed: bool = False) -> dic
     >>> sum(literal_visits_law(model, 1, as_printed=True).values())
     Fraction(16, 1)
     """
+    require_paper(model, "literal_visits_law")
     require_number(model, "the literal sum")
     layer, terms = {initial_state(model): Fraction(1)}, 0
     for step in range(1, as_count(t, "t") + 1):
@@ -115,7 +125,8 @@ def domination_law(model: Model, t: int, *, as_printed: bool = False) -> Distrib
     """
     if as_printed:
         require_number(model, "eq. 36 as printed")
-    return normalised_law(model, visits_law(model, t), as_printed=as_printed)
+    visits = visits_law(model, t)
+    return Distribution(level_sums(visits, readout.level_reader(model), as_printed=as_printed), visits.kind)
 
 
 def marginal_domination_law(
@@ -127,15 +138,28 @@ def marginal_domination_law(
     return joint.map(lambda levels: levels[index][column], span=(Fraction(0), Fraction(1)))
 
 
-def normalised_law(model: Model, visits: Distribution, *, as_printed: bool) -> Distribution:
-    """Return eq. 36 from the law of N(t)."""
+def level_sums(
+    visits: Mapping[Counts, Fraction], read: Callable[[Counts], LevelMatrix], *, as_printed: bool
+) -> dict[LevelMatrix, Fraction]:
+    """Return eq. 36 from the law of N(t); `read` gives the levels of a count matrix."""
     if not as_printed:
-        return visits.map(lambda counts: readout.level_matrix(model, counts))
-    best: dict[Any, Fraction] = defaultdict(Fraction)
-    for counts, probability in visits.map(without_common_factor).items():
-        levels = readout.level_matrix(model, counts)
-        best[levels] = max(best[levels], probability)
-    return Distribution(best)
+        return summed_by(visits, read)
+    best: dict[LevelMatrix, Fraction] = {}
+    for counts, probability in summed_by(visits, without_common_factor).items():
+        levels = read(counts)
+        best[levels] = max(best.get(levels, probability), probability)
+    return best
+
+
+def summed_by(
+    visits: Mapping[Counts, Fraction], value_of: Callable[[Counts], Value]
+) -> dict[Value, Fraction]:
+    """Return the law of a function of N."""
+    sums: dict[Value, Fraction] = {}
+    for counts, probability in visits.items():
+        value = value_of(counts)
+        sums[value] = sums[value] + probability if value in sums else probability
+    return sums
 
 
 def without_common_factor(counts: Counts) -> Counts:

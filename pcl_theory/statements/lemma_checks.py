@@ -1,131 +1,157 @@
 """Lemmas 1–5, Remark 2 and eq. 35, held against every state of a survey."""
 
 import functools
-import itertools
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from fractions import Fraction
+from typing import Literal, NamedTuple
 
 from pcl_theory.answers import readout
-from pcl_theory.answers.state import State
 from pcl_theory.display.tables import value_text
 from pcl_theory.statements import bounds, domains
-from pcl_theory.statements.survey import Path, Step, Survey
-from pcl_theory.statements.transitions import trajectory_probability
-from pcl_theory.statements.verdicts import Verdict, Witness
+from pcl_theory.statements.survey import Occurrences, Survey
+from pcl_theory.statements.verdicts import Verdict
 
-Limit = Callable[[Hashable, int, int], Any]
+Bound = Callable[[Hashable, int, int], int | Fraction | None]
 """A bound for (vertex, t, particle), or None where the statement says nothing."""
 
+Measure = Literal["largest count", "lowest level", "largest level"]
+
 _READINGS: tuple[bounds.Rounding, ...] = ("floor", "ceiling")
+_FORMS = (("as printed", True), ("sharper", False))
 
 
-def witness(path: Path) -> Witness:
-    """Return a trajectory with its probability."""
-    return Witness(path, trajectory_probability(path))
+class _Extreme(NamedTuple):
+    """The most extreme value of one particle on one vertex at one step, and a state that has it."""
+
+    value: int | Fraction
+    vertex: Hashable
+    particle: int
+    state: int
 
 
 def count_verdicts(survey: Survey) -> Iterator[Verdict]:
     """Lemma 1, in its four forms."""
-    model = survey.model
-    forms: list[tuple[str, bool, Limit]] = [
-        ("as printed, floor", False, lambda v, t, k: bounds.max_visits(model, v, t, rounding="floor")),
-        ("as printed, ceiling", bounds.lemma1_applies(model), lambda v, t, k: bounds.max_visits(model, v, t)),
-        ("sharper", bounds.sharp_lemma1_applies(model), functools.partial(bounds.sharp_max_visits, model)),
-        ("for all rules", True, lambda v, t, k: bounds.universal_max_visits(model, t, k)),
+    model, paper = survey.model, survey.paper
+    forms: list[tuple[str, bool, Bound]] = [
+        ("as printed, floor", False, lambda v, t, k: bounds.max_visits(paper, v, t, rounding="floor")),
+        ("as printed, ceiling", bounds.lemma1_applies(model), lambda v, t, k: bounds.max_visits(paper, v, t)),
+        ("sharper", bounds.sharp_lemma1_applies(model), functools.partial(bounds.sharp_max_visits, paper)),
+        (
+            "for all rules",
+            bounds.GENERAL.covers(model),
+            lambda v, t, k: bounds.universal_max_visits(paper, t, k),
+        ),
     ]
-    for form, claimed, limit in forms:
-        yield _bounded(survey, "Lemma 1", form, claimed, "largest count", limit)
+    extremes = _extremes(survey, "largest count")
+    for form, claimed, bound in forms:
+        yield _bounded(
+            survey, Verdict("Lemma 1", form, claimed, True, "largest count", None, None), extremes, bound
+        )
 
 
 def energy_verdicts(survey: Survey) -> Iterator[Verdict]:
     """Lemma 2, on both readings and as corrected."""
-    model, attained = survey.model, len({energy for step in survey.steps for energy in step.energies})
+    paper, attained = survey.paper, len({energy for step in survey.steps for energy in step.energies})
     forms = [
-        (f"as printed, {r}", domains.energy_domain(model, as_printed=True, rounding=r)) for r in _READINGS
+        (f"as printed, {rounding}", False, domains.energy_domain(paper, as_printed=True, rounding=rounding))
+        for rounding in _READINGS
     ]
-    for form, domain in [*forms, ("corrected", domains.energy_domain(model))]:
-        verdict = Verdict("Lemma 2", form, form == "corrected", True, "energies", domain.size, attained)
-        yield _contained(survey, verdict, "the energy", lambda step: step.energies, lambda t, d=domain: d)  # type: ignore[misc]
+    forms.append(("corrected", bounds.GENERAL.covers(survey.model), domains.energy_domain(paper)))
+    for form, claimed, domain in forms:
+        verdict = Verdict("Lemma 2", form, claimed, True, "energies", domain.size, attained)
+        yield _contained(
+            survey, verdict, "the energy", lambda step: step.energies, [domain] * len(survey.steps)
+        )
 
 
 def level_verdicts(survey: Survey) -> Iterator[Verdict]:
     """Lemma 3 and Remark 2."""
-    model = survey.model
-    applies, sharp = bounds.lemma1_applies(model), bounds.sharp_lemma1_applies(model)
-    for end, statement, measure in (
-        (0, "Lemma 3, eq. 32", "lowest level"),
-        (1, "Lemma 3, eq. 33", "largest level"),
-    ):
+    paper = survey.paper
+    applies, sharp = bounds.lemma1_applies(survey.model), bounds.sharp_lemma1_applies(survey.model)
+    printed = functools.cache(functools.partial(bounds.level_bounds, paper))
+    sharper = functools.cache(functools.partial(bounds.sharp_level_bounds, paper))
 
-        def printed(vertex: Hashable, t: int, particle: int, end: int = end) -> Any:
-            return bounds.level_bounds(model, vertex, t)[end]
+    def loopless(vertex: Hashable, t: int, particle: int) -> Fraction | None:
+        return None if bounds.has_loop(paper, vertex) else bounds.loopless_min_level(paper, t)
 
-        def sharper(vertex: Hashable, t: int, particle: int, end: int = end) -> Any:
-            return bounds.sharp_level_bounds(model, vertex, t, particle)[end]
-
-        yield _bounded(survey, statement, "as printed", applies, measure, printed)
-        yield _bounded(survey, statement, "sharper", sharp, measure, sharper)
-
-    def loopless(vertex: Hashable, t: int, particle: int) -> Any:
-        return None if bounds.has_loop(model, vertex) else bounds.loopless_min_level(model, t)
-
-    yield _bounded(survey, "Remark 2", "as printed", applies, "lowest level", loopless)
-
-
-def set_verdicts(survey: Survey) -> Iterator[Verdict]:
-    """Lemmas 4 and 5 and eq. 35. A set must hold all that occurs; its size shows what else it holds."""
-    model, t, last = survey.model, survey.t, survey.steps[-1]
-    applies, forms = bounds.lemma1_applies(model), (("as printed", True), ("sharper", False))
-
-    def levels(step: Step) -> dict[Any, State]:
-        rows = itertools.chain(step.rows.items(), [((model.homes[0], ()), next(iter(step.layer)))])
-        return {level: state for (i, row), state in rows for level in readout.levels(model, i, row)}
-
-    @functools.cache
-    def matrices(t: int) -> dict[Any, State]:
-        return {state.levels: state for state in survey.steps[t].matrices.values()}
-
-    for form, as_printed in forms:
-        level_set = functools.partial(domains.level_set, model, as_printed=as_printed)
-        verdict = Verdict("Lemma 4", form, applies, True, "levels", level_set(t).size, len(levels(last)))
-        yield _contained(survey, verdict, "the level", levels, level_set)
-    listed = domains.level_set(model, t, as_printed=True)
-    fractions = listed.most**2 * listed.columns + len(listed.fixed)
-    yield Verdict(
-        "Lemma 5", "for finite t", True, listed.size <= fractions, "size of I_t", fractions, listed.size
-    )
-    for form, as_printed in forms:
-        matrix_set = functools.partial(domains.level_matrix_set, model, as_printed=as_printed)
-        verdict = Verdict(
-            "eq. 35", form, applies, True, "level matrices", matrix_set(t).size, len(matrices(t))
+    forms: list[tuple[str, str, bool, Measure, Bound]] = [
+        ("Lemma 3, eq. 32", "as printed", applies, "lowest level", lambda v, t, k: printed(v, t)[0]),
+        ("Lemma 3, eq. 32", "sharper", sharp, "lowest level", lambda v, t, k: sharper(v, t, k)[0]),
+        ("Lemma 3, eq. 33", "as printed", applies, "largest level", lambda v, t, k: printed(v, t)[1]),
+        ("Lemma 3, eq. 33", "sharper", sharp, "largest level", lambda v, t, k: sharper(v, t, k)[1]),
+        ("Remark 2", "as printed", applies, "lowest level", loopless),
+    ]
+    extremes = functools.cache(functools.partial(_extremes, survey))
+    for statement, form, claimed, measure, bound in forms:
+        yield _bounded(
+            survey, Verdict(statement, form, claimed, True, measure, None, None), extremes(measure), bound
         )
-        yield _contained(survey, verdict, "the matrix", lambda step: matrices(step.t), matrix_set)
 
 
-def _bounded(survey: Survey, statement: str, form: str, claimed: bool, measure: str, limit: Limit) -> Verdict:
-    """Judge a bound on every count or level; `measure` says which, and from which side."""
-    model, limit = survey.model, functools.cache(limit)
-    side, quantity = measure.split()
-    sign = 1 if side == "largest" else -1
-    verdict = Verdict(statement, form, claimed, True, measure, None, None)
+def level_set_verdicts(survey: Survey) -> Iterator[Verdict]:
+    """Lemma 4. A set must hold all that occurs; its size shows what else it holds."""
+    applies, attained = bounds.lemma1_applies(survey.model), len(survey.steps[-1].levels)
+    for form, as_printed in _FORMS:
+        sets = [domains.level_set(survey.paper, step.t, as_printed=as_printed) for step in survey.steps]
+        verdict = Verdict("Lemma 4", form, applies, True, "levels", sets[-1].size, attained)
+        yield _contained(survey, verdict, "the level", lambda step: step.levels, sets)
+
+
+def finiteness_verdict(survey: Survey) -> Verdict:
+    """Lemma 5: every level that occurs is one of the finitely many fractions that its proof counts."""
+    lemma1 = bounds.lemma1_applies(survey.model)
+    sets = [domains.small_fractions(survey.paper, step.t, by_lemma1=lemma1) for step in survey.steps]
+    claimed, attained = bounds.GENERAL.covers(survey.model), len(survey.steps[-1].levels)
+    verdict = Verdict("Lemma 5", "for finite t", claimed, True, "levels", sets[-1].most_levels, attained)
+    return _contained(survey, verdict, "the level", lambda step: step.levels, sets)
+
+
+def matrix_set_verdicts(survey: Survey) -> Iterator[Verdict]:
+    """Eq. 35. Both forms of M_t are products of sets of rows, so it is enough to look at each row."""
+    applies, attained = bounds.lemma1_applies(survey.model), survey.steps[-1].n_level_matrices
+    for form, as_printed in _FORMS:
+        size = domains.level_matrix_set(survey.paper, survey.t, as_printed=as_printed).size
+        verdict = Verdict("eq. 35", form, applies, True, "level matrices", size, attained)
+        yield _rows_contained(survey, verdict, as_printed=as_printed)
+
+
+def _extremes(survey: Survey, measure: Measure) -> list[list[_Extreme]]:
+    """For each step, the extreme of each vertex and particle."""
+    model, choose = survey.model, min if measure == "lowest level" else max
+    extremes = []
     for step in survey.steps:
-        cases = []
+        by_vertex: dict[int, list[tuple[tuple[int | Fraction, ...], int]]] = {}
         for (index, row), state in step.rows.items():
-            vertex = model.vertices[index]
-            values: Any = row if quantity == "count" else readout.levels(model, index, row)
+            values = row if measure == "largest count" else readout.levels(model, index, row)
+            by_vertex.setdefault(index, []).append((values, state))
+        found = []
+        for index, rows in by_vertex.items():
             for particle, column in enumerate(model.columns):
-                if (bound := limit(vertex, step.t, particle)) is not None:
-                    value = values[column]
-                    cases.append(
-                        (sign * (bound - value), -sign * value, bound, value, vertex, particle, state)
-                    )
-        if cases:
-            slack, _, bound, value, vertex, particle, state = min(cases, key=lambda case: case[:2])
-            detail = f"particle {particle} has the {quantity} {value} on vertex {vertex!r} at t = {step.t}"
-            verdict = replace(verdict, bound=bound, attained=value, detail=detail)
-            if slack < 0:
-                return replace(verdict, holds=False, witness=witness(survey.path(step.t, state)))
+                cases = [(values[column], state) for values, state in rows]
+                value, state = choose(cases, key=lambda case: case[0])
+                found.append(_Extreme(value, model.vertices[index], particle, state))
+        extremes.append(found)
+    return extremes
+
+
+def _bounded(survey: Survey, verdict: Verdict, extremes: list[list[_Extreme]], bound_of: Bound) -> Verdict:
+    """Return `verdict` with the tightest case at t, or its failure at the first step that has one."""
+    side, quantity = verdict.measure.split()
+    sign = 1 if side == "largest" else -1
+    for t, own in enumerate(extremes):
+        cases = [
+            (sign * (bound - extreme.value), -sign * extreme.value, bound, extreme)
+            for extreme in own
+            if (bound := bound_of(extreme.vertex, t, extreme.particle)) is not None
+        ]
+        if not cases:
+            continue
+        slack, _, bound, (value, vertex, particle, state) = min(cases, key=lambda case: case[:2])
+        detail = f"particle {particle} has the {quantity} {value} on vertex {vertex!r} at t = {t}"
+        verdict = replace(verdict, bound=bound, attained=value, detail=detail)
+        if slack < 0:
+            return verdict.refuted(detail, survey.witness(t, state))
     return verdict
 
 
@@ -133,16 +159,29 @@ def _contained(
     survey: Survey,
     verdict: Verdict,
     name: str,
-    occurring: Callable[[Step], dict[Any, State]],
-    allowed_at: Callable[[int], Any],
+    occurring: Callable[[Occurrences], Mapping[Fraction, int]],
+    sets: Sequence[Container[Fraction]],
 ) -> Verdict:
     """Return `verdict`, or its failure at the first step with a value outside that step's set."""
-    for step in survey.steps:
-        allowed = allowed_at(step.t)
+    for step, allowed in zip(survey.steps, sets, strict=True):
         for value, state in occurring(step).items():
             if value not in allowed:
-                detail = f"{name} {value_text(value)} occurs at t = {step.t} and is not listed"
-                return replace(
-                    verdict, holds=False, detail=detail, witness=witness(survey.path(step.t, state))
+                return verdict.refuted(_not_listed(name, value, step.t), survey.witness(step.t, state))
+    return verdict
+
+
+def _rows_contained(survey: Survey, verdict: Verdict, *, as_printed: bool) -> Verdict:
+    model = survey.model
+    for step in survey.steps:
+        allowed = domains.level_matrix_set(survey.paper, step.t, as_printed=as_printed)
+        for (index, row), state in [*step.rows.items(), *(((home, ()), 0) for home in model.homes)]:
+            if not allowed.has_row(index, readout.levels(model, index, row)):
+                witness = survey.witness(step.t, state)
+                return verdict.refuted(
+                    _not_listed("the matrix", witness.trajectory[-1].levels, step.t), witness
                 )
     return verdict
+
+
+def _not_listed(name: str, value: Hashable, t: int) -> str:
+    return f"{name} {value_text(value)} occurs at t = {t} and is not listed"

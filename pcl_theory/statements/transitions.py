@@ -12,11 +12,13 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from pcl_theory.answers.state import State
+from pcl_theory.chain.dynamics import checked_energy, dynamics_of
 from pcl_theory.chain.equations import is_exhausted, judged_counts, next_energy, owner
 from pcl_theory.chain.states import starting_state
 from pcl_theory.chain.transition import move_law
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
+from pcl_theory.statements.bounds import require_paper
 
 Clause = Literal["visits", "energy", "exhaustion"]
 _EQUATIONS = {"visits": 17, "energy": 19, "exhaustion": 21}
@@ -115,9 +117,11 @@ def compliance(before: State, after: State, *, as_printed: bool = False) -> Comp
     energy (eq. 19) of particle 0: expected -1/10, found 0
     """
     model = _common_model(before, after)
+    if as_printed:
+        require_paper(model, "eq. 19 as printed")
     energies = [
-        energy + model.delta * sign if as_printed else next_energy(model, energy, sign > 0)
-        for energy, sign in zip(before.energies, energy_signs(before, after), strict=True)
+        _expected_energy(before, particle, sign, as_printed=as_printed)
+        for particle, sign in enumerate(energy_signs(before, after))
     ]
     return Compliance(
         (
@@ -163,6 +167,8 @@ def trajectory_probability(
     if not states:
         raise InputValueError("a trajectory needs at least the state at t = 0")
     model = _common_model(*states)
+    if as_printed:
+        require_paper(model, "eq. 26 as printed")
     steps = itertools.pairwise(states[1:] if as_printed else states)
     return math.prod(
         (transition_probability(*step, as_printed=as_printed) for step in steps),
@@ -177,6 +183,15 @@ def as_probability(model: Model, value: Any) -> Any:
     import sympy
 
     return sympy.Poly(value, model.lam, domain=sympy.QQ)
+
+
+def _expected_energy(before: State, particle: int, sign: int, *, as_printed: bool) -> Fraction:
+    model, energy = before.model, before.energies[particle]
+    if as_printed:
+        return energy + model.delta * sign
+    if model.dynamics is None:
+        return next_energy(model, energy, sign > 0)
+    return checked_energy(dynamics_of(model), before, particle, sign > 0)
 
 
 def _wrong_counts(before: State, after: State) -> Iterator[Violation]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, overload
 
@@ -61,6 +61,11 @@ class Verdict:
     attained: Any
     detail: str = ""
     witness: Witness | None = None
+    checked_to: int | None = None
+
+    def refuted(self, detail: str, witness: Witness) -> "Verdict":
+        """Return this verdict as a failure."""
+        return replace(self, holds=False, detail=detail, witness=witness)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the verdict as plain data, with numbers as exact strings."""
@@ -163,6 +168,8 @@ class Audit(Sequence[Verdict]):
         return f"The paper's statements up to t = {self.t} (exact)"
 
     def _conclusion(self) -> str:
+        if not any(verdict.claimed for verdict in self):
+            return "No statement is claimed for this model."
         if self.passed:
             return "Every statement that is claimed for this model holds."
         return "A statement that is claimed for this model FAILS."
@@ -174,13 +181,17 @@ class Audit(Sequence[Verdict]):
                 v.form,
                 "yes" if v.claimed else "no",
                 "holds" if v.holds else "fails",
+                "-" if v.checked_to is None else str(v.checked_to),
                 v.measure,
                 number(v.bound),
                 number(v.attained),
             ]
             for v in self
         ]
-        return [["statement", "form", "claimed", "verdict", "measure", "bound", "attained"], *rows]
+        return [
+            ["statement", "form", "claimed", "verdict", "checked to", "measure", "bound", "attained"],
+            *rows,
+        ]
 
 
 def short_number(number: Any) -> str:
