@@ -1,6 +1,6 @@
 """The figures of docs/conjectures.md: ``python -m benchmarks.conjectures [--six]``.
 
-With ``--six``, the true claim is also checked on six vertices up to t = 6.
+On six vertices the true claim is checked on every 40th model, or with ``--six`` on all.
 """
 
 import itertools
@@ -66,10 +66,10 @@ def refutations() -> Iterator[list[object]]:
         yield [claim.__name__, edges, model.homes, case.t, model.lam, model.delta, f"{seconds:.1f}"]
 
 
-def proofs(sizes: list[int]) -> Iterator[list[object]]:
-    for size in sizes:
+def proofs(spacing: int) -> Iterator[list[object]]:
+    for size, models in ((5, small_models(5)), (6, small_models(6)[spacing // 2 :: spacing])):
         start = time.perf_counter()
-        report = check_claim(mean_levels_keep_lemma_3, small_models(size), size, n_jobs=_JOBS)
+        report = check_claim(mean_levels_keep_lemma_3, models, size, n_jobs=_JOBS)
         yield [size, report.n_models, size, report.holds, f"{time.perf_counter() - start:.0f}"]
 
 
@@ -79,7 +79,7 @@ def main() -> None:
     header = ["conjecture", "edges", "homes", "t", "λ", "Δ", "seconds"]
     print_table("Refutations, in one process", header, refutations())
     header = ["vertices", "models", "t", "holds", "seconds"]
-    print_table(f"A proof, in {_JOBS} processes", header, proofs([5, 6] if "--six" in sys.argv else [5]))
+    print_table(f"A proof, in {_JOBS} processes", header, proofs(1 if "--six" in sys.argv else 40))
 
 
 if __name__ == "__main__":

@@ -197,6 +197,8 @@ def assert_nonnegative(p: Number | sympy.Poly | sympy.Expr) -> None:
     """
     if isinstance(p, bool):
         raise InputTypeError(f"expected a number or a polynomial, not {p}; for a ≥ b, give a - b")
+    if isinstance(p, sympy.Basic) and _has_floats(p):
+        raise InputTypeError(f"{p} has been rounded to floats; write Fraction(1, 2) for 0.5")
     if not getattr(p, "free_symbols", None):
         value = as_fraction(p.as_expr() if isinstance(p, sympy.Poly) else p, "p")
         if value < 0:
@@ -316,14 +318,18 @@ def _between_roots(polynomial: sympy.Poly) -> list[Fraction]:
         width **= 2
 
 
+def _has_floats(p: sympy.Basic) -> bool:
+    return not p.domain.is_Exact if isinstance(p, sympy.Poly) else p.has(sympy.Float)
+
+
 def _as_ratio(p: sympy.Poly | sympy.Expr) -> tuple[sympy.Poly, sympy.Poly]:
     if isinstance(p, sympy.Poly) and p.is_univariate and p.domain in (sympy.ZZ, sympy.QQ):
         return p, p.one
     expression = p.as_expr() if isinstance(p, sympy.Poly) else p
-    if not (isinstance(expression, sympy.Expr) and len(p.free_symbols) == 1):
-        raise InputTypeError(f"expected a number or a polynomial in λ alone, not {p!r}")
-    if expression.has(sympy.Float):
-        raise InputTypeError(f"{expression} has been rounded to floats; write Fraction(1, 2) for 0.5")
+    if not isinstance(expression, sympy.Expr) or len(p.free_symbols) != 1 or _has_floats(expression):
+        raise InputTypeError(
+            f"expected a number or a polynomial in λ alone, with exact coefficients, not {p!r}"
+        )
     try:
         numerator, denominator = (
             sympy.Poly(part, *p.free_symbols, domain=sympy.QQ) for part in expression.as_numer_denom()

@@ -7,8 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from pcl_sim.engine.arguments import check_model
-from pcl_sim.engine.ensembles import tally_runs
-from pcl_sim.engine.plan import Plan
+from pcl_sim.engine.ensembles import _plan, tally_runs
 from pcl_sim.engine.summary import RunningSummary, figure_columns
 from pcl_sim.sweeps.subjects import Subjects
 from pcl_theory.answers.result import Progress
@@ -50,7 +49,7 @@ class Measure:
         """Simulate a point."""
         vertices, expected = self.subjects.of(model)
         tally = RunningSummary(model, None, vertices, expected)
-        tally_runs(tally, Plan(model, [t], self.seed, self.epsilon), self.runs, n_jobs, progress)
+        tally_runs(tally, _plan(model, [t], self.runs, self.seed, self.epsilon), self.runs, n_jobs, progress)
         summary = tally.summary(t, self.seed, self.epsilon)
         figures: Figures
         if expected is None:

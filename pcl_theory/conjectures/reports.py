@@ -175,7 +175,8 @@ def gap_lines(gaps: Iterable[Gap]) -> list[str]:
 
 def budget_reason(error: BudgetExceeded | MemoryError) -> str:
     """Return the reason for a gap."""
-    return f"skipped, as {error.cause if isinstance(error, BudgetExceeded) else 'the memory ran out'}"
+    limit = error.cause.rpartition("more than ")[2] if isinstance(error, BudgetExceeded) else "all the memory"
+    return f"skipped, as a solution needs more than {limit}"
 
 
 def failure_record(

@@ -12,7 +12,7 @@ from pcl_theory.answers.result import Progress
 from pcl_theory.checkpoints import CheckpointStore
 from pcl_theory.conjectures.reports import ClaimError
 from pcl_theory.problem.checks import check_jobs
-from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 
 Findings = dict[str, Any]
@@ -33,6 +33,8 @@ def search(
     A `ClaimError` too is raised only in its turn, so that a smaller counterexample comes before it.
     """
     check_jobs(n_jobs)
+    if not (progress is None or callable(progress)):
+        raise InputTypeError(f"progress must be a function of (done, total), not {progress!r}")
     paths = [store.path(model) for model in models]
     found = {at: kept for at, path in enumerate(paths) if (kept := store.read(path)) is not None}
     left = {at: model for at, model in enumerate(models) if at not in found}

@@ -5,6 +5,7 @@ away from the points where two polynomials that it compared happen to meet.
 """
 
 import dataclasses
+import numbers
 import sys
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from pcl_theory.answers.arrays import StateArrays
 from pcl_theory.answers.distribution import Distribution
 from pcl_theory.answers.questions import Question, VertexCounts
 from pcl_theory.problem.model import Model
+from pcl_theory.problem.numbers import as_fraction
 from pcl_theory.solver.solution import Solution
 from pcl_theory.symbolic import evaluate
 
@@ -103,13 +105,27 @@ class Poly(sympy.Poly):
             return self.per(self.rep.mul_ground(sympy.QQ(other.numerator, other.denominator)))
         return super().__mul__(other)
 
+    def __truediv__(self, other: object) -> sympy.Poly | sympy.Expr:
+        """Sympy would give an expression, whose comparisons are not noted."""
+        if isinstance(other, int | Fraction):
+            return self * (1 / Fraction(other))
+        return super().__truediv__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
     def __eq__(self, other: object) -> bool:
-        equal = super().__eq__(other)
-        if equal is not False or not isinstance(other, int | Fraction | sympy.Poly | sympy.Expr):
-            return equal
-        difference, notes = self - other, _notes()
-        if not (isinstance(difference, sympy.Poly) and difference.is_univariate and difference.domain.is_QQ):
+        if isinstance(other, float):
+            other = as_fraction(other)
+        if not isinstance(other, numbers.Rational | sympy.Poly | sympy.Expr):
             return False
+        difference, notes = self - other, _notes()
+        if not (isinstance(difference, sympy.Poly) and difference.is_univariate):
+            return False
+        if difference.domain not in (sympy.ZZ, sympy.QQ):
+            return False
+        if difference.is_zero:  # sympy tells whole coefficients from equal fractions
+            return True
         if notes.compare_at is not None:
             return evaluate(difference, notes.compare_at) == 0
         notes.nonzero.append(difference)

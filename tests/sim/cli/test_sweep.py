@@ -71,6 +71,7 @@ def test_a_checkpoint_holds_a_file_for_each_point(pcl, tmp_path):
         (["--vary", "lam=0", "--method", "float", "--epsilon", 1], "epsilon stops"),
         (["--vary", "lam=0", "--map"], "--map needs"),
         (["--vary", "lam=0", "--runs", 10**12], "limit"),
+        (["--vary", "lam=0", "--runs", 10**11, "--steps", 10**8], "limit"),
     ],
 )
 def test_bad_input_gets_one_line(pcl, arguments, message):

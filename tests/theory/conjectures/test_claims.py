@@ -130,6 +130,11 @@ def test_polynomials_that_meet_at_one_point_are_not_unequal(lam, convert):
     assert report.counterexample.model.lam == lam
 
 
+def test_equality_is_about_values_not_types():
+    assert check_second_step(lambda s: red_wins(s) / 5 != 0.125).counterexample.model.lam == Fraction(1, 2)
+    assert check_second_step(lambda s: 4 * red_wins(s) == sympy.Poly(2 + s.model.lam, domain="ZZ")).holds
+
+
 def test_an_irrational_meeting_point_is_a_gap():
     report = check_second_step(lambda solution: red_wins(solution) ** 2 != Fraction(1, 3))
     assert (report.holds, report.counterexample) == (False, None)
@@ -339,6 +344,7 @@ def test_other_searches_never_meet_old_findings(tmp_path, examined, change):
         ({"delta": []}, "1 to 10,000 numbers"),
         ({"delta": itertools.count(1)}, "1 to 10,000 numbers"),
         ({"delta": 0}, "greater than 0"),
+        ({"progress": True}, "function of"),
         ({"n_jobs": 0}, "cannot be 0"),
         ({"checkpoint": __file__}, "a folder, not a file"),
     ],

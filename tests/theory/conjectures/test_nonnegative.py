@@ -74,7 +74,18 @@ def test_a_negative_number_is_an_assertion_error(p):
 
 @pytest.mark.parametrize(
     "p",
-    [True, None, math.nan, LAM - 0.1, sympy.sqrt(LAM), LAM * sympy.Symbol("x"), LAM >= 0, sympy.pi * LAM],
+    [
+        True,
+        None,
+        math.nan,
+        LAM - 0.1,
+        sympy.Poly(LAM - 0.1),
+        sympy.Poly(0.5, LAM),
+        sympy.sqrt(LAM),
+        LAM * sympy.Symbol("x"),
+        LAM >= 0,
+        sympy.pi * LAM,
+    ],
     ids=str,
 )
 def test_what_cannot_be_decided_exactly_is_refused(p):
