@@ -1,55 +1,146 @@
-"""A reachable chain as text: Graphviz's DOT and Storm's DRN."""
+"""A reachable chain for other tools: Graphviz's DOT, Storm's DRN, and its states as plain arrays."""
 
 import functools
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from pcl_theory.answers import readout
+from pcl_theory.answers.arrays import StateArrays
+from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
-from pcl_theory.chain.equations import owner
+from pcl_theory.answers.unpacking import ListedStates
+from pcl_theory.chain.budget import Budget, BudgetExceeded
 from pcl_theory.display.tables import value_text
+from pcl_theory.paths.packed_chain import LazyStates
+from pcl_theory.problem.numbers import Probability
 
 if TYPE_CHECKING:
     from pcl_theory.paths.reachable import ReachableChain
 
 # In a quoted label Graphviz reads backslash escapes and HTML entities.
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n", "\r": "\\n"})
+_STATES_AT_ONCE = 500
+_BYTES_PER_CHARACTER = 2  # the parts, and the text that they are joined into
+_SHORTEST_TRANSITION = len("\t\t0 : 1\n")
 
 
-def dot_lines(chain: "ReachableChain") -> Iterator[str]:
-    """Yield the lines of the DOT file."""
+def dot_text(chain: "ReachableChain", progress: Progress | None = None) -> Iterator[str]:
+    """Yield the DOT file in parts."""
+    changing = _changing_vertices(chain)
+
+    def node(index: int, state: State) -> str:
+        style = ""
+        if chain.first_steps[index] == chain.t:
+            style = ", style=dashed"
+        elif index == 0:
+            style = ", style=bold"
+        return f'  {index} [label="{_description(state, changing).translate(_DOT_ESCAPES)}"{style}];\n'
+
+    def edges(index: int, row: Mapping[int, Probability]) -> str:
+        if chain.first_steps[index] == chain.t:
+            return ""
+        texts = {target: str(p.as_expr() if chain.model.symbolic else p) for target, p in row.items()}
+        return "".join(
+            f'  {index} -> {target} [label="{text.translate(_DOT_ESCAPES)}"];\n'
+            for target, text in texts.items()
+        )
+
+    nodes = itertools.starmap(node, enumerate(chain.states))
+    _check_text(chain, node)
     yield f"// The exact particle-competition chain to t = {chain.t}\n"
     yield "digraph chain {\n  rankdir=LR;\n  node [shape=box];\n"
-    changing = _changing_vertices(chain)
-    for index, (state, step) in enumerate(zip(chain.states, chain.first_steps, strict=True)):
-        style = ", style=dashed" if step == chain.t else ", style=bold" if index == 0 else ""
-        yield f'  {index} [label="{_description(state, changing).translate(_DOT_ESCAPES)}"{style}];\n'
-    for index, (row, step) in enumerate(zip(chain.transitions, chain.first_steps, strict=True)):
-        for target, probability in row.items() if step < chain.t else ():
-            text = str(probability.as_expr() if chain.model.symbolic else probability)
-            yield f'  {index} -> {target} [label="{text.translate(_DOT_ESCAPES)}"];\n'
+    rows = itertools.starmap(edges, enumerate(chain.transitions))
+    yield from _joined(chain, itertools.chain(nodes, rows), 2 * len(chain.states), progress)
     yield "}\n"
 
 
-def drn_lines(chain: "ReachableChain") -> Iterator[str]:
-    """Yield the lines of the DRN file."""
+def drn_text(chain: "ReachableChain", progress: Progress | None = None) -> Iterator[str]:
+    """Yield the DRN file in parts."""
     model, changing = chain.model, _changing_vertices(chain)
+    probability_text = _storm_polynomial if model.symbolic else str
+
+    @functools.cache
+    def levels(vertex: int, row: readout.Row) -> str:
+        return ", ".join(map(str, readout.levels(model, vertex, row)))
+
+    def heading(index: int, state: State) -> str:
+        words = [f"[{', '.join(levels(i, state.counts[i]) for i in changing)}]"] if changing else []
+        if index == 0:
+            words.append("init")
+        if chain.first_steps[index] == chain.t:
+            words.append("frontier")
+        return f"state {index} {' '.join(words + _labels(state, changing))}\n\taction 0\n"
+
+    def entry(index: int, state: State, row: Mapping[int, Probability]) -> str:
+        lines = (f"\t\t{target} : {probability_text(row[target])}\n" for target in sorted(row))
+        return heading(index, state) + "".join(lines)
+
+    _check_text(chain, heading)
     rewards = " ".join(f"level_{column}_{i}" for i in changing for column in range(model.n_columns))
     yield f"// The exact particle-competition chain to t = {chain.t}\n"
     yield f"@type: DTMC\n@parameters\n{'lam' if model.symbolic else ''}\n@reward_models\n{rewards}\n"
     yield f"@nr_states\n{len(chain.states)}\n@nr_choices\n{len(chain.states)}\n@model\n"
-    levels = functools.cache(lambda i, row: ", ".join(map(str, readout.levels(model, i, row))))
-    for index, (state, step) in enumerate(zip(chain.states, chain.first_steps, strict=True)):
-        values = [f"[{', '.join(levels(i, state.counts[i]) for i in changing)}]"] if changing else []
-        labels = ["init"] * (index == 0) + ["frontier"] * (step == chain.t) + _labels(state, changing)
-        yield f"state {index} {' '.join(values + labels)}\n\taction 0\n"
-        for target, probability in sorted(chain.transitions[index].items()):
-            yield f"\t\t{target} : {_storm_polynomial(probability) if model.symbolic else probability}\n"
+    entries = map(entry, itertools.count(), chain.states, chain.transitions)
+    yield from _joined(chain, entries, len(chain.states), progress)
+
+
+def plain_arrays(chain: "ReachableChain") -> dict[str, np.ndarray]:
+    """Return the states' `counts`, which are 0 on labelled vertices, their `sites` and `energies` as text."""
+    model, states = chain.model, _state_arrays(chain)
+    per_state = 8 * model.n_vertices * model.n_columns + 100 * model.n_particles
+    check_size(chain, len(states) * per_state, "the array of counts")
+    counts = np.zeros((len(states), model.n_vertices, model.n_columns), np.int64)
+    for vertex in map(model.index, model.unlabelled):
+        counts[:, vertex] = states._row(vertex)
+    energies = []
+    for particle in range(model.n_particles):
+        codes, values = states._energy(particle)
+        energies.append(np.array(list(map(str, values)))[codes])
+    return {"counts": counts, "sites": states.sites, "energies": np.column_stack(energies)}
+
+
+def check_size(chain: "ReachableChain", memory: int, what: str) -> None:
+    """Raise `BudgetExceeded` if an export of so many bytes does not fit the chain's budget."""
+    budget = Budget(max_memory=chain.max_memory)
+    if limit := budget.overrun(0, memory):
+        cause = f"{what} of these {len(chain.states):,} states needs more than {limit}"
+        raise BudgetExceeded(chain.t, chain.t, cause, budget.advice)
+
+
+def _check_text(chain: "ReachableChain", describe: Callable[[int, State], str]) -> None:
+    """Refuse at once a text that is too long, as the states' lines are all about as long as the first."""
+    characters = len(describe(0, chain.states[0])) * len(chain.states)
+    characters += _SHORTEST_TRANSITION * chain.n_transitions
+    check_size(chain, _BYTES_PER_CHARACTER * characters, "the text")
+
+
+def _joined(
+    chain: "ReachableChain", texts: Iterator[str], total: int, progress: Progress | None
+) -> Iterator[str]:
+    """Yield so many texts in longer parts, within the budget."""
+    characters = 0
+    for done in range(0, total, _STATES_AT_ONCE):
+        part = "".join(itertools.islice(texts, _STATES_AT_ONCE))
+        characters += len(part)
+        check_size(chain, _BYTES_PER_CHARACTER * characters, "the text")
+        if progress:
+            progress(min(done + _STATES_AT_ONCE, total), total)
+        yield part
+
+
+def _state_arrays(chain: "ReachableChain") -> StateArrays:
+    return chain.states.packed if isinstance(chain.states, LazyStates) else ListedStates(chain.states)
 
 
 def _changing_vertices(chain: "ReachableChain") -> list[int]:
-    arrivals = {site for state in chain.states[1:] for site in state.sites}
-    return sorted(arrivals - chain.model.home_columns.keys())
+    states, arrived = _state_arrays(chain), np.zeros(chain.model.n_vertices, bool)
+    for particle in range(chain.model.n_particles):
+        arrived[states._site(particle)[1:]] = True
+    arrived[list(chain.model.homes)] = False
+    return np.flatnonzero(arrived).tolist()
 
 
 def _description(state: State, vertices: list[int]) -> str:
@@ -59,7 +150,7 @@ def _description(state: State, vertices: list[int]) -> str:
 
 
 def _labels(state: State, vertices: list[int]) -> list[str]:
-    owners = ((owner(state.model, state.counts, i), i) for i in vertices)
+    owners = ((readout.owner(state.model, state.counts, i), i) for i in vertices)
     return [
         *(f"exhausted_{k}" for k, flag in enumerate(state.exhausted) if flag),
         *(f"at_{k}_{site}" for k, site in enumerate(state.sites)),
@@ -67,5 +158,5 @@ def _labels(state: State, vertices: list[int]) -> list[str]:
     ]
 
 
-def _storm_polynomial(polynomial: Any) -> str:
+def _storm_polynomial(polynomial: Probability) -> str:
     return "+".join(f"({factor})" + "*lam" * power for (power,), factor in polynomial.terms())

@@ -1,6 +1,7 @@
 """Lemmas 1–5, Remark 2 and eq. 35, held against every state of a survey."""
 
 import functools
+import operator
 from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -118,20 +119,18 @@ def matrix_set_verdicts(survey: Survey) -> Iterator[Verdict]:
 
 def _extremes(survey: Survey, measure: Measure) -> list[list[_Extreme]]:
     """For each step, the extreme of each vertex and particle."""
-    model, choose = survey.model, min if measure == "lowest level" else max
+    model, beyond = survey.model, operator.lt if measure == "lowest level" else operator.gt
     extremes = []
     for step in survey.steps:
-        by_vertex: dict[int, list[tuple[tuple[int | Fraction, ...], int]]] = {}
+        found: dict[tuple[int, int], _Extreme] = {}
         for (index, row), state in step.rows.items():
             values = row if measure == "largest count" else readout.levels(model, index, row)
-            by_vertex.setdefault(index, []).append((values, state))
-        found = []
-        for index, rows in by_vertex.items():
             for particle, column in enumerate(model.columns):
-                cases = [(values[column], state) for values, state in rows]
-                value, state = choose(cases, key=lambda case: case[0])
-                found.append(_Extreme(value, model.vertices[index], particle, state))
-        extremes.append(found)
+                known = found.get((index, particle))
+                if known is None or beyond(values[column], known.value):
+                    found.pop((index, particle), None)  # they stay in the order in which they occur
+                    found[index, particle] = _Extreme(values[column], model.vertices[index], particle, state)
+        extremes.append(list(found.values()))
     return extremes
 
 

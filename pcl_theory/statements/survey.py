@@ -111,12 +111,14 @@ class Occurrences:
         }
 
     def _energies(self) -> dict[Fraction, int]:
-        states, found = self._chain.states(self.t), dict[Fraction, int]()
+        states, cases = self._chain.states(self.t), []
         for particle in range(states.model.n_particles):
             codes, energies = states._energy(particle)
-            examples = _last_of_each(codes)
-            for code in np.flatnonzero(examples >= 0).tolist():
-                found[energies[code]] = max(found.get(energies[code], 0), int(examples[code]))
+            lasts, firsts = _last_of_each(codes), len(codes) - 1 - _last_of_each(codes[::-1])
+            cases += [(firsts[c], particle, energies[c], int(lasts[c])) for c in np.flatnonzero(lasts >= 0)]
+        found: dict[Fraction, int] = {}
+        for _, _, energy, state in sorted(cases):  # in the order in which they occur
+            found[energy] = max(found.get(energy, 0), state)
         return found
 
 

@@ -1,5 +1,6 @@
 """``pcl export``: the reachable chain, for other tools."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
@@ -38,6 +39,7 @@ def command(
     numpy.load also finds the states: counts, sites, energies, first_steps and vertices.
     """
     from pcl_theory import reachable_chain
+    from pcl_theory.paths import formats
 
     name = chosen or (output.suffix.lower().removeprefix(".") if output else "drn")
     if name not in get_args(Format):
@@ -48,15 +50,18 @@ def command(
     model = options.build()
     with progress_bar("Enumerating") as progress:
         chain = reachable_chain(model, steps, progress=progress, **budget.arguments())
-    text = chain.to_drn if name == "drn" else chain.to_dot
+    text = formats.drn_text if name == "drn" else formats.dot_text
     if output is None:
-        print(text(), end="")
+        with progress_bar("Writing") as progress:
+            parts = list(text(chain, progress))  # a text that is refused prints nothing
+        sys.stdout.writelines(parts)
         return
     with atomic_path(output) as path:
         if name == "npz":
             _write_npz(chain, path)
         else:
-            path.write_text(text(), encoding="utf-8", newline="\n")
+            with path.open("w", encoding="utf-8", newline="\n") as file, progress_bar("Writing") as progress:
+                file.writelines(text(chain, progress))
     note(f"wrote {output}: {len(chain.states):,} states and {chain.n_transitions:,} transitions")
 
 
@@ -66,18 +71,17 @@ def _write_npz(chain: "ReachableChain", path: Path) -> None:
     import numpy as np
     from scipy import sparse
 
-    blank = (0,) * chain.model.n_columns
+    from pcl_theory.paths.formats import plain_arrays
+
     arrays = {
         "version": _NPZ_VERSION,
         "vertices": list(map(str, chain.model.vertices)),
         "first_steps": chain.first_steps,
-        "counts": [[row or blank for row in state.counts] for state in chain.states],
-        "sites": [state.sites for state in chain.states],
-        "energies": [list(map(str, state.energies)) for state in chain.states],
+        **plain_arrays(chain),
     }
     with path.open("wb") as file:
         sparse.save_npz(file, chain.matrix)
-    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, values in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, np.asarray(values))

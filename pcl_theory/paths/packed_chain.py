@@ -1,0 +1,176 @@
+"""The reachable chain as packed keys, from which `State`s and exact probabilities are made when read."""
+
+import bisect
+import itertools
+import math
+import operator
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, TypeVar
+
+import numpy as np
+from flint import fmpq_poly
+from scipy import sparse
+
+from pcl_theory.answers.state import State
+from pcl_theory.answers.unpacking import whole_states
+from pcl_theory.problem.model import Model
+from pcl_theory.problem.numbers import Probability
+from pcl_theory.solver.job import Job
+from pcl_theory.solver.listing import ListedTransitions
+from pcl_theory.solver.modular.interpolation import as_sympy
+from pcl_theory.solver.packed import steps
+from pcl_theory.solver.packed.encoding import Encoding, PackedStates
+from pcl_theory.solver.packed.forecast import Forecast
+from pcl_theory.solver.packed.forward import ForwardPass
+from pcl_theory.solver.table import HashTable
+
+Item = TypeVar("Item")
+
+_ITEMS_AT_ONCE = 2**12
+_ROWS_OF_COUNTS_AT_ONCE = 2**20
+_MOVES_AT_ONCE = 2**17
+_BYTES_PER_STEP = 2000
+_BYTES_PER_STATE = 40  # its first step, and its row of the matrix
+_BYTES_PER_TRANSITION = 12  # in the matrix
+
+
+def explore(start: State, t: int, job: Job) -> tuple["LazyStates", list[int], "LazyTransitions"]:
+    """Return the states by breadth-first search, how many are new at each step, and their transitions."""
+    encoding = Encoding(start, t, job.budget, energies=True)
+    forward, plan = ForwardPass(encoding, job, recording=True), steps.last_step(encoding)
+    forecast = Forecast(forward, lambda step: plan, t)
+    seen = HashTable(encoding.words, 0, forward.allow)
+    seen.add(forward.layer)
+    listed: list[ListedTransitions] = []
+    while forward.step < t and len(forward.layer):
+        forward.advance(plan, on_states=lambda states: forward.allow(0, states))
+        record = forward.records.pop()
+        n_transitions = sum(len(targets) for _, targets in record.chunks)
+        n_seen, seen_bytes = seen.size, seen.nbytes
+        numbers = seen.add(forward.layer)
+        forward.held += seen.nbytes - seen_bytes + _BYTES_PER_STEP
+        forward.held += _BYTES_PER_STATE * (seen.size - n_seen) + _BYTES_PER_TRANSITION * n_transitions
+        job.budget.check(seen.size, forward.held + 2 * forward.layer.nbytes, forward.step - 1, t)
+        for _, targets in record.chunks:
+            targets[:] = numbers[targets]
+        listed.append(ListedTransitions(record))
+        forward.keep_only(np.flatnonzero(numbers >= n_seen))
+        if len(forward.layer):
+            forecast.refuse_if_hopeless()
+    states = LazyStates(PackedStates(encoding, seen.entries))
+    return states, forward.sizes, LazyTransitions(start.model, listed, seen.size)
+
+
+class _LazySequence(Sequence[Item]):
+    """Stands for a tuple whose items are made a block at a time."""
+
+    _block = _ITEMS_AT_ONCE
+
+    @abstractmethod
+    def _items(self, first: int, end: int) -> list[Item]: ...
+
+    def __getitem__(self, key: Any) -> Any:
+        chosen = range(len(self))[key]
+        if isinstance(chosen, int):
+            return self._items(chosen, chosen + 1)[0]
+        if chosen.step == 1:
+            return tuple(self._between(chosen.start, chosen.stop))
+        return tuple(self[index] for index in chosen)
+
+    def __iter__(self) -> Iterator[Item]:
+        return self._between(0, len(self))
+
+    def _between(self, first: int, end: int) -> Iterator[Item]:
+        for start in range(first, end, self._block):
+            yield from self._items(start, min(start + self._block, end))
+
+    def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
+        first, end, _ = slice(start, stop).indices(len(self))
+        return first + operator.indexOf(self._between(first, end), value)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, tuple | _LazySequence):
+            return NotImplemented
+        return len(self) == len(other) and all(map(operator.eq, self, other))
+
+    def __repr__(self) -> str:
+        shown = [*map(repr, self[:3]), "..."] if len(self) > 3 else map(repr, self)
+        return f"<{len(self):,} items: {', '.join(shown)}>"
+
+
+class LazyStates(_LazySequence[State]):
+    """The states of a chain; `packed` has them as arrays."""
+
+    def __init__(self, packed: PackedStates) -> None:
+        self.packed = packed
+        self._block = min(_ITEMS_AT_ONCE, 1 + _ROWS_OF_COUNTS_AT_ONCE // packed.model.n_vertices)
+
+    def __len__(self) -> int:
+        return len(self.packed)
+
+    def _items(self, first: int, end: int) -> list[State]:
+        return whole_states(PackedStates(self.packed.encoding, self.packed.layer[first:end]))
+
+
+class LazyTransitions(_LazySequence[Mapping[int, Probability]]):
+    """The rows of a chain. The states past those of the `listed` steps are the frontier, and have a loop."""
+
+    def __init__(self, model: Model, listed: list[ListedTransitions], n_states: int) -> None:
+        self._model, self._listed, self._n_states = model, listed, n_states
+        self._firsts = [0, *itertools.accumulate(len(step.situations) for step in listed)]
+        self.n_transitions = sum(len(step.targets) for step in listed) + n_states - self._firsts[-1]
+        widest = max((int(np.diff(step.starts).max()) for step in listed), default=1)
+        self._block = min(_ITEMS_AT_ONCE, 1 + _MOVES_AT_ONCE // (widest * model.n_particles))
+
+    def __len__(self) -> int:
+        return self._n_states
+
+    def matrix(self) -> sparse.csr_array:
+        """Return the transition matrix, each entry the float nearest to the exact probability."""
+        frontier = np.arange(self._firsts[-1], self._n_states, dtype=np.uint32)
+        lengths = [[0], *(np.diff(step.starts) for step in self._listed), np.ones(len(frontier), np.int64)]
+        index_type = np.int32 if self.n_transitions < 2**31 else np.int64
+        indptr = np.cumsum(np.concatenate(lengths), dtype=index_type)
+        targets = np.concatenate([*(step.targets for step in self._listed), frontier], dtype=index_type)
+        values, done = np.ones(self.n_transitions), 0
+        block = 1 + _MOVES_AT_ONCE // self._model.n_particles
+        for step in self._listed:
+            for first in range(0, len(step.targets), block):
+                numerators, denominators = step.ratios(
+                    np.arange(first, min(first + block, len(step.targets)))
+                )
+                values[done : done + len(numerators)] = numerators / denominators
+                done += len(numerators)
+        matrix = sparse.csr_array((values, targets, indptr), shape=(self._n_states, self._n_states))
+        matrix.sort_indices()
+        return matrix
+
+    def _items(self, first: int, end: int) -> list[Mapping[int, Probability]]:
+        rows: list[Mapping[int, Probability]] = []
+        while first < min(end, self._firsts[-1]):
+            number = bisect.bisect_right(self._firsts, first) - 1
+            step, offset = self._listed[number], self._firsts[number]
+            starts = step.starts[first - offset : end - offset + 1]
+            transitions = np.arange(starts[0], starts[-1])
+            pairs = zip(
+                step.targets[transitions].tolist(), self._probabilities(step, transitions), strict=True
+            )
+            rows += [dict(itertools.islice(pairs, length)) for length in np.diff(starts).tolist()]
+            first += len(starts) - 1
+        one = _polynomial([], self._model) if self._model.symbolic else Fraction(1)
+        return rows + [{index: one} for index in range(first, end)]
+
+    def _probabilities(self, step: ListedTransitions, transitions: np.ndarray) -> list[Probability]:
+        if self._model.symbolic:
+            moves = step.laws.fractions[step.moves(transitions)].tolist()
+            return [_polynomial(own, self._model) for own in moves]
+        numerators, denominators = step.ratios(transitions)
+        return list(map(Fraction, numerators.tolist(), denominators.tolist()))
+
+
+def _polynomial(moves: list[list[int]], model: Model) -> Probability:
+    """Return the product of (a + bλ)/c over the moves (a, b, c)."""
+    factors = (fmpq_poly([constant, slope], denominator) for constant, slope, denominator in moves)
+    return as_sympy(math.prod(factors, start=fmpq_poly([1])), model.lam)
