@@ -32,6 +32,7 @@ _MOST_CURVES = 24
 _MOST_IN_COLOURS = 8  # more values of one number get a colour bar in place of a legend
 _MOST_MARKERS = 25
 _MOST_TICKS = 6
+_LEGEND_WIDTH = 40
 
 
 def plot_sweep(
@@ -112,9 +113,10 @@ def plot_sweep(
             others = list(dict.fromkeys([_column("hue", hue, [name for name in keys if name != x]), *others]))
         elif "class" in others:
             others = list(dict.fromkeys(["class", *others]))
-        check_curves(len(table.drop_duplicates(others)) if others else 1, others)
-        ax = drawing.axes_or_new(ax, (7.0, 3.8) if others else (5.0, 3.4))
-        _draw_curves(ax, table, x, y, others, style)
+        curves = [rows for _, rows in table.groupby(others, sort=False)] if others else [table]
+        check_curves(len(curves), others)
+        ax = drawing.axes_or_new(ax, _figure_size(curves, others))
+        _draw_curves(ax, curves, x, y, others, style)
     if logx:
         ax.set_xscale("log", nonpositive="mask")
     if logy:
@@ -143,22 +145,29 @@ def _has_colour_bar(count: int, names: Sequence[str]) -> bool:
     return count > _MOST_IN_COLOURS and len(names) == 1 and names[0] in NUMERIC_PARAMETERS
 
 
+def _figure_size(curves: list[pd.DataFrame], names: list[str]) -> tuple[float, float]:
+    """Inches for the axes, and for a legend beside them."""
+    if not names or _has_colour_bar(len(curves), names):
+        return 5.5, 3.6
+    lines = [line for rows in curves for line in _naming(rows, names, _LEGEND_WIDTH).split("\n")]
+    return 5.6 + 0.07 * max(map(len, lines)), max(3.6, 1 + 0.18 * len(lines))
+
+
 def _draw_curves(
-    ax: Axes, table: pd.DataFrame, x: str, y: str, names: list[str], style: dict[str, Any]
+    ax: Axes, curves: list[pd.DataFrame], x: str, y: str, names: list[str], style: dict[str, Any]
 ) -> None:
     """Colours follow the first of `names`. Dashes follow the others, or else the first too."""
-    curves = [rows for _, rows in table.groupby(names, sort=False)] if names else [table]
     hue = names[0] if names else "class"
     hues = [rows[hue].iloc[0] if hue in rows and hue != x else None for rows in curves]
     rests = [tuple(rows[name].iloc[0] for name in names[1:] or names) for rows in curves]
     with_bar = _has_colour_bar(len(curves), names)
     colours = _bar_colours(ax, hues, hue) if with_bar else _colours(hues, hue)
-    table_places = _places(ax.xaxis, table[x])
+    table_places = _places(ax.xaxis, pd.concat(curves)[x])
     for number, (rows, colour, rest) in enumerate(zip(curves, colours, rests, strict=True)):
         places = np.array([table_places[value] for value in rows[x]])
         rows, places = rows.iloc[np.argsort(places)], np.sort(places)
         heights, look = rows[y].to_numpy(float), list(dict.fromkeys(rests)).index(rest)
-        line = {"color": colour, "label": _naming(rows, names, 28)}
+        line = {"color": colour, "label": _naming(rows, names, _LEGEND_WIDTH)}
         if not with_bar or len(places) == 1:
             line |= {
                 "linestyle": drawing.DASHES[look % len(drawing.DASHES)],

@@ -16,6 +16,7 @@ from pcl_sim.cli.reports.output import note, print_json, print_table, progress_b
 from pcl_sim.cli.reports.table_files import write_table
 from pcl_theory.display.tables import counted
 from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.rules import CHOICES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -151,7 +152,9 @@ def _check_plot(
     from pcl_sim.plots.sweep import check_curves, horizontal
 
     figure_format(path)
-    sizes = {name: len(values) for name, values in grid.items()}
+    sizes: dict[str, int] = {}
+    for name, values in grid.items():
+        sizes |= {rule: len(CHOICES[rule]) for rule in CHOICES} if name == "rules" else {name: len(values)}
     del sizes[horizontal([name for name in sizes if sizes[name] > 1] or list(sizes))]
     if vertices is not None:
         sizes |= {"--vertex": len(vertices), "class": len(model.classes)}
@@ -176,8 +179,6 @@ def _draw(path: Path, table: "pd.DataFrame", names: Sequence[str], *, as_map: bo
 
 def _texts(vary: Sequence[str], options: ModelOptions) -> dict[str, list[str]]:
     """The values of each parameter, as they were typed."""
-    from pcl_theory.problem.rules import CHOICES
-
     texts: dict[str, list[str]] = {}
     for text in vary:
         name, _, values = (part.strip() for part in text.partition("="))
