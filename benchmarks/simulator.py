@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,11 +23,12 @@ from typing import Any
 import networkx as nx
 import numba
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from benchmarks import plain_scan
 from benchmarks.measuring import in_turns, peak_bytes, print_table
 from pcl_sim import graphs, simulate, summarize
-from pcl_theory import Model
+from pcl_theory import Dynamics, Model, State, chain
 
 MOVES_PER_VERTEX = 20
 
@@ -62,14 +64,79 @@ def ours(model: Model, t: int, runs: int) -> None:
 def speed() -> None:
     def row(model: Model, moves: int) -> list[str]:
         t, runs = moves // model.n_particles, max(1, 3_000_000 // moves)
-        seconds = in_turns([partial(run, model, t, runs) for run in (scan, ours)], 7)
+        seconds = in_turns([partial(run, model, t, runs) for run in (scan, ours)], 11)
         rates = [f"{moves * runs / each / 1e6:.1f}" for each in seconds]
         return [str(model.n_particles), f"{moves:,}", *rates, f"{seconds[0] / seconds[1]:.2f}"]
 
     print_table(
-        "Digit1 on one core (the target is 2 times with 10 labels, and 1.6 times with 100)",
+        "Digit1 on one core (the targets are 2 times with 10 labels; with 100, 1.25 times for 30,000 moves "
+        "and 1.6 times for more)",
         ["labels", "moves a run", "plain scan, M moves/s", "`simulate`, M moves/s", "ratio"],
         (row(model, moves) for model in map(digit1, (10, 100)) for moves in (30_000, 300_000, 3_000_000)),
+    )
+
+
+def triangles(**options: Any) -> Model:
+    return Model(graphs.two_triangles(), {0: "red", 5: "blue"}, **options)
+
+
+def short() -> None:
+    def row(delta: str) -> list[str]:
+        moves, model = 2_000_000, triangles(delta=delta)
+        seconds = in_turns([partial(ours, model, t, moves // (2 * t)) for t in (8, 1000)], 21)
+        return [delta, *(f"{each / moves * 1e9:.1f}" for each in seconds), f"{seconds[0] / seconds[1]:.2f}"]
+
+    print_table(
+        "Short runs on the two triangles (the target is a ratio of at most 1.4, with the default Δ)",
+        ["Δ", "t = 8, ns a move", "t = 1000, ns a move", "ratio"],
+        map(row, ("7/100", "1/4")),
+    )
+
+
+class SquaredLevels(Dynamics):
+    def preferential_move(self, state: State, particle: int) -> dict[int, Fraction]:
+        weights = state.model.exact_weights(state.sites[particle])
+        squares = {head: weight * chain.level(state, head, particle) ** 2 for head, weight in weights.items()}
+        return squares if any(squares.values()) else dict(weights)
+
+
+def variant() -> None:
+    def row(name: str, model: Model, t: int, runs: int) -> list[str]:
+        changed = model.replace(dynamics=SquaredLevels())
+        [seconds] = in_turns([partial(ours, changed, t, runs)], 1)
+        return [name, f"{t:,}", f"{runs:,}", f"{seconds:.1f} s", f"{seconds / (t * runs) * 1e6:,.0f}"]
+
+    cases = [
+        ("two triangles, Δ = 1/4", triangles(delta="1/4"), 7, 100_000),
+        ("two triangles, Δ = 1/4", triangles(delta="1/4"), 10_000, 1),
+        ("karate club", Model(*graphs.builtin("karate")), 10_000, 1),
+    ]
+    print_table(
+        "A variant that squares the levels (the target is 15 s for the first row)",
+        ["graph", "t", "runs", "time", "µs a step"],
+        (row(*case) for case in cases),
+    )
+
+
+def communities() -> None:
+    """Each of 20 graphs gets one run from random starts, and its particles the names that fit best."""
+
+    def score(mixing: float, seed: int) -> float:
+        adjacency, classes = graphs.random_clustered(size, mixing=mixing, seed=seed)
+        starts = np.random.default_rng(seed).choice(size, 4, replace=False).tolist()
+        predicted = summarize(Model(adjacency, {}, starts=starts), t, runs=1, seed=seed).frequencies
+        overlaps = np.eye(4)[classes].T @ predicted  # an undecided vertex is in no column
+        return overlaps[linear_sum_assignment(overlaps, maximize=True)].sum() / size
+
+    def row(mixing: float) -> list[str]:
+        scores = [score(mixing, seed) for seed in range(20)]
+        return [str(mixing), *(f"{each(scores):.1%}" for each in (np.mean, np.median, np.min))]
+
+    size, t = 128, 100_000
+    print_table(
+        f"Four planted communities, {size} vertices of degree 16, four particles without homes, t = {t:,}",
+        ["share of edges between communities", "vertices right, mean", "median", "worst run"],
+        map(row, (0.1, 0.2, 0.3, 0.4, 0.5)),
     )
 
 
@@ -209,13 +276,14 @@ def _interruption(model: Model) -> float:
 
 
 def main() -> None:
-    sections = {each.__name__: each for each in (speed, threads, scale, hub, memory, start_up)}
+    parts = (speed, short, variant, communities, threads, scale, hub, memory, start_up)
+    sections = {each.__name__: each for each in parts}
     if unknown := set(sys.argv[1:]) - sections.keys():
         sys.exit(f"unknown section {unknown.pop()}; choose from {', '.join(sections)}")
-    for particles in (8, 100):  # compile everything first
+    for particles, t in ((8, 1), (100, 1), (100, 100)):  # compile each layout first
         model = clustered(1000, particles)
         scan(model, 1, 1)
-        summarize(model, 1, runs=1, seed=0)
+        summarize(model, t, runs=1, seed=0)
     for name in sys.argv[1:] or sections:
         sections[name]()
 

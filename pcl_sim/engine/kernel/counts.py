@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy import int64, uint64
+from numpy import int64, uint32, uint64
 
 from pcl_sim.engine.kernel import layout as at
 from pcl_sim.engine.kernel.intrinsics import called, inlined, opaque, select
@@ -47,11 +47,8 @@ def _add_to_table(state: RunState, vertex: Any, column: Any) -> Any:
     if 4 * vertex_data[vertex, at.USED] >= 3 * slots:
         old, old_slots = table, slots
         table, slots = state.counters[at.POOL_USED], max(int64(8), 2 * slots)
-        vertex_data[vertex, at.TABLE], vertex_data[vertex, at.SLOTS], state.counters[at.POOL_USED] = (
-            table,
-            slots,
-            table + 2 * slots,
-        )
+        vertex_data[vertex, at.TABLE], vertex_data[vertex, at.SLOTS] = table, slots
+        state.counters[at.POOL_USED] = table + 2 * slots
         for pair in range(slots):
             pool[table + 2 * pair], pool[table + 2 * pair + 1] = EMPTY, 1
         for pair in range(old_slots):
@@ -111,6 +108,7 @@ def count_arrivals(
     particle, end = uint64(first), uint64(len(state.sites))
     if state.counters[at.POOL_USED] > pool_limit:
         return int64(first)
+    worth_asking = opaque(parameters.owners_change_often - 1)  # all ones, or none
     while particle < end:
         vertex, column = state.sites[particle], parameters.columns[particle]
         particle += uint64(1)
@@ -125,14 +123,14 @@ def count_arrivals(
         visited += uint64(largest == 1)
         vertex_data[vertex, at.TOTAL] += unlabelled
         vertex_data[vertex, at.LARGEST] = max(count, largest)
-        if (
-            has_hubs
-            and count * opaque(unlabelled) > state.level_bounds[column] * vertex_data[vertex, at.TOTAL]
-        ):
-            state.level_bounds[column] = count / vertex_data[vertex, at.TOTAL]
-        if opaque((count >= largest) & (old != column)):
+        if has_hubs:
+            total = vertex_data[vertex, at.TOTAL]
+            if count * opaque(unlabelled) > state.level_bounds[column] * total:
+                state.level_bounds[column] = count / total
+        keeps_owner = (count - largest) | (int64(uint32(old) ^ column) - 1)  # negative if so
+        if opaque(keeps_owner & worth_asking) >= 0:
             tied = min(old, int64(column)) if parameters.first_wins else NOBODY
-            new = select(count > largest, column, tied)
+            new = select(count > largest, column, select(count == largest, tied, old))
             vertex_data[vertex, at.OWNER] = new
             if parameters.has_territories:
                 _change_owner(state, vertex, old, new)
@@ -146,9 +144,8 @@ def count_arrivals(
 
 @inlined
 def update_energies(parameters: KernelParameters, state: RunState) -> None:
-    """Eq. 6, on the integer scale of `energy`. A shift by 63 gives all ones if negative, and else 0."""
+    """Eq. 6, on the integer scale of `energy`."""
     for particle in range(uint64(len(state.sites))):
         owns = opaque(state.vertex_data[state.sites[particle], at.OWNER] == parameters.columns[particle])
         energy = state.energies[particle] + at.ENERGY_STEP * (2 * owns - 1)
-        excess = (energy & ~opaque(energy >> 63)) - parameters.full_energy
-        state.energies[particle] = parameters.full_energy + (excess & opaque(excess >> 63))
+        state.energies[particle] = min(opaque(max(opaque(energy), 0)), parameters.full_energy)

@@ -96,15 +96,17 @@ def add_preferences(
         row_stride, field_stride = (
             (_WORD(1), height) if signature.args[0].layout == "F" else (width, _WORD(1))
         )
-        vertices = [builder.zext(builder.load(builder.gep(heads, [_WORD(i)])), _WORD) for i in range(LANES)]
-        offsets = [builder.mul(vertex, row_stride) for vertex in vertices]
-
-        def gathered(field: Any) -> Any:
-            first = _hidden(builder, builder.gep(table.data, [builder.mul(field, field_stride)]))
-            values = [builder.load(builder.gep(first, [offset])) for offset in offsets]
-            return builder.sitofp(_vector(builder, values), _FLOATS)
-
-        levels = builder.fdiv(gathered(arguments[1]), gathered(_WORD(TOTAL)))
+        firsts = [
+            _hidden(builder, builder.gep(table.data, [builder.mul(field, field_stride)]))
+            for field in (arguments[1], _WORD(TOTAL))
+        ]
+        counts, totals = [], []
+        for lane in range(LANES):  # a lane at a time, which needs few registers
+            head = builder.zext(builder.load(builder.gep(heads, [_WORD(lane)])), _WORD)
+            offset = builder.mul(head, row_stride)
+            counts.append(builder.load(builder.gep(firsts[0], [offset])))
+            totals.append(builder.load(builder.gep(firsts[1], [offset])))
+        levels = builder.fdiv(*(builder.sitofp(_vector(builder, each), _FLOATS) for each in (counts, totals)))
         preferences = builder.fmul(builder.fmul(levels, _load(builder, factors)), _load(builder, weights))
         _store(builder, builder.fadd(_load(builder, sums), preferences), out)
         return context.get_dummy_value()

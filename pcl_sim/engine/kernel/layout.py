@@ -59,6 +59,7 @@ class KernelParameters(NamedTuple):
     first_wins: bool
     energy_before: bool
     has_territories: bool
+    owners_change_often: bool  # and cheaply, so that it is quicker not to ask whether one did
     unvisited_owner: int
     rounds: int  # of rejection, before a scan,
     rounds_from: int  # from this step on

@@ -22,9 +22,12 @@ def _clear_counts(parameters: KernelParameters, state: RunState, sparse: Any) ->
     """Eq. 12, before the starts are counted."""
     data = state.vertex_data
     fields = range(uint64(at.HEADER), uint64(data.shape[1] if sparse else at.HEADER + parameters.n_columns))
-    by_column = is_by_column(state.vertex_data) and _mostly_visited(state)
-    for index in range(uint64(state.counters[at.VISITED])):
-        vertex = state.visited[index]
+    in_order = _mostly_visited(state)
+    by_column = in_order and is_by_column(data)
+    for index in range(uint64(len(data) if in_order else state.counters[at.VISITED])):
+        vertex = index if in_order else uint64(state.visited[index])
+        if data[vertex, at.TERRITORY_INDEX] == LABELLED:
+            continue
         data[vertex, at.TOTAL], data[vertex, at.LARGEST] = parameters.n_columns, 1
         data[vertex, at.OWNER] = parameters.unvisited_owner
         if not by_column:
@@ -49,9 +52,11 @@ def restart(parameters: KernelParameters, state: RunState, sparse: Any) -> None:
     for particle in range(uint64(len(state.sites))):
         state.sites[particle] = parameters.starts[particle]
         state.energies[particle] = parameters.initial_energy
+    if not parameters.has_territories:
+        return
     for particle in range(uint64(len(parameters.homes))):
         add_to_territory(state, uint64(parameters.columns[particle]), parameters.homes[particle])
-    if parameters.has_territories and parameters.unvisited_owner != NOBODY:
+    if parameters.unvisited_owner != NOBODY:
         state.counters[at.EFFORT] += len(data)
         owner = uint64(parameters.unvisited_owner)
         for vertex in range(uint64(len(data))):

@@ -56,8 +56,7 @@ def _keyed_by(sources: int) -> Any:
                 if counters[at.NEXT_TIME] == len(times):
                     step, counters[at.RUN] = UNSTARTED, counters[at.RUN] + 1
                     continue
-            rounds = parameters.rounds if step >= parameters.rounds_from else 0
-            stream = moves.move_particles(graph, parameters, state, rounds, stream, sparse)
+            stream = moves.move_particles(graph, parameters, state, step, stream, sparse)
             if parameters.energy_before:
                 counts.update_energies(parameters, state)
             step, arrived = step + 1, 0

@@ -8,7 +8,7 @@ other, so it is done for many particles in turn, and the processor overlaps them
 from typing import Any
 
 import numpy as np
-from numpy import uint64
+from numpy import int64, uint64
 
 from pcl_sim.engine.kernel import layout as at
 from pcl_sim.engine.kernel.counts import count_of
@@ -26,7 +26,7 @@ from pcl_sim.engine.kernel.layout import LANES, GraphArrays, KernelParameters, R
 
 # Sums outside this range are made again at another scale, so that extreme weights keep their precision.
 _LEAST_SUM, _LARGEST_SUM = 1e-250, 1e250
-# For each scale, LANES times that and then LANES zeros, for the lanes beyond the end of a row.
+# For each scale, LANES times that, and then LANES zeros for the spare lanes.
 _FACTORS = np.repeat([1.0, 0.0, 2.0**-600, 0.0, 2.0**600, 0.0], LANES)
 _SCALES = 3
 
@@ -37,10 +37,13 @@ def _add_up(
 ) -> Any:
     """Write the lanes' sums after each LANES arcs from `place` on, and return the place after them."""
     data, lookups, previous = state.vertex_data, state.lookups, uint64(0)
-    arc, left = uint64(data[site, at.FIRST]), data[site, at.DEGREE]
+    arc, degree = uint64(data[site, at.FIRST]), uint64(data[site, at.DEGREE])
+    # The first lanes take what is left over; their spare ones read arcs that come next anyway.
+    spare = -degree % uint64(LANES)
+    end, weighted = place + degree + spare, opaque(-int64(graph.weighted))
     while True:
-        weights = (graph.weights, arc * uint64(graph.weighted))
-        factors = (_FACTORS, uint64((2 * scale + 1) * LANES - min(left, LANES)))
+        weights = (graph.weights, arc & uint64(weighted))
+        factors = (_FACTORS, uint64(2 * LANES * scale) + spare)
         sums, out = (state.lane_sums, previous), (state.lane_sums, place)
         if sparse is None:
             add_preferences(data, at.HEADER + column, (graph.heads, arc), weights, factors, sums, out)
@@ -51,18 +54,20 @@ def _add_up(
                 lookups[lane, 1] = count_of(data, state.pool, graph.heads[arc + uint64(lane)], column, True)
             add_preferences(lookups, 1, (state.lanes, 0), weights, factors, sums, out)
         previous, place = place, place + uint64(LANES)
-        arc, left = arc + uint64(LANES), left - LANES
-        if left <= 0:
+        arc, spare = arc + uint64(LANES) - spare, uint64(0)
+        if place == end:
             return place
 
 
 @inlined
 def _draw(state: RunState, start: Any, end: Any, total: float, stream: Any) -> tuple[Any, Any]:
-    """The number of an arc within its row, in proportion to its preference."""
+    """The number of one of a row's sums, in proportion to its preference."""
     while True:  # rounding can leave a sliver beyond a lane's last arc
         stream, bits = random_bits(stream)
         point = uniform(bits) * total
         lane = first_above((state.lane_bounds, 1), point)
+        if end - start == LANES and state.lane_sums[start + lane] > 0:
+            return stream, lane
         point -= state.lane_bounds[lane]
         chosen, place = lane, start + lane
         while True:
@@ -98,10 +103,13 @@ def scan(
             while summed:
                 bit, summed = lowest_bit(summed), summed & (summed - one)
                 site, start = state.origins[batch_start + bit], end
-                end += uint64((data[site, at.DEGREE] + LANES - 1) & -LANES)
+                degree = uint64(data[site, at.DEGREE])
+                spare = -degree % uint64(LANES)
+                end += degree + spare
                 total = accumulate((state.lane_sums, end - uint64(LANES)), (state.lane_bounds, 1))
                 if _LEAST_SUM < total < _LARGEST_SUM:
                     stream, chosen = _draw(state, start, end, total, stream)
+                    chosen -= spare & uint64(opaque(-int64(chosen >= LANES)))
                     state.sites[batch_start + bit] = graph.heads[uint64(data[site, at.FIRST]) + chosen]
                 else:
                     waiting |= one << bit

@@ -20,6 +20,7 @@ def parameters_of(model: Model, t: int, epsilon: Fraction | None) -> KernelParam
     scale, alone = EnergyScale(model), model.n_columns == 1
     # A lone column never loses energy, and nobody jumps before its first energy is spent.
     can_jump = not alone and scale.first <= ENERGY_STEP * (t - 1)
+    has_territories = _jumps_to_territory(model.rules) and can_jump
     first_wins = _first_wins(model.rules)
     # No change exceeds 2, and none with a denominator up to 2^60 lies strictly between ε and `near`.
     epsilon = min(epsilon or Fraction(0), Fraction(3))
@@ -35,7 +36,8 @@ def parameters_of(model: Model, t: int, epsilon: Fraction | None) -> KernelParam
         full_energy=scale.top,
         first_wins=first_wins,
         energy_before=_energy_before(model.rules),
-        has_territories=_jumps_to_territory(model.rules) and can_jump,
+        has_territories=has_territories,
+        owners_change_often=not has_territories and t <= 4 * model.n_vertices,
         unvisited_owner=0 if first_wins or alone else NOBODY,
         rounds=_rounds(model),
         rounds_from=_first_step_with_rounds(model),
@@ -112,10 +114,10 @@ def graph_of(model: Model) -> GraphArrays:
         indptr = np.concatenate([indptr[:-1], len(heads) + firsts, [len(heads) + len(arcs)]])
         heads = np.concatenate([heads, heads[arcs]])
         weights = np.concatenate([weights, weights[arcs]]) if weighted else weights
-    n_aliases = len(heads) if weighted else 0
-    thresholds, aliases = np.empty(n_aliases, np.uint64), np.empty(n_aliases, np.uint32)
     heads = np.concatenate([heads, np.zeros(LANES, np.uint32)])
     weights = np.concatenate([weights if weighted else [], np.ones(LANES)])
+    n_aliases = len(heads) if weighted else 0
+    thresholds, aliases = np.empty(n_aliases, np.uint64), np.empty(n_aliases, np.uint32)
     if weighted:
         widest, row = degrees.max(), 0
         shares, stack = np.empty(widest), np.empty(widest, np.int64)
