@@ -1,8 +1,9 @@
 """The arrays that the kernel reads and writes.
 
 Each vertex has one row of `RunState.vertex_data`: a header, then either all its counts (dense), or the place
-of its own hash table of (column, count) pairs in `RunState.pool` (sparse). Both layouts give the same runs.
-Functions take `sparse` as True or None, so that numba compiles each layout apart, and only if it is used.
+of its own hash table of (column, count) pairs in `RunState.pool` (sparse). With many columns the dense matrix
+is stored by column, so that a particle's counts lie together, as do the totals. All three layouts give the
+same runs. Functions take `sparse` as True or None, so that numba compiles each apart, and only if it is used.
 """
 
 from typing import NamedTuple
@@ -37,10 +38,9 @@ class GraphArrays(NamedTuple):
     heads: np.ndarray
     weights: np.ndarray  # if not weighted, only LANES ones
     weighted: bool
-    thresholds: (
-        np.ndarray
-    )  # alias tables, if weighted: the chance, out of 2^64, that an arc stands for itself,
-    aliases: np.ndarray  # and the head that it stands for otherwise
+    # Alias tables, if weighted: the chance, out of 2^64, that an arc stands for itself, and else its head.
+    thresholds: np.ndarray
+    aliases: np.ndarray
     part_keys: np.ndarray
     part_weights: np.ndarray
 
@@ -51,6 +51,7 @@ class KernelParameters(NamedTuple):
     homes: np.ndarray  # empty for particles without homes
     return_sites: np.ndarray
     starts: np.ndarray
+    starts_count: bool  # whether any is unlabelled
     columns: np.ndarray
     n_columns: int
     lam: np.uint64  # out of 2^63

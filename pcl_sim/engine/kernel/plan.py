@@ -22,7 +22,7 @@ SUPPORT = Support(
 )
 
 _EFFORT = 2**19  # moves between returns to Python: 10 ms, or 200 ms where every move misses the cache
-_ALWAYS_DENSE_COLUMNS = 26  # two cache lines a vertex, which a hash table cannot beat
+_ALWAYS_DENSE_COLUMNS = 26  # two cache lines a vertex, which neither a hash table nor columns can beat
 _MOST_DENSE_CELLS = 2**24
 _LARGEST_INT32 = 2**31 - 1
 _CACHE_LINES = 128  # bytes in the pair that processors fetch together

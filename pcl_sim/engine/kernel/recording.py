@@ -6,9 +6,15 @@ from numpy import int64, uint32, uint64
 
 from pcl_sim.engine.kernel import layout as at
 from pcl_sim.engine.kernel.counts import add_to_territory
-from pcl_sim.engine.kernel.intrinsics import inlined, is_by_column, lowest_bit
+from pcl_sim.engine.kernel.intrinsics import inlined, is_by_column, lowest_bit, opaque
 from pcl_sim.engine.kernel.layout import LABELLED, NOBODY, KernelParameters, RunState
 from pcl_sim.engine.records import Records
+
+
+@inlined
+def _next(index: Any) -> Any:
+    """``index + 1``, hidden so that a loop is not unrolled, which costs more than a short one takes."""
+    return uint64(opaque(index + uint64(1)))
 
 
 @inlined
@@ -21,7 +27,7 @@ def _mostly_visited(state: RunState) -> bool:
 def _clear_counts(parameters: KernelParameters, state: RunState, sparse: Any) -> None:
     """Eq. 12, before the starts are counted."""
     data = state.vertex_data
-    fields = range(uint64(at.HEADER), uint64(data.shape[1] if sparse else at.HEADER + parameters.n_columns))
+    end = uint64(data.shape[1] if sparse else at.HEADER + parameters.n_columns)
     in_order = _mostly_visited(state)
     by_column = in_order and is_by_column(data)
     for index in range(uint64(len(data) if in_order else state.counters[at.VISITED])):
@@ -31,29 +37,33 @@ def _clear_counts(parameters: KernelParameters, state: RunState, sparse: Any) ->
         data[vertex, at.TOTAL], data[vertex, at.LARGEST] = parameters.n_columns, 1
         data[vertex, at.OWNER] = parameters.unvisited_owner
         if not by_column:
-            for field in fields:
+            field = uint64(at.HEADER)
+            while field < end:
                 data[vertex, field] = sparse is None
+                field = _next(field)
     if by_column:
-        for field in fields:
+        for field in range(uint64(at.HEADER), end):
             for vertex in range(uint64(len(data))):
                 data[vertex, field] = data[vertex, field] != 0  # a home keeps its zeros
     state.counters[at.VISITED] = 0
 
 
 @inlined
-def restart(parameters: KernelParameters, state: RunState, sparse: Any) -> None:
+def restart(parameters: KernelParameters, state: RunState, has_hubs: bool, sparse: Any) -> None:
     """Eqs. 12 and 13, before the starts are counted."""
     data = state.vertex_data
     _clear_counts(parameters, state, sparse)
     state.counters[at.POOL_USED] = 0
-    for column in range(uint64(parameters.n_columns)):
-        state.territories[column, at.SIZE] = state.territories[column, at.CAPACITY] = 0
-        state.level_bounds[column] = 1 / parameters.n_columns
+    if has_hubs:
+        for column in range(uint64(parameters.n_columns)):
+            state.level_bounds[column] = 1 / parameters.n_columns
     for particle in range(uint64(len(state.sites))):
         state.sites[particle] = parameters.starts[particle]
         state.energies[particle] = parameters.initial_energy
     if not parameters.has_territories:
         return
+    for column in range(uint64(parameters.n_columns)):
+        state.territories[column, at.SIZE] = state.territories[column, at.CAPACITY] = 0
     for particle in range(uint64(len(parameters.homes))):
         add_to_territory(state, uint64(parameters.columns[particle]), parameters.homes[particle])
     if parameters.unvisited_owner != NOBODY:
@@ -87,10 +97,12 @@ def _record_vertex(
                 entry += uint64(1)
                 bits &= bits - uint64(1)
     else:
-        for column in range(n_columns):
+        column = uint64(0)
+        while column < n_columns:
             count = data[vertex, uint64(at.HEADER) + column]
             records.vertices[entry], records.columns[entry], records.counts[entry] = vertex, column, count
             entry += uint64(count > 1)
+            column = _next(column)
     return entry
 
 
@@ -118,9 +130,11 @@ def record(parameters: KernelParameters, state: RunState, records: Records, spar
     if by_bits:
         _mark_columns(uint64(parameters.n_columns), state)
     for index in range(uint64(n_vertices)):
+        vertex = index if in_order else uint64(state.visited[index])
+        if state.vertex_data[vertex, at.TERRITORY_INDEX] == LABELLED:
+            continue
         if int64(entry) + parameters.n_columns >= len(records.counts):
             return False
-        vertex = index if in_order else uint64(state.visited[index])
         entry = _record_vertex(uint64(parameters.n_columns), state, records, vertex, entry, by_bits, sparse)
     for particle in range(uint64(len(state.sites))):
         records.sites[number, particle] = state.sites[particle]

@@ -33,14 +33,16 @@ def _keyed_by(sources: int) -> Any:
         """Make one run for each of `streams` and record it at `times`; pause after about `effort` moves."""
         _ = sources
         counters, particles = state.counters, len(state.sites)
+        has_hubs = len(graph.part_keys) > 0
         step, arrived, stream = counters[at.STEP], counters[at.ARRIVED], uint64(counters[at.STREAM])
         status, counters[at.EFFORT] = at.FINISHED, 0
         while counters[at.RUN] < len(streams):
             if step == UNSTARTED:
-                recording.restart(parameters, state, sparse)
-                step, arrived, stream, counters[at.NEXT_TIME] = 0, 0, streams[counters[at.RUN]], 0
+                recording.restart(parameters, state, has_hubs, sparse)
+                step, stream, counters[at.NEXT_TIME] = 0, streams[counters[at.RUN]], 0
+                arrived = 0 if parameters.starts_count else particles
             if arrived < particles:
-                arrived = counts.count_arrivals(parameters, state, arrived, len(graph.part_keys) > 0, sparse)
+                arrived = counts.count_arrivals(parameters, state, arrived, has_hubs, sparse)
                 if arrived < particles:
                     status = at.POOL_FULL
                     break

@@ -29,6 +29,7 @@ def parameters_of(model: Model, t: int, epsilon: Fraction | None) -> KernelParam
         homes=np.array(model.homes, np.uint32),
         return_sites=np.array(model.return_sites, np.uint32),
         starts=np.array(model.starts, np.uint32),
+        starts_count=not set(model.homes).issuperset(model.starts),
         columns=np.array(model.columns, np.uint32),
         n_columns=model.n_columns,
         lam=np.uint64(round(model.lam * 2**63)),
@@ -81,7 +82,7 @@ def _jumps_to_territory(rules: Rules) -> bool:
 def _rounds(model: Model) -> int:
     """Proposals are worth more the longer a scan is, and nothing where levels are tiny."""
     degree = model.adjacency.nnz // model.n_vertices
-    return 0 if model.n_columns > _MANY_COLUMNS else min(max(degree // 5, 1), 8)
+    return 0 if model.n_columns > _MANY_COLUMNS else min(max(degree // 5, 2), 8)
 
 
 def _first_step_with_rounds(model: Model) -> int:
