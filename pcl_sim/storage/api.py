@@ -16,17 +16,29 @@ from pcl_sim.storage.solutions import pack_solution, unpack_solution
 from pcl_theory import Model, Solution
 from pcl_theory.problem.errors import InputTypeError
 
+Saved = Sample | Summary | Solution | Mapping[int, Sample] | Model
 
-def save(result: Sample | Summary | Solution | Mapping[int, Sample] | Model, path: PathLike) -> None:
+_CONTENTS = ("model", "sample", "snapshots", "summary", "solution")
+# Release 0.1.0 knows no such content, so it refuses the file and cannot take it for the paper's model.
+_OF_A_VARIANT = "variant's "
+
+
+def save(result: Saved, path: PathLike) -> None:
     """Write a result with its model, its seed and the package's version. A failure leaves any old file.
 
     Parameters
     ----------
-    result : what `simulate`, `summarize`, `snapshots`, `solve` or `estimate` returned, or a Model
+    result : Sample, Summary, Solution, mapping of Samples, or Model
+        What `simulate`, `summarize`, `solve`, `estimate` or `snapshots` returned, or a model alone.
         A solution keeps the answers that it has computed; if there are none, it first computes the law of
-        every vertex. Vertices and classes must be strings, numbers, or tuples of them.
-    path : path
+        every vertex. Vertices and classes must be strings, numbers, or tuples of them. Of your own
+        `Dynamics` only the name is kept, so ask a solution your questions before you save it.
+    path : str or path
         Used as it is; we end ours in ``.pcl``.
+
+    See Also
+    --------
+    load : Reads the file again.
 
     Examples
     --------
@@ -41,18 +53,41 @@ def save(result: Sample | Summary | Solution | Mapping[int, Sample] | Model, pat
     if isinstance(result, str | os.PathLike):
         raise InputTypeError("the result comes first: save(result, path)")
     check_writable(path)
-    model_fields, model_arrays = pack_model(_model_of(result))
+    model = _model_of(result)
+    model_fields, model_arrays = pack_model(model)
     content, fields, arrays = _pack(result)
+    if model.dynamics is not None:
+        content = _OF_A_VARIANT + content
     write_archive(path, {"content": content, "model": model_fields, **fields}, {**model_arrays, **arrays})
 
 
 def load(path: PathLike) -> Any:
-    """Return what `save` wrote, in this or any earlier release. Nothing in the file is executed."""
+    """Return what `save` wrote, in this or any earlier release. Nothing in the file is executed or imported.
+
+    Parameters
+    ----------
+    path : str or path
+        The file.
+
+    Returns
+    -------
+    Sample, Summary, Solution, dict of Samples, or Model
+        As it was saved. A solution computes further answers as the saved one would have, unless it is of
+        a variant: that gives its saved answers, and refuses all that needs the variant's code.
+
+    See Also
+    --------
+    save : Writes the file, and has an example.
+    """
     header, arrays = read_archive(path)
-    if header.get("content") not in ("model", "sample", "snapshots", "summary", "solution"):
+    content = str(header.get("content")).removeprefix(_OF_A_VARIANT)
+    if content not in _CONTENTS:
         raise fault(path, f"it holds a {header.get('content')}, not a result that pcl_sim.save wrote")
     try:
-        return _unpack(unpack_model(header["model"], arrays), header, arrays)
+        model = unpack_model(header["model"], arrays)
+        if content != header["content"] and model.dynamics is None:
+            raise KeyError("dynamics")
+        return _unpack(content, model, header, arrays)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise fault(path, f"the file is damaged: {cause}") from error
@@ -86,8 +121,8 @@ def _pack(result: Any) -> tuple[str, Header, Arrays]:
     return "snapshots", {"samples": [fields for fields, _ in packed]}, arrays
 
 
-def _unpack(model: Model, header: Header, arrays: Arrays) -> Any:
-    match header["content"]:
+def _unpack(content: str, model: Model, header: Header, arrays: Arrays) -> Saved:
+    match content:
         case "sample":
             return unpack_sample(model, header, arrays, "sample")
         case "snapshots":

@@ -12,6 +12,7 @@ from pcl_theory.problem.graph import Arcs
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_fraction
 from pcl_theory.problem.rules import Rules
+from pcl_theory.problem.variants import SavedVariant
 
 
 def pack_model(model: Model) -> tuple[Header, Arrays]:
@@ -28,6 +29,8 @@ def pack_model(model: Model) -> tuple[Header, Arrays]:
         "energy_range": encoded(model.energy_range),
         "rules": dataclasses.asdict(model.rules),
     }
+    if model.dynamics is not None:
+        fields["dynamics"] = repr(model.dynamics)
     arrays = {"graph/indptr": arcs.indptr, "graph/heads": arcs.heads}
     if arcs.weights.dtype == object:
         fields["weights"] = encoded(tuple(map(as_fraction, arcs.weights)))
@@ -44,8 +47,10 @@ def unpack_model(fields: Header, arrays: Arrays) -> Model:
     require_ends("the graph's rows", indptr, len(vertices) + 1, len(heads))
     require_indices("the graph's rows", indptr[:1], (1,), 1)
     require_indices("the graph's heads", heads, weights.shape, len(vertices))
-    for name in ("homes", "starts"):
-        require_indices(f"the {name}", np.array(fields[name]), (len(fields["classes"]),), len(vertices))
+    particles = len(fields["classes"]) or len(fields["starts"])
+    require_indices("the starts", np.array(fields["starts"]), (particles,), len(vertices))
+    if fields["homes"] or fields["classes"]:
+        require_indices("the homes", np.array(fields["homes"]), (particles,), len(vertices))
     homes, starts = ([vertices[index] for index in fields[name]] for name in ("homes", "starts"))
     return Model(
         Arcs(vertices, indptr, heads, weights),
@@ -55,6 +60,7 @@ def unpack_model(fields: Header, arrays: Arrays) -> Model:
         energy_range=decoded(fields["energy_range"]),
         starts=starts,
         rules=Rules(**fields["rules"]),
+        dynamics=SavedVariant(str(fields["dynamics"])) if "dynamics" in fields else None,
     )
 
 

@@ -45,8 +45,10 @@ def unpack_solution(model: Model, fields: Header) -> Solution:
 
 
 def _pack_question(question: Any) -> Header:
-    argument = [{"index": encoded(value)} for value in dataclasses.astuple(question) if value is not None]
-    return {"question": question.name, **dict(*argument)}
+    [argument] = dataclasses.astuple(question) or [None]
+    if argument is None:
+        return {"question": question.name}
+    return {"question": question.name, "index": encoded(argument)}
 
 
 def _unpack_question(entry: Header) -> Question:
@@ -59,11 +61,11 @@ def _unpack_question(entry: Header) -> Question:
 def _pack_answer(law: Distribution | tuple[int, ...]) -> Any:
     if not isinstance(law, Distribution):
         return encoded(law)
-    chances = map(_coefficients, law.values()) if law.kind == "symbolic" else law.values()
+    probabilities = map(_coefficients, law.values()) if law.kind == "symbolic" else law.values()
     return {
         "kind": law.kind,
         "values": list(map(_pack_value, law)),
-        "probabilities": encoded(tuple(chances)),
+        "probabilities": encoded(tuple(probabilities)),
         **{name: encoded(getattr(law, name)) for name in ("missing", "rounding", "span")},
         "repeats": list(map(_pack_answer, law.repeats)),
     }
@@ -72,16 +74,16 @@ def _pack_answer(law: Distribution | tuple[int, ...]) -> Any:
 def _unpack_answer(model: Model, data: Any) -> Any:
     if isinstance(data, list):
         return decoded(data)
-    values, chances = (
-        [_unpack_value(model, value) for value in data["values"]],
-        decoded(data["probabilities"]),
-    )
+    values = [_unpack_value(model, value) for value in data["values"]]
+    probabilities = decoded(data["probabilities"])
     if data["kind"] == "symbolic":
         import sympy
 
-        chances = [sympy.Poly(list(coefficients), model.lam, domain=sympy.QQ) for coefficients in chances]
+        probabilities = [
+            sympy.Poly(list(coefficients), model.lam, domain=sympy.QQ) for coefficients in probabilities
+        ]
     return Distribution(
-        dict(zip(values, chances, strict=True)),
+        dict(zip(values, probabilities, strict=True)),
         data["kind"],
         repeats=[_unpack_answer(model, repeat) for repeat in data["repeats"]],
         **{name: decoded(data[name]) for name in ("missing", "rounding", "span")},

@@ -1,17 +1,27 @@
 """The equations of one particle as methods, which a variant of the model replaces."""
 
-import math
-import numbers
-from collections.abc import Mapping
+import difflib
+import warnings
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
 from pcl_theory.answers.state import State
-from pcl_theory.chain import equations
+from pcl_theory.chain import equations, mistakes
 from pcl_theory.chain.equations import MoveLaw, Probability
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.variants import Variant
+
+METHODS = (
+    "move_law",
+    "preferential_share",
+    "random_move",
+    "preferential_move",
+    "reanimation_move",
+    "next_energy",
+)
+_LONGEST_TEXT = 400
 
 
 class Dynamics(Variant):
@@ -24,6 +34,7 @@ class Dynamics(Variant):
     See Also
     --------
     Model : Takes an instance as `dynamics`.
+    pcl_sim.testing.check_simulator : Holds your own simulator against these methods.
 
     Examples
     --------
@@ -34,11 +45,23 @@ class Dynamics(Variant):
     ...     def next_energy(self, state, particle, owns):
     ...         if owns:
     ...             return super().next_energy(state, particle, owns)
-    ...         return max(state.energies[particle] - 2 * state.model.delta, 0)
+    ...         low, high = state.model.energy_range
+    ...         return max(low, state.energies[particle] - 2 * state.model.delta)
     >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"}, dynamics=Costly())
     >>> chain.advance(chain.initial_state(model), (1, 1)).energy(0)
     Fraction(9, 25)
     """
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # A misspelt method would never be called, and the paper's equation would run in its place.
+        inherited = [name for name in METHODS if getattr(cls, name) is getattr(Dynamics, name)]
+        for name, member in vars(cls).items():
+            if callable(member) and name not in METHODS and not name.startswith("_"):
+                for meant in difflib.get_close_matches(name, inherited, n=1, cutoff=0.8):
+                    warnings.warn(
+                        f"{cls.__name__}.{name} replaces no equation; did you mean {meant}?", stacklevel=2
+                    )
 
     def move_law(self, state: State, particle: int) -> Mapping[int, Probability]:
         """Return where a particle goes: a jump if it is exhausted, or else a mixture of two moves (eq. 1).
@@ -57,10 +80,28 @@ class Dynamics(Variant):
         """
         if state.exhausted[particle]:
             return checked_move(self, "reanimation_move", state, particle)
-        preferential = checked_move(self, "preferential_move", state, particle)
         return equations.mixed_move(
-            state.model.lam, preferential, checked_move(self, "random_move", state, particle)
+            _checked(mistakes.as_share, self, "preferential_share", state, particle),
+            checked_move(self, "preferential_move", state, particle),
+            checked_move(self, "random_move", state, particle),
         )
+
+    def preferential_share(self, state: State, particle: int) -> Probability:
+        """Return λ, the probability that an active particle makes the preferential move (eq. 1).
+
+        Parameters
+        ----------
+        state : State
+            The state before the step.
+        particle : int
+            The particle's number.
+
+        Returns
+        -------
+        number
+            From 0 to 1; by default ``state.model.lam``.
+        """
+        return state.model.lam
 
     def random_move(self, state: State, particle: int) -> Mapping[int, Probability]:
         """Return the move along an arc, in proportion to its weight (eq. 2).
@@ -134,7 +175,6 @@ class Dynamics(Variant):
 
 
 _PAPER = Dynamics()
-_MOVES = ("random_move", "preferential_move", "reanimation_move", "move_law")
 
 
 def dynamics_of(model: Model) -> Dynamics:
@@ -152,84 +192,70 @@ def dynamics_of(model: Model) -> Dynamics:
 
 def checked_move(dynamics: Dynamics, method: str, state: State, particle: int) -> MoveLaw:
     """Return what one of the moves gives, as probabilities without zeros, or name the mistake in it."""
-    weights = getattr(dynamics, method)(state, particle)
-    if dynamics is _PAPER:
-        return weights
-
-    def mistake(cause: str) -> InputValueError:
-        return _mistake(dynamics, method, state, particle, weights, cause)
-
-    if not isinstance(weights, Mapping):
-        raise mistake("it must return {index of a vertex: weight}")
-    positive: MoveLaw = {}
-    for vertex, weight in weights.items():
-        if not (isinstance(vertex, numbers.Integral) and 0 <= int(vertex) < state.model.n_vertices):
-            raise mistake(f"{vertex!r} is an unknown vertex; keys are indices into model.vertices")
-        if not _is_weight(weight):
-            raise mistake(f"the weight {weight!r} is negative, or not a finite number")
-        if weight != 0:
-            positive[int(vertex)] = _as_exact(weight) if isinstance(weight, numbers.Rational) else weight
-    if not positive:
-        raise mistake("all its weights are zero")
-    total: Probability = sum(positive.values())
-    if _is_symbolic(total):
-        total = total.as_expr().expand()
-        if not total.is_Number:
-            return {vertex: (weight / total).cancel() for vertex, weight in positive.items()}
-    return positive if total == 1 else {vertex: weight / total for vertex, weight in positive.items()}
+    return _checked(mistakes.as_move_law, dynamics, method, state, particle)
 
 
 def checked_energy(dynamics: Dynamics, state: State, particle: int, owns: bool) -> Fraction:
     """Return what `next_energy` gives, or name the mistake in it."""
-    energy = dynamics.next_energy(state, particle, owns)
-    if dynamics is _PAPER:
-        return energy
-    low, high = state.model.energy_range
-    if not isinstance(energy, numbers.Rational):
-        cause = "an energy must be exact, not a float; use Fraction, as in Fraction('0.1')"
-    elif not low <= energy <= high:
-        cause = f"the energy is out of the range [{low}, {high}]"
-    else:
-        return _as_exact(energy)
-    raise _mistake(dynamics, "next_energy", state, particle, energy, cause)
+    return _checked(mistakes.as_energy, dynamics, "next_energy", state, particle, owns)
 
 
 def inexact_move_error(state: State, particle: int) -> InputValueError:
     """Return the error for a move law that is no fraction or polynomial, naming the method at fault."""
-    dynamics, exhausted = dynamics_of(state.model), state.exhausted[particle]
-    for method in _MOVES[2:] if exhausted else (*_MOVES[:2], _MOVES[3]):
-        weights = getattr(dynamics, method)(state, particle)
-        if any(map(_is_inexact, weights.values())):
-            cause = "a float cannot give an exact answer; use Fraction, or arithmetic='float'"
-            return _mistake(dynamics, method, state, particle, weights, cause)
+    dynamics = dynamics_of(state.model)
+    for method, value in _parts_of_move(dynamics, state, particle):
+        numbers = value.values() if isinstance(value, Mapping) else [value]
+        if any(number != 0 and mistakes.is_inexact(number) for number in numbers):
+            cause = "a float cannot give an exact answer; use Fraction, or float arithmetic"
+            return _error(dynamics, method, state, particle, value, cause)
     cause = "once normalised, it is no polynomial in λ with rational coefficients; give a number for lam"
-    return _mistake(dynamics, method, state, particle, weights, cause)
+    return symbolic_move_error(state, particle, cause)
 
 
-def _mistake(
+def symbolic_move_error(state: State, particle: int, cause: str) -> InputValueError:
+    """Return the error for a move law that is wrong as a function of λ."""
+    dynamics = dynamics_of(state.model)
+    parts = _parts_of_move(dynamics, state, particle)
+    for method, value in parts:
+        numbers = value.values() if isinstance(value, Mapping) else [value]
+        is_papers_share = method == "preferential_share" and value == state.model.lam
+        if not is_papers_share and any(map(mistakes.is_symbolic, numbers)):
+            return _error(dynamics, method, state, particle, value, cause)
+    return _error(dynamics, "move_law", state, particle, parts[-1][1], cause)
+
+
+def _parts_of_move(dynamics: Dynamics, state: State, particle: int) -> list[tuple[str, Any]]:
+    """The methods that a particle's move law may come from, and what each returns; the law comes last."""
+    active = ["preferential_share", "random_move", "preferential_move"]
+    methods = ["reanimation_move"] if state.exhausted[particle] else active
+    return [(method, getattr(dynamics, method)(state, particle)) for method in [*methods, "move_law"]]
+
+
+def _checked(
+    convert: Callable[[Model, Any], Any], dynamics: Dynamics, method: str, state: State, *arguments: Any
+) -> Any:
+    """Call a method with the state, the particle and any further `arguments`, and `convert` its value."""
+    bound = getattr(dynamics, method)
+    value = bound(state, *arguments)
+    # The paper's own equations need no check; their move law mixes parts that have had theirs.
+    if getattr(bound, "__func__", None) is getattr(Dynamics, method):
+        return value
+    try:
+        return convert(state.model, value)
+    except mistakes.Mistake as mistake:
+        raise _error(dynamics, method, state, arguments[0], value, str(mistake)) from None
+
+
+def _error(
     dynamics: Dynamics, method: str, state: State, particle: int, value: object, cause: str
 ) -> InputValueError:
-    name = f"{type(dynamics).__name__}.{method}"
-    return InputValueError(f"{name} returned {value} for particle {particle} in {state}: {cause}")
-
-
-def _as_exact(number: numbers.Rational) -> Fraction:
-    return number if type(number) is Fraction else Fraction(int(number.numerator), int(number.denominator))
-
-
-def _is_weight(weight: Any) -> bool:
-    return _is_symbolic(weight) or bool(
-        isinstance(weight, numbers.Real) and not weight < 0 and weight < math.inf
+    name = f"{dynamics._class_name()}.{method}"
+    return InputValueError(
+        f"{name} returned {abridged(value)} for particle {particle} in {abridged(state)}: {cause}"
     )
 
 
-def _is_symbolic(weight: Any) -> bool:
-    return bool(getattr(weight, "free_symbols", False))
-
-
-def _is_inexact(weight: Any) -> bool:
-    if _is_symbolic(weight):
-        import sympy
-
-        return weight.has(sympy.Float)
-    return not isinstance(weight, numbers.Rational)
+def abridged(value: object) -> str:
+    """Return a value's text for a message, without its middle if it is long."""
+    text, half = str(value), _LONGEST_TEXT // 2
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:half]} ... {text[-half:]}"

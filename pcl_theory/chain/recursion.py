@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import Budget
-from pcl_theory.chain.dynamics import inexact_move_error
+from pcl_theory.chain.dynamics import inexact_move_error, symbolic_move_error
 from pcl_theory.chain.equations import MoveLaw
 from pcl_theory.chain.transition import joint_moves, move_law
 from pcl_theory.problem.model import Model
@@ -125,6 +125,8 @@ class Recursion:
         law = {vertex: self._number(probability) for vertex, probability in move_law(state, particle).items()}
         if any(probability is None for probability in law.values()):
             raise inexact_move_error(state, particle)
+        if self.model.symbolic and not all(map(_is_nonnegative, map(self.public, law.values()))):
+            raise symbolic_move_error(state, particle, "it gives a negative probability for some λ in [0, 1]")
         return {vertex: p for vertex, p in law.items() if p or self._arithmetic == "float"}
 
     def _number(self, probability: Probability) -> Probability:
@@ -145,3 +147,19 @@ def _dense_polynomial(probability: Probability, lam: Any) -> Any:
         return None
     polynomial = sympy.Poly(expression, lam)
     return polynomial.set_domain(sympy.QQ).rep if polynomial.domain in (sympy.ZZ, sympy.QQ) else None
+
+
+@functools.lru_cache(maxsize=2**16)
+def _is_nonnegative(polynomial: Any) -> bool:
+    """Whether a `sympy.Poly` is at least 0 on all of [0, 1]."""
+    if polynomial.degree() <= 1:
+        return bool(polynomial.eval(0) >= 0 and polynomial.eval(1) >= 0)
+    # Only factors of odd multiplicity change sign, and they do at each of their roots.
+    sign, factors = polynomial.sqf_list()
+    for factor, multiplicity in factors:
+        if multiplicity % 2:
+            roots_at_ends = [factor.eval(0), factor.eval(1)].count(0)
+            if factor.count_roots(0, 1) > roots_at_ends:
+                return False
+            sign *= factor.eval(Fraction(1, 2))
+    return bool(sign > 0)

@@ -8,7 +8,7 @@ from pcl_theory.answers.state import State
 from pcl_theory.chain.equations import initial_counts, initial_energy, is_exhausted
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import as_count, as_fraction
+from pcl_theory.problem.numbers import Number, as_count, as_fraction
 
 
 def make_state(
@@ -16,14 +16,33 @@ def make_state(
     *,
     visits: Mapping[Any, Sequence[int]] | None = None,
     positions: Iterable[Hashable] | None = None,
-    energies: Iterable[Any] | None = None,
+    energies: Iterable[Number] | None = None,
     exhausted: Iterable[bool] | None = None,
 ) -> State:
-    """Return the initial state with the given parts replaced.
+    """Return the initial state with the given parts replaced (eq. 10).
 
-    `visits` maps unlabelled vertices to their rows of counts. `exhausted` follows from the energies
-    unless it is given. The state need not be reachable, so that compliance can be asked of any state.
+    The state need not be reachable, so that compliance can be asked of any state.
 
+    Parameters
+    ----------
+    model : Model
+        The problem.
+    visits : mapping from vertex to sequence of int, optional
+        The rows of counts of some unlabelled vertices, by name, the initial 1 included.
+    positions : iterable of vertices, optional
+        Where each particle is, by name.
+    energies : iterable of numbers, optional
+        Each particle's energy.
+    exhausted : iterable of bool, optional
+        Whether each particle is exhausted. By default it follows from the energies.
+
+    Returns
+    -------
+    State
+        It can be the `initial` of `solve`, or a step for `check_trajectory`.
+
+    Examples
+    --------
     >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
     >>> make_state(model, visits={1: (3, 1)}, positions=(1, 1), energies=(1, 0))
     State(visits={1: (3, 1)}, positions=(1, 1), energies=('1', '0'), exhausted=(False, True))

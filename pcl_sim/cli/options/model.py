@@ -22,6 +22,12 @@ _GRAPH_HELP = (
     "graph with labels of its own: path, cycle, two-triangles, karate, fig1-stand-in, clustered. "
     "Give a size as in path:7."
 )
+_NO_LABELS = "no labels: give --label VERTEX=CLASS for each particle, or --labels FILE"
+_START_HELP = "Where a particle starts; repeat for each. Without labels, these particles have no homes."
+_DYNAMICS_HELP = (
+    "Your own variant of the rules: a subclass of pcl_theory.Dynamics, or an instance of one. The module is "
+    "imported, from the current folder too."
+)
 
 
 def _option(*names: str, panel: str = "Model", **details: Any) -> Any:
@@ -58,11 +64,14 @@ class GraphOptions:
 
     def load(self) -> tuple["Arcs", dict[Hashable, Hashable]]:
         """Return the graph, and the class of each labelled vertex."""
-        arcs, defaults = self._graph()
-        labels = self._labels(arcs.vertices) if self.label or self.labels else defaults
+        arcs, labels = self._graph_and_any_labels()
         if not labels:
-            raise InputValueError("no labels: give --label VERTEX=CLASS for each particle, or --labels FILE")
+            raise InputValueError(_NO_LABELS)
         return arcs, labels
+
+    def _graph_and_any_labels(self) -> tuple["Arcs", dict[Hashable, Hashable]]:
+        arcs, defaults = self._graph()
+        return arcs, self._labels(arcs.vertices) if self.label or self.labels else defaults
 
     def _graph(self) -> tuple["Arcs", dict[Any, Any]]:
         if Path(self.graph).exists() and not Path(self.graph).is_dir():
@@ -117,21 +126,46 @@ class ModelOptions(RuleOptions, GraphOptions):
     ] = None
     start: Annotated[
         list[str] | None,
-        _option(metavar="VERTEX", show_default="at home", help="Where a particle starts; repeat for each."),
+        _option(metavar="VERTEX", show_default="at home", help=_START_HELP),
     ] = None
+    no_labels: Annotated[
+        bool, _option("--no-labels", help="Drop a built-in graph's own labels; give --start instead.")
+    ] = False
+    dynamics: Annotated[str | None, _option(metavar="MODULE:CLASS", help=_DYNAMICS_HELP)] = None
 
     def build(self) -> "Model":
         """Return the model."""
+        from pcl_sim.cli.options.dynamics import import_dynamics
         from pcl_theory import Model, Rules
 
-        arcs, labels = self.load()
+        arcs, labels = self._graph_and_any_labels()
+        if self.no_labels:
+            labels = {}
+        self._check_particles(len(labels))
         return Model(
             arcs,
             labels,
             starts=named_vertices(arcs.vertices, self.start) if self.start else None,
             rules=Rules(**given_rules(self)),
+            dynamics=None if self.dynamics is None else import_dynamics(self.dynamics),
             **self._given("lam", "delta", "energy_range"),
         )
+
+    def _check_particles(self, n_labels: int) -> None:
+        asks_for_labels = self.label or self.labels or self.reading.label_column
+        if self.no_labels and asks_for_labels:
+            raise InputValueError("--no-labels contradicts --label, --labels and --label-column")
+        if self.no_labels and not self.start:
+            raise InputValueError("--no-labels needs --start VERTEX for each particle")
+        if not n_labels and asks_for_labels:
+            raise InputValueError(_NO_LABELS)
+        if not n_labels and not self.start:
+            raise InputValueError(f"{_NO_LABELS}; or --start VERTEX for each particle without a home")
+        if self.start and n_labels and len(self.start) != n_labels and not asks_for_labels:
+            raise InputValueError(
+                f"starts needs one vertex per particle: {n_labels}, not {len(self.start)}, as {self.graph} "
+                "has labels of its own; add --no-labels for particles without homes"
+            )
 
     def _given(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
