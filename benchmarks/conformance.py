@@ -14,7 +14,6 @@ import numpy as np
 from benchmarks.measuring import print_header, print_row
 from pcl_sim import simulate
 from pcl_sim.testing import ConformanceError, check_simulator
-from pcl_sim.testing.shrinking import as_networkx
 from pcl_sim.testing.trials import Simulator
 from pcl_theory import Model
 from tests.sim.testing import plain
@@ -31,19 +30,7 @@ def real(model: Model, t: int, runs: int, seed: int) -> np.ndarray:
 
 def in_brief(error: ConformanceError) -> str:
     """Describe the shrunk case in one table cell."""
-    model = error.model
-    graph = as_networkx(model)
-    link = "→" if graph.is_directed() else "–"
-    edges = [f"{a}{link}{b}" + f" ({w:g})" * (w != 1) for a, b, w in graph.edges(data="weight")]
-    parts = [
-        f"V = {model.n_vertices}, edges {', '.join(edges) or 'none'}",
-        f"homes {', '.join(map(str, model.labels))}"
-        + " (with team-mates)" * (len(model.classes) < model.n_particles),
-        *[f"starts {', '.join(str(model.vertices[i]) for i in model.starts)}"]
-        * (model.starts != model.homes),
-        f"λ = {model.lam}, Δ = {model.delta}, t = {error.t}",
-    ]
-    return "; ".join(parts)
+    return f"V = {error.model.n_vertices}, K = {error.model.n_particles}, t = {error.t}"
 
 
 def catch_gallery(seeds: int) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import networkx as nx
 
-from pcl_sim.testing.outcomes import OutcomeLaw, outcome_law
+from pcl_sim.testing.outcomes import OutcomeLaw, furthest_outcome_law, outcome_law
 from pcl_theory import BudgetExceeded, Model, Rules
 from pcl_theory.strategies.recipes import Choose, Recipe, one_in
 
@@ -15,16 +15,28 @@ _RUNS_AT_ONE_NAT = 200
 # A generated case gets fewer steps where its law would be slow to solve and too thin to test.
 _GENERATED_STATES = 2_000
 MOST_STATES = 200_000
+# A variant is solved in Python, with no reduction, so its work is bounded in transitions.
+LEAST_TRANSITIONS = 1_000
+
+_VARIANT_FAILED = """
+Your dynamics, not your simulator, failed on this model:
+
+{code}
+
+If they suit only some models, as with a λ for each of two particles, pass
+where=lambda model: model.n_particles == 2, or a function that makes them: dynamics=lambda model: ..."""
 
 
 @dataclass(frozen=True)
 class Case:
-    """A model, a number of steps, and a number of runs."""
+    """A model, a number of steps, a number of runs, and the budget of its law."""
 
     model: Model
     t: int
     runs: int
     generated: bool = False
+    max_states: int = MOST_STATES
+    max_transitions: int = LEAST_TRANSITIONS
 
     @property
     def moves(self) -> int:
@@ -32,18 +44,30 @@ class Case:
         return self.runs * max(1, self.t) * self.model.n_particles
 
     def solved(self) -> tuple["Case", OutcomeLaw]:
-        """Return the case and its law. A generated case gets only the steps and runs that its law repays."""
-        try:
-            law = outcome_law(
-                self.model, self.t, max_states=_GENERATED_STATES if self.generated else MOST_STATES
-            )
-        except BudgetExceeded as exceeded:
-            return replace(self, t=min(exceeded.reached, self.t - 1)).solved()
+        """Return the case, with only the steps that its budget allows, and its law.
+
+        A generated case also gets only the runs that its law repays.
+        """
+        t, law = self._furthest_law()
         useful = _FEWEST_RUNS + math.ceil(_RUNS_AT_ONE_NAT * math.sqrt(law.entropy))
-        return replace(self, runs=min(self.runs, useful)) if self.generated else self, law
+        return replace(self, t=t, runs=min(self.runs, useful) if self.generated else self.runs), law
+
+    def _furthest_law(self) -> tuple[int, OutcomeLaw]:
+        if self.model.dynamics is not None:
+            try:
+                return furthest_outcome_law(self.model, self.t, self.max_transitions)
+            except Exception as error:
+                error.add_note(_VARIANT_FAILED.format(code=self.model.to_code()))
+                raise
+        t = self.t
+        while True:
+            try:
+                return t, outcome_law(self.model, t, max_states=self.max_states)
+            except BudgetExceeded as exceeded:
+                t = min(exceeded.reached, t - 1)
 
 
-class _Tracks(Recipe):
+class _OneWayGraphs(Recipe):
     """Most vertices have one way out. Few runs are possible, so they can be followed far."""
 
     def graph(self, choose: Choose, min_vertices: int = 1) -> nx.Graph:
@@ -54,8 +78,8 @@ class _Tracks(Recipe):
         return graph
 
 
-class _Lassos(Recipe):
-    """One track that ends in a circuit, with a few short cuts: all particles fight for the same vertices."""
+class _PathsIntoCycles(Recipe):
+    """One path that ends in a cycle, with a few short cuts: all particles fight for the same vertices."""
 
     def graph(self, choose: Choose, min_vertices: int = 1) -> nx.Graph:
         graph = nx.path_graph(choose([size for size in self.vertices if size >= min_vertices]), nx.DiGraph)
@@ -79,8 +103,12 @@ _FAMILIES = (
     # Walks long enough for exhaustion, jumps and recovery.
     _Family(Recipe(vertices=range(3, 6), particles=(2, 2, 3)), range(4, 11), runs=250, cases=40),
     # Long walks, where one wrong energy or owner soon leads to an impossible outcome.
-    _Family(_Tracks(vertices=range(3, 8), particles=(2, 2, 3, 3, 4, 5)), range(6, 25), runs=20, cases=80),
-    _Family(_Lassos(vertices=range(3, 7), particles=(2, 2, 3, 3, 4)), range(8, 25), runs=25, cases=160),
+    _Family(
+        _OneWayGraphs(vertices=range(3, 8), particles=(2, 2, 3, 3, 4, 5)), range(6, 25), runs=20, cases=80
+    ),
+    _Family(
+        _PathsIntoCycles(vertices=range(3, 7), particles=(2, 2, 3, 3, 4)), range(8, 25), runs=25, cases=160
+    ),
     # Many vertices and particles.
     _Family(
         Recipe(vertices=range(7, 13), particles=(2, 3, 4, 6), other_edge=one_in(8)),
@@ -91,20 +119,18 @@ _FAMILIES = (
 )
 
 
-def generated_cases(rules: Rules, effort: float, generator: random.Random) -> list[list[Case]]:
+def generated_cases(
+    rules: Rules, effort: float, generator: random.Random, *, homes: bool = True
+) -> list[list[Case]]:
     """Return the cases of each family."""
-    return [
-        [
-            Case(
-                family.recipe.model(generator.choice, rules),
-                generator.choice(family.steps),
-                family.runs,
-                True,
-            )
-            for _ in range(math.ceil(family.cases * effort))
-        ]
-        for family in _FAMILIES
-    ]
+    groups = []
+    for family in _FAMILIES:
+        recipe, cases = replace(family.recipe, homes=(homes,)), []
+        for _ in range(math.ceil(family.cases * effort)):
+            model, t = recipe.model(generator.choice, rules), generator.choice(family.steps)
+            cases.append(Case(model, t, family.runs, generated=True, max_states=_GENERATED_STATES))
+        groups.append(cases)
+    return groups
 
 
 def interleaved(groups: list[list[Case]]) -> list[Case]:

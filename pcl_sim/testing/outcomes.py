@@ -3,7 +3,8 @@
 An outcome is the counts of the unlabelled vertices: an integer array, vertices × columns.
 """
 
-import math
+import contextlib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,12 @@ import numpy as np
 from scipy import special
 
 from pcl_sim.comparison.fit import KnownLaw, bonferroni, fit_p_value
-from pcl_theory import Model, solve
+from pcl_theory import BudgetExceeded, Model, solve
+from pcl_theory.answers.readout import Counts
+from pcl_theory.answers.unpacking import group_rows
+from pcl_theory.chain import initial_state
+from pcl_theory.chain.budget import Budget
+from pcl_theory.chain.recursion import Layer, Recursion
 from pcl_theory.problem.errors import InputValueError
 
 
@@ -20,18 +26,18 @@ from pcl_theory.problem.errors import InputValueError
 class OutcomeCounts:
     """Some outcomes of some unlabelled vertices, with their probabilities and how often each was seen."""
 
-    places: tuple[int, ...]
+    vertices: tuple[int, ...]
     """The vertices, as indices into ``model.unlabelled``."""
     outcomes: np.ndarray
     mass: np.ndarray
     seen: np.ndarray
 
-    def of_vertex(self, place: int) -> "OutcomeCounts":
+    def of_vertex(self, vertex: int) -> "OutcomeCounts":
         """Return the marginal of one vertex."""
-        rows = self.outcomes[:, [place]]
-        _, first, group = np.unique(_keys(rows), return_index=True, return_inverse=True)
+        rows = self.outcomes[:, [vertex]]
+        first, group = group_rows(rows[:, 0])
         return OutcomeCounts(
-            (place,), rows[first], np.bincount(group, self.mass), np.bincount(group, self.seen).astype(int)
+            (vertex,), rows[first], np.bincount(group, self.mass), np.bincount(group, self.seen).astype(int)
         )
 
     @property
@@ -45,7 +51,9 @@ class OutcomeCounts:
         if self.impossible:
             return 0.0
         totals = self.outcomes.sum(axis=1)
-        orderings = [*totals.T, totals.sum(axis=1), *[self.mass] * (len(self.places) > 1)]
+        orderings = [*totals.T, totals.sum(axis=1)]
+        if len(self.vertices) > 1:
+            orderings.append(self.mass)
         return fit_p_value(KnownLaw(self.mass), self.seen, orderings) if len(self.mass) > 1 else 1.0
 
 
@@ -72,36 +80,58 @@ class OutcomeLaw:
     def weigh(self, observed: np.ndarray) -> Evidence:
         """Return the evidence in the outcomes of some runs."""
         both = np.concatenate([self.outcomes, observed])
-        _, first, group = np.unique(_keys(both), return_index=True, return_inverse=True)
+        first, group = group_rows(both.reshape(len(both), -1))
         known, seen = np.split(group, [len(self.mass)])
-        places = tuple(range(both.shape[1]))
+        vertices = tuple(range(both.shape[1]))
         joint = OutcomeCounts(
-            places,
+            vertices,
             both[first],
             np.bincount(known, self.mass, len(first)),
             np.bincount(seen, None, len(first)),
         )
-        if len(first) == 1 or len(places) == 1:
+        if len(first) == 1 or len(vertices) == 1:
             return Evidence(joint.p_value, joint)
-        marginals = [joint.of_vertex(place) for place in places]
+        marginals = [joint.of_vertex(vertex) for vertex in vertices]
         varying = [marginal.p_value for marginal in marginals if len(marginal.mass) > 1]
         return Evidence(bonferroni([joint.p_value, bonferroni(varying)]), _clearest([*marginals, joint]))
 
 
 def outcome_law(model: Model, t: int, **budget: Any) -> OutcomeLaw:
     """Solve a model, or raise `BudgetExceeded`. Floats lose only outcomes too rare ever to be seen."""
-    law = solve(model, t, arithmetic="float", **budget).joint_visits()
+    return _as_arrays(solve(model, t, arithmetic="float", **budget).joint_visits())
+
+
+def furthest_outcome_law(model: Model, t: int, most_transitions: int) -> tuple[int, OutcomeLaw]:
+    """Return the last step up to `t` that so many transitions of the readable chain reach, and its law."""
+    recursion = Recursion(model, Budget(max_states=most_transitions), t, "float", remembers=True)
+    layer: Layer = {initial_state(model): 1.0}
+    step = 0
+
+    def keep_to_budget(share_done: float) -> None:
+        recursion.budget.check(recursion.transitions, 0, step, t)
+
+    with contextlib.suppress(BudgetExceeded):
+        while step < t:
+            layer = recursion.next_layer(layer, step, report=keep_to_budget)
+            step += 1
+    law: dict[Counts, float] = {}
+    for state, mass in layer.items():
+        law[state.counts] = law.get(state.counts, 0.0) + mass
+    return step, _as_arrays(law)
+
+
+def _as_arrays(law: Mapping[Any, float]) -> OutcomeLaw:
     outcomes = np.array([[row for row in counts if row] for counts in law], dtype=np.int64)
     return OutcomeLaw(outcomes, np.array(list(law.values())))
 
 
 def weigh_each_vertex(model: Model, t: int, observed: np.ndarray, **budget: Any) -> Evidence:
     """Return the evidence in the marginals alone, which can be solved further than the joint law."""
-    tallies = []
-    for place, law in enumerate(solve(model, t, arithmetic="float", **budget).vertex_laws().values()):
+    candidates = []
+    for vertex, law in enumerate(solve(model, t, arithmetic="float", **budget).vertex_laws().values()):
         marginal = OutcomeLaw(np.array(list(law))[:, None], np.array(list(law.values())))
-        tallies.append(replace(marginal.weigh(observed[:, [place]]).clearest, places=(place,)))
-    return Evidence(bonferroni([tally.p_value for tally in tallies]), _clearest(tallies))
+        candidates.append(replace(marginal.weigh(observed[:, [vertex]]).clearest, vertices=(vertex,)))
+    return Evidence(bonferroni([counts.p_value for counts in candidates]), _clearest(candidates))
 
 
 def as_outcomes(model: Model, counts: Any, runs: int | None = None) -> np.ndarray:
@@ -126,16 +156,5 @@ def as_outcomes(model: Model, counts: Any, runs: int | None = None) -> np.ndarra
     return rows.astype(np.int64)
 
 
-def _clearest(tallies: list[OutcomeCounts]) -> OutcomeCounts:
-    return min(tallies, key=lambda tally: (not tally.impossible, tally.p_value))
-
-
-def _keys(outcomes: np.ndarray) -> np.ndarray:
-    """One scalar per outcome, which sorts as its counts do: a number if it fits, which is much faster."""
-    flat = outcomes.reshape(len(outcomes), -1)
-    flat = flat - flat.min(axis=0)
-    sizes = (flat.max(axis=0) + 1).tolist()
-    if math.prod(sizes) < 2**63:
-        return flat @ np.cumprod([1, *sizes[:0:-1]])[::-1]
-    digits = np.ascontiguousarray(flat, dtype=np.min_scalar_type(max(sizes)).newbyteorder(">"))
-    return digits.view(f"V{digits[0].nbytes}").ravel()
+def _clearest(candidates: list[OutcomeCounts]) -> OutcomeCounts:
+    return min(candidates, key=lambda counts: (not counts.impossible, counts.p_value))

@@ -6,22 +6,38 @@ Upper-case vertices are labelled.
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import networkx as nx
 
-from pcl_sim.testing.cases import Case
+from pcl_sim.testing.cases import LEAST_TRANSITIONS, Case
 from pcl_theory import Model, Rules
 from pcl_theory.strategies.recipes import class_name
 
+# Without homes a jump can go anywhere, so the same walks branch far more.
+_STATES_WITHOUT_HOMES = 10_000
+_TRANSITIONS = 10_000  # for the law of a variant, at an effort of 1
 
-def probes(rules: Rules, effort: float) -> list[list[Case]]:
+
+def probes(rules: Rules, effort: float, *, homes: bool = True) -> list[list[Case]]:
     """Return the fixed cases under a rule set, by topic."""
-    return [
-        [Case(case.model.replace(rules=rules), case.t, math.ceil(case.runs * effort)) for case in topic()]
-        for topic in (_moves, _energies, _jumps, _extremes)
-    ]
+    topics = [list(topic()) for topic in (_moves, _energies, _jumps, _extremes)]
+    if not homes:
+        topics = [list(map(_without_homes, topic)) for topic in topics] + [list(_jumps_without_homes())]
+    transitions = max(LEAST_TRANSITIONS, math.ceil(_TRANSITIONS * min(effort, 10)))
+
+    def scaled(case: Case) -> Case:
+        model, runs = case.model.replace(rules=rules), math.ceil(case.runs * effort)
+        return replace(case, model=model, runs=runs, max_transitions=transitions)
+
+    return [list(map(scaled, topic)) for topic in topics]
+
+
+def _without_homes(case: Case) -> Case:
+    starts = [case.model.vertices[site] for site in case.model.starts]
+    return replace(case, model=case.model.replace(labels={}, starts=starts), max_states=_STATES_WITHOUT_HOMES)
 
 
 def _model(edges: str, labels: str, **options: Any) -> Model:
@@ -29,7 +45,9 @@ def _model(edges: str, labels: str, **options: Any) -> Model:
     graph = nx.DiGraph()
     for edge in edges.split():
         tail, link, head, weight = edge[0], edge[1], edge[2], float(edge[4:] or 1)
-        graph.add_edges_from([(tail, head), (head, tail)][: 1 + (link == "-")], weight=weight)
+        graph.add_edge(tail, head, weight=weight)
+        if link == "-":
+            graph.add_edge(head, tail, weight=weight)
     classes = {home: team for team, homes in enumerate(labels.split()) for home in homes}
     return Model(graph, {home: class_name(classes[home]) for home in sorted(classes)}, **options)
 
@@ -77,6 +95,14 @@ def _jumps() -> Iterator[Case]:
     yield Case(_model("A>w u>B B>x C>x x>u", "A BC", delta=1, starts="uBC"), 7, 100)
     # A loses u to B and wins it back; then it jumps, and u must count once.
     yield Case(_model("A>u u>B B>u u>x x>x", "A B", delta=1, lam=0, starts="uB"), 8, 1500)
+
+
+def _jumps_without_homes() -> Iterator[Case]:
+    # The particles tie wherever they go, so they own nothing; any vertex is then as likely as the next.
+    yield Case(_model("u>v v>v w>v:5 x>x", "", delta=1, starts="uu"), 2, 3000)
+    yield Case(_model("u>v v>w w>w x>u", "", delta="1/4", starts="uu"), 4, 1500)
+    # Each owns only its start when it is exhausted.
+    yield Case(_model("u>w v>w w>w x>x", "", delta=1, starts="uv"), 3, 500)
 
 
 def _extremes() -> Iterator[Case]:

@@ -5,19 +5,20 @@ verdict on a slow simulator allows neither, so this tries a few simplifications 
 """
 
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 import networkx as nx
 
-from pcl_sim.testing.cases import MOST_STATES, Case
-from pcl_sim.testing.outcomes import outcome_law
+from pcl_sim.testing.cases import Case
 from pcl_sim.testing.trials import GROWTH, Fault, Trials
-from pcl_theory import BudgetExceeded, Model
+from pcl_theory import Model
 from pcl_theory.strategies.recipes import class_name
 
 _PLAIN_LAMBDAS = tuple(map(Fraction, ("3/5", "1", "0", "1/2")))
 _PLAIN_DELTAS = tuple(map(Fraction, ("1", "1/2", "1/4")))
+_LONG_WALK = 30
 # However few runs showed the fault, a simpler case gets about this much work.
 _FEWEST_MOVES = 2_000
 _MOST_CANDIDATES = 600
@@ -25,34 +26,45 @@ _MOST_MOVES = 2_000_000
 _MOST_SECONDS = 20
 
 
-def shrink(fault: Fault, trials: Trials, supported: Callable[[Model], bool]) -> Fault:
-    """Return a fault none of whose simplifications fails, or the smallest that a bounded search finds."""
+def shrink(fault: Fault, trials: Trials, adapted: Callable[[Model], Model | None]) -> Fault:
+    """Return a fault none of whose simplifications fails, or the smallest that a bounded search finds.
+
+    `adapted` gives a model the dynamics under test, or returns None if the simulator does not support it.
+    """
     tried: set[tuple[Model, int]] = set()
     last_move, deadline = trials.moves + _MOST_MOVES, time.monotonic() + _MOST_SECONDS
     most_runs = GROWTH * fault.case.runs
 
-    def attempt(model: Model, t: int) -> Fault | None:
+    def attempt(candidate: Model, t: int) -> Fault | None:
         spent = len(tried) >= _MOST_CANDIDATES or trials.moves > last_move or time.monotonic() > deadline
-        if spent or (model, t) in tried or not supported(model):
+        if spent or (candidate, t) in tried:
             return None
-        tried.add((model, t))
         try:
-            law = outcome_law(model, t, max_states=MOST_STATES)
-        except BudgetExceeded:
+            if (model := adapted(candidate)) is None:
+                return None
+            tried.add((candidate, t))
+            case, law = Case(model, t, 1, max_transitions=fault.case.max_transitions).solved()
+        except Exception:
+            if fault.case.model.dynamics is None:
+                raise
+            return None  # a variant need not suit every simpler model
+        if case.t < t:
             return None
-        runs = max(1 + _FEWEST_MOVES // Case(model, t, 1).moves, min(most_runs, fault.case.runs) // GROWTH)
-        found = trials.fault(Case(model, t, runs), law)
+        runs = max(1 + _FEWEST_MOVES // case.moves, min(most_runs, fault.case.runs) // GROWTH)
+        found = trials.fault(replace(case, runs=runs), law)
         # A crash on a simpler model is another bug, which must not hide the one that was found.
         return found if found and type(found.cause) is type(fault.cause) else None
 
-    while simpler := next(
-        filter(None, (attempt(*simpler) for simpler in _simplifications(fault.case))), None
-    ):
-        fault = simpler
-    return fault
+    while True:
+        for model, t in _simplifications(fault.case):
+            if simpler := attempt(model, t):
+                fault = simpler
+                break
+        else:
+            return fault
 
 
-def as_networkx(model: Model) -> nx.Graph:
+def _as_networkx(model: Model) -> nx.Graph:
     """Return a small model's graph: undirected if it can be, and without the loops that dead ends imply."""
     matrix = model.adjacency
     graph = nx.empty_graph(model.vertices, nx.DiGraph if (matrix != matrix.T).nnz else nx.Graph)
@@ -67,10 +79,13 @@ def as_networkx(model: Model) -> nx.Graph:
 
 def _simplifications(case: Case) -> Iterator[tuple[Model, int]]:
     """The boldest come first. Each lessens something and adds to nothing before it, so shrinking ends."""
-    model, t = case.model, case.t
+    model, t = case.model.replace(dynamics=None), case.t
     for fewer in sorted({0, 1, 2, t // 2, t * 3 // 4, t - 2, t - 1} & set(range(t))):
         yield model, fewer
-    graph = as_networkx(model)
+    if t > _LONG_WALK:  # a small Δ may be all that makes it long
+        low, high = model.energy_range
+        yield from ((model.replace(delta=(high - low) / 4), fewer) for fewer in (2, 4, 8))
+    graph = _as_networkx(model)
     for simpler in (_smaller(model, graph), _plainer_graphs(model, graph), _plainer_numbers(model)):
         yield from ((candidate, t) for candidate in simpler)
 
@@ -82,20 +97,24 @@ def _smaller(model: Model, graph: nx.Graph) -> Iterator[Model]:
         rest = graph.copy()
         rest.remove_nodes_from(dropped)
         yield from _on(model, rest)
-    for home in reversed(model.labels):
-        yield from _on(model, graph, without=home)
+    for particle in reversed(range(model.n_particles)):
+        yield from _on(model, graph, without=particle)
     for kept, merged in graph.edges:
         if kept != merged:
             yield from _on(model, nx.contracted_nodes(graph, kept, merged, self_loops=False))
 
 
-def _on(model: Model, graph: nx.Graph, without: Hashable = None) -> Iterator[Model]:
-    """The model on part of its graph, if a particle and an unlabelled vertex are left."""
-    labels = {home: label for home, label in model.labels.items() if home in graph and home != without}
-    starts = dict(zip(model.labels, (model.vertices[i] for i in model.starts), strict=True))
-    if 0 < len(labels) < len(graph):
-        kept = [starts[home] if starts[home] in graph else home for home in labels]
-        yield model.replace(graph=graph, labels=labels, starts=kept)
+def _on(model: Model, graph: nx.Graph, without: int | None = None) -> Iterator[Model]:
+    """The model on part of its graph and `without` a particle, if one and an unlabelled vertex are left."""
+    labels, starts = {}, []
+    for particle, label in enumerate(model.particle_classes):
+        home, start = model.vertices[model.return_sites[particle]], model.vertices[model.starts[particle]]
+        if particle != without and home in graph:
+            starts.append(start if start in graph else home)
+            if model.homes:
+                labels[home] = label
+    if starts and len(labels) < len(graph):
+        yield model.replace(graph=graph, labels=labels, starts=starts)
 
 
 def _plainer_graphs(model: Model, graph: nx.Graph) -> Iterator[Model]:
@@ -116,7 +135,7 @@ def _plainer_graphs(model: Model, graph: nx.Graph) -> Iterator[Model]:
 def _plainer_numbers(model: Model) -> Iterator[Model]:
     starts = [model.vertices[i] for i in model.starts]
     for teams in (range(model.n_particles), model.teams):
-        labels = dict(zip(model.labels, map(class_name, teams), strict=True))
+        labels = {home: class_name(teams[particle]) for particle, home in enumerate(model.labels)}
         if labels != model.labels:
             yield model.replace(labels=labels, starts=starts)
     for particle, home in enumerate(model.labels):

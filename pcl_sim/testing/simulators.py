@@ -1,15 +1,17 @@
 """Checks of final counts against the exact law: of a simulator on many models, or of one batch of runs."""
 
+import itertools
 import math
 import numbers
 import random
 import warnings
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from numpy.typing import ArrayLike
 
 from pcl_sim.comparison.api import checked_alpha
-from pcl_sim.testing.cases import MOST_STATES, generated_cases, interleaved
+from pcl_sim.testing.cases import MOST_STATES, Case, generated_cases, interleaved
 from pcl_sim.testing.failure import ConformanceError, explain, simulator_error
 from pcl_sim.testing.outcomes import as_outcomes, outcome_law, weigh_each_vertex
 from pcl_sim.testing.probes import probes
@@ -21,11 +23,26 @@ from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES
 from pcl_theory.problem.checks import require_model
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.numbers import as_count
+from pcl_theory.strategies.recipes import DynamicsSource, check_dynamics, home_options, with_dynamics
+
+_MOST_EFFORT = 1000  # hours for each rule set
 
 
 @dataclass(frozen=True)
 class CheckSummary:
-    """What a simulator went through to pass: so many `cases`, `runs` and particle `moves`."""
+    """What a simulator went through to pass `check_simulator`.
+
+    Parameters
+    ----------
+    cases : int
+        The models that it was tried on.
+    runs : int
+        The runs that it made in all.
+    moves : int
+        The moves of single particles in those runs.
+    alpha : float
+        The most often that a right simulator would have failed.
+    """
 
     cases: int
     runs: int
@@ -37,6 +54,8 @@ def check_simulator(
     run: Simulator,
     *,
     rules: Rules | Iterable[Rules] | None = None,
+    dynamics: DynamicsSource = None,
+    homes: bool | None = True,
     effort: float = 1,
     seed: int = 0,
     alpha: float = 1e-6,
@@ -52,8 +71,14 @@ def check_simulator(
         runs × V × columns, in the graph's vertex order. The rows of labelled vertices are ignored.
     rules : Rules, or several, optional
         By default the paper's. Each rule set gets a whole check; ``Rules.all()`` gives all sixteen.
+    dynamics : Dynamics or callable, optional
+        The variant that the simulator is meant to follow, or a function ``dynamics(model)`` that returns
+        one to suit each model. `run` finds it as ``model.dynamics``. `pcl_sim.simulate` runs the variant's
+        own methods, so it is no independent check of them.
+    homes : bool or None, default True
+        False tries particles without homes instead, and None makes both checks.
     effort : float, default 1
-        Scales the work, which is about a million particle moves per rule set at 1.
+        Scales the work, which is about a million particle moves per rule set at 1. At most 1000.
     seed : int, default 0
         Fixes the models, and the seeds that `run` gets.
     alpha : float, default 1e-6
@@ -64,31 +89,55 @@ def check_simulator(
     progress : callable, optional
         Called with (cases done, cases).
 
+    Returns
+    -------
+    CheckSummary
+        The work that the simulator passed.
+
     Raises
     ------
     ConformanceError
         An `AssertionError`, with the smallest failing model found as code to paste.
+
+    See Also
+    --------
+    check_counts : Tests runs of one model that you have made already.
+    check_trajectory : Tests one run, step by step.
+
+    Examples
+    --------
+    >>> from pcl_sim import simulate
+    >>> def run(model, t, runs, seed):
+    ...     return simulate(model, t, runs=runs, seed=seed).counts
+    >>> check_simulator(run, effort=0.01).cases
+    51
     """
+    __tracebackhide__ = True
     if not callable(run):
         raise InputTypeError(f"run must be a function run(model, t, runs, seed), not {run!r}")
     if where is not None and not callable(where):
         raise InputTypeError(f"where must be a function where(model), not {where!r}")
     if not isinstance(effort, numbers.Real) or not 0 < float(effort) < math.inf:
         raise InputValueError(f"effort must be a number above 0, such as 0.2 or 5, not {effort!r}")
+    if float(effort) > _MOST_EFFORT:
+        raise InputValueError(f"effort must be at most {_MOST_EFFORT}, not {effort}")
+    check_dynamics(dynamics)
     alpha, generator = checked_alpha(alpha), random.Random(as_count(seed, "seed"))
-    supported = where or (lambda model: True)
+
+    def adapted(model: Model) -> Model | None:
+        return with_dynamics(model, dynamics) if where is None or where(model) else None
+
     plan = [
-        case
-        for each in _rule_sets(rules)
-        for case in interleaved([*probes(each, effort), *generated_cases(each, effort, generator)])
-        if supported(case.model)
+        replace(case, model=model)
+        for case in _cases(_rule_sets(rules), home_options(homes), effort, generator)
+        if (model := adapted(case.model)) is not None
     ]
     if not plan:
         raise InputValueError("where rejects every model, so nothing would be tested")
     trials = Trials(run, alpha / (len(plan) * LOOKS), generator)
     for done, case in enumerate(plan, 1):
         if fault := trials.fault(*case.solved()):
-            fault = shrink(fault, trials, supported)
+            fault = shrink(fault, trials, adapted)
             raise simulator_error(fault) from (fault.cause if isinstance(fault.cause, Exception) else None)
         if progress:
             progress(done, len(plan))
@@ -98,18 +147,23 @@ def check_simulator(
 def check_counts(
     model: Model,
     t: int,
-    counts: Any,
+    counts: ArrayLike,
     *,
     alpha: float = 1e-6,
     max_states: int = DEFAULT_MAX_STATES,
     max_memory: int = DEFAULT_MAX_MEMORY,
 ) -> float:
-    """Test the final counts of independent runs against the joint law and its marginals; return the p-value.
+    """Test the final counts of independent runs against the exact joint law and its marginals.
 
-    If the joint law needs over 200,000 states, each vertex is tested alone, with a warning.
+    If the joint law needs over 200,000 states, each vertex is tested alone, with a warning. That would save
+    nothing for a variant, which is always tested jointly.
 
     Parameters
     ----------
+    model : Model
+        The problem, with its `dynamics` if the runs are of a variant.
+    t : int
+        The steps that each run took.
     counts : integer array, runs × V × columns
         As `check_simulator` asks of a simulator.
     alpha : float, default 1e-6
@@ -117,20 +171,38 @@ def check_counts(
     max_states, max_memory : int
         As in `solve`.
 
+    Returns
+    -------
+    float
+        The p-value, which is above `alpha`.
+
     Raises
     ------
     ConformanceError
-        With the expected and observed probabilities.
+        With the expected and observed shares of the runs.
+
+    See Also
+    --------
+    check_simulator : Tries a simulator on many models.
+
+    Examples
+    --------
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> check_counts(model, 1, [[[1, 0], [2, 2], [0, 1]]])
+    1.0
     """
+    __tracebackhide__ = True
     alpha, t = checked_alpha(alpha), as_count(t, "t")
     require_model(model)
     if not model.unlabelled:
         raise InputValueError("every vertex is labelled, so there are no counts to check")
     observed = as_outcomes(model, counts)
+    joint_states = min(max_states, MOST_STATES) if model.dynamics is None else max_states
     try:
-        law = outcome_law(model, t, max_states=min(max_states, MOST_STATES), max_memory=max_memory)
-        evidence = law.weigh(observed)
+        evidence = outcome_law(model, t, max_states=joint_states, max_memory=max_memory).weigh(observed)
     except BudgetExceeded:
+        if model.dynamics is not None:
+            raise
         evidence = weigh_each_vertex(model, t, observed, max_states=max_states, max_memory=max_memory)
         warnings.warn(f"the joint law at t = {t} is too large, so each vertex was tested alone", stacklevel=2)
     if evidence.p_value <= alpha:
@@ -138,7 +210,15 @@ def check_counts(
     return evidence.p_value
 
 
-def _rule_sets(rules: Any) -> list[Rules]:
+def _cases(
+    rule_sets: list[Rules], home_kinds: Iterable[bool], effort: float, generator: random.Random
+) -> Iterator[Case]:
+    for rules, homes in itertools.product(rule_sets, home_kinds):
+        fixed = probes(rules, effort, homes=homes)
+        yield from interleaved([*fixed, *generated_cases(rules, effort, generator, homes=homes)])
+
+
+def _rule_sets(rules: Rules | Iterable[Rules] | None) -> list[Rules]:
     if rules is None:
         return [Rules()]
     listed = list(rules) if isinstance(rules, Iterable) else [rules]

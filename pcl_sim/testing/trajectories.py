@@ -17,7 +17,8 @@ def check_trajectory(states: Iterable[State], *, initial: State | None = None) -
     Parameters
     ----------
     states : iterable of State
-        X(0), X(1), ... of one model. `pcl_theory.chain.make_state` builds a state from plain data.
+        X(0), X(1), ... of one model, whose `dynamics` they must follow if it has any.
+        `pcl_theory.chain.make_state` builds a state from plain data.
     initial : State, optional
         Where the run should start; by default the model's initial state.
 
@@ -38,6 +39,7 @@ def check_trajectory(states: Iterable[State], *, initial: State | None = None) -
     ...     print(error)
     step 1: move (eq. 1) of particle 0: from 0 to 2 has probability 0
     """
+    __tracebackhide__ = True
     run = iter(states)
     first = next(run, None)
     if first is None:

@@ -40,6 +40,7 @@ class Trials:
 
     def fault(self, case: Case, law: OutcomeLaw) -> Fault | None:
         """Return what is wrong with the simulator on this case, if anything can be shown."""
+        __tracebackhide__ = True
         for suspect_below in _SUSPECT_BELOW:
             seed = self.generator.randrange(2**31)
             self.runs += case.runs

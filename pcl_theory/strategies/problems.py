@@ -7,15 +7,31 @@ from typing import Any
 import networkx as nx
 from hypothesis import strategies as st
 
+from pcl_theory.chain.dynamics import Dynamics
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 from pcl_theory.problem.rules import CHOICES, Rules
-from pcl_theory.strategies.recipes import EITHER, Recipe
+from pcl_theory.strategies.recipes import (
+    EITHER,
+    DynamicsSource,
+    Recipe,
+    check_dynamics,
+    home_options,
+    with_dynamics,
+)
+
+_LARGEST_SIZE = 10**5  # far past what Hypothesis can draw, and still quick to list
 
 
 def rule_sets() -> st.SearchStrategy[Rules]:
-    """Generate the sixteen rule sets; each rule shrinks to its default."""
+    """Generate the sixteen rule sets; each rule shrinks to its default.
+
+    Returns
+    -------
+    SearchStrategy of Rules
+        For Hypothesis's ``given``, or for the `rules` of `models`.
+    """
     return st.builds(Rules, **{name: st.sampled_from(values) for name, values in CHOICES.items()})
 
 
@@ -32,11 +48,17 @@ def graphs(
 
     Parameters
     ----------
-    min_vertices, max_vertices : int
+    min_vertices, max_vertices : int, default 1 and 5
+        Bounds on the number of vertices.
     directed, weighted, loops : bool, optional
         True allows the feature in every graph, False in none, and None in some.
     connected : bool, default False
         True makes every graph (weakly) connected; otherwise some fall apart.
+
+    Returns
+    -------
+    SearchStrategy of networkx graphs
+        For Hypothesis's ``given``.
     """
     vertices = sizes_between(min_vertices, max_vertices, "vertices")
     return _following(_recipe(vertices, connected, directed=directed, weighted=weighted, loops=loops).graph)
@@ -53,16 +75,34 @@ def models(
     weighted: bool | None = None,
     loops: bool | None = None,
     connected: bool = False,
+    homes: bool | None = True,
+    dynamics: DynamicsSource | st.SearchStrategy[Dynamics] = None,
 ) -> st.SearchStrategy[Model]:
     """Generate models with at least one unlabelled vertex, small enough to solve for a few steps.
 
     Parameters
     ----------
-    min_vertices, max_vertices, min_particles, max_particles : int
+    min_vertices, max_vertices : int, default 2 and 5
+        Bounds on the number of vertices.
+    min_particles, max_particles : int, default 1 and 3
+        Bounds on the number of particles.
     rules : Rules or a strategy, optional
         By default any of the sixteen rule sets.
     directed, weighted, loops, connected : bool, optional
         As in `graphs`.
+    homes : bool or None, default True
+        False gives particles without homes, and None gives both kinds of model.
+    dynamics : Dynamics, callable or a strategy, optional
+        The variant of every model, or a function ``dynamics(model)`` that returns one to suit it.
+
+    Returns
+    -------
+    SearchStrategy of Model
+        For Hypothesis's ``given``.
+
+    See Also
+    --------
+    trajectories : Runs of these models.
 
     Examples
     --------
@@ -72,7 +112,10 @@ def models(
     """
     vertices = sizes_between(min_vertices, max_vertices, "vertices")
     particles = sizes_between(min_particles, max_particles, "particles")
-    if max_vertices <= min_particles:
+    options = home_options(homes)
+    if True in options:
+        particles = range(min_particles, min(max_particles + 1, max_vertices))
+    if not particles:
         raise InputValueError(
             f"max_vertices must be above min_particles = {min_particles}, not {max_vertices}"
         )
@@ -81,16 +124,23 @@ def models(
     recipe = dataclasses.replace(
         _recipe(vertices, connected, directed=directed, weighted=weighted, loops=loops),
         # A lone particle has no rival, so it is drawn less often.
-        particles=[k for k in particles[: max_vertices - min_particles] for _ in range(1 if k == 1 else 3)],
+        particles=[k for k in particles for _ in range(1 if k == 1 else 3)],
+        homes=options,
     )
     rules = rule_sets() if rules is None else rules
-    return _following(recipe.model, st.just(rules) if isinstance(rules, Rules) else rules)
+    papers = _following(recipe.model, st.just(rules) if isinstance(rules, Rules) else rules)
+    if isinstance(dynamics, st.SearchStrategy):
+        return st.tuples(papers, dynamics).map(lambda drawn: with_dynamics(*drawn))
+    check_dynamics(dynamics)
+    return papers if dynamics is None else papers.map(lambda model: with_dynamics(model, dynamics))
 
 
 def sizes_between(low: int, high: int, what: str, minimum: int = 1) -> range:
     """Check the bounds ``min_<what>`` and ``max_<what>``, and return the whole numbers that they allow."""
     low = as_count(low, f"min_{what}", minimum)
-    return range(low, as_count(high, f"max_{what}", low) + 1)
+    if as_count(high, f"max_{what}", low) > _LARGEST_SIZE:
+        raise InputValueError(f"max_{what} must be at most {_LARGEST_SIZE:,}, not {high:,}")
+    return range(low, int(high) + 1)
 
 
 def _recipe(vertices: range, connected: bool, **features: bool | None) -> Recipe:

@@ -11,11 +11,16 @@ from typing import Any
 
 import networkx as nx
 
+from pcl_theory.chain.dynamics import Dynamics
+from pcl_theory.problem.errors import InputTypeError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.rules import Rules
 
 Choose = Callable[[Sequence[Any]], Any]
 """Returns one of the options, as `random.choice` does."""
+
+DynamicsSource = Dynamics | Callable[[Model], Dynamics] | None
+"""A variant, or a function that makes one to suit a model; None is the paper's equations."""
 
 EITHER = (False, True)
 _CLASSES = ("red", "blue", "green", "orange", "purple")
@@ -37,12 +42,40 @@ def one_in(chances: int) -> tuple[bool, ...]:
     return (False,) * (chances - 1) + (True,)
 
 
+def check_dynamics(dynamics: object) -> None:
+    """Refuse all but a `DynamicsSource`."""
+    if isinstance(dynamics, type):
+        raise InputTypeError(f"dynamics must be an instance, not the class: write {dynamics.__name__}()")
+    if not (isinstance(dynamics, Dynamics | None) or callable(dynamics)):
+        raise InputTypeError(
+            f"dynamics must be a Dynamics, or a function that returns one for a model, not {dynamics!r}"
+        )
+
+
+def with_dynamics(model: Model, dynamics: DynamicsSource) -> Model:
+    """Return a model of the paper's as one of the variant."""
+    if dynamics is None:
+        return model
+    variant = dynamics if isinstance(dynamics, Dynamics) else dynamics(model)
+    if not isinstance(variant, Dynamics):
+        raise InputTypeError(f"the function given as dynamics must return a Dynamics, not {variant!r}")
+    return model.replace(dynamics=variant)
+
+
+def home_options(homes: bool | None) -> tuple[bool, ...]:
+    """Return whether particles have homes, as options: always, never, or either for None."""
+    if not isinstance(homes, bool | None):
+        raise InputTypeError(f"homes must be True, False, or None for both kinds of model, not {homes!r}")
+    return (True, False) if homes is None else (homes,)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     """The options for each choice. A graph is a tree, which may lose some edges, plus other edges."""
 
     vertices: Sequence[int]
     particles: Sequence[int] = (1,)
+    homes: Sequence[bool] = (True,)
     directed: Sequence[bool] = EITHER
     weighted: Sequence[bool] = EITHER
     loops: Sequence[bool] = EITHER
@@ -58,7 +91,12 @@ class Recipe:
         for new in graph:
             parent = choose(range(new)[::-1]) if new else None
             for old in range(new + loops):
-                if not (falls_apart and choose(EITHER)) if old == parent else choose(self.other_edge):
+                if old == parent:
+                    is_cut = falls_apart and choose(EITHER)
+                    is_joined = not is_cut
+                else:
+                    is_joined = choose(self.other_edge)
+                if is_joined:
                     both = [(old, new), (new, old)]
                     for arc in choose([both, both[:1], both[1:]]) if directed else both[:1]:
                         graph.add_edge(*arc, **({"weight": choose(_WEIGHTS)} if weighted else {}))
@@ -67,7 +105,17 @@ class Recipe:
     def model(self, choose: Choose, rules: Rules) -> Model:
         """Return a model with at least one unlabelled vertex."""
         lam, (low, high), share, away = map(choose, (_LAMBDAS, _RANGES, _DELTA_SHARES, EITHER))
+        numbers: dict[str, Any] = {
+            "lam": lam,
+            "delta": Fraction(share) * (high - low),
+            "energy_range": (low, high),
+        }
         places = range(max(self.vertices))
+        has_homes = choose(self.homes) if len(self.homes) > 1 else self.homes[0]
+        if not has_homes:
+            sites = [choose(places) for _ in range(choose(self.particles))]
+            graph = self.graph(choose)
+            return Model(graph, {}, starts=[site % len(graph) for site in sites], rules=rules, **numbers)
         classes: list[str] = []
         homes, starts = [], []
         for _ in range(choose(self.particles)):
@@ -82,9 +130,7 @@ class Recipe:
         return Model(
             graph,
             dict(zip(homes, classes, strict=True)),
-            lam=lam,
-            delta=Fraction(share) * (high - low),
-            energy_range=(low, high),
             starts=[(home + offset) % len(graph) for home, offset in zip(homes, starts, strict=True)],
             rules=rules,
+            **numbers,
         )

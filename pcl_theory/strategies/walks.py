@@ -22,18 +22,38 @@ def trajectories(
     Parameters
     ----------
     model : Model or a strategy, optional
-        By default `models()`.
-    min_steps, max_steps : int
+        By default `models()`. A run follows its model's rules and `dynamics`.
+    min_steps, max_steps : int, default 0 and 12
         Bounds on t.
+
+    Returns
+    -------
+    SearchStrategy of tuples of State
+        For Hypothesis's ``given``.
     """
     if not isinstance(model, Model | st.SearchStrategy | None):
         raise InputTypeError(f"model must be a Model or a strategy that generates them, not {model!r}")
-    source = st.just(model) if isinstance(model, Model) else models() if model is None else model
+    if model is None:
+        model = models()
+    source = st.just(model) if isinstance(model, Model) else model
     return _trajectories(source, sizes_between(min_steps, max_steps, "steps", minimum=0))
 
 
 def states(model: Models = None, *, min_steps: int = 0, max_steps: int = 12) -> st.SearchStrategy[State]:
-    """Generate reachable states: the ends of `trajectories`, which has the same arguments."""
+    """Generate reachable states: the ends of `trajectories`.
+
+    Parameters
+    ----------
+    model : Model or a strategy, optional
+        By default `models()`. A run follows its model's rules and `dynamics`.
+    min_steps, max_steps : int, default 0 and 12
+        Bounds on the step that the state belongs to.
+
+    Returns
+    -------
+    SearchStrategy of State
+        For Hypothesis's ``given``.
+    """
     return trajectories(model, min_steps=min_steps, max_steps=max_steps).map(lambda run: run[-1])
 
 

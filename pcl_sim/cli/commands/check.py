@@ -26,7 +26,8 @@ def command(
     """Check runs that a program in any language wrote.
 
     Every step of a trajectory must be possible and compliant; final counts must follow the exact joint law.
-    The exit status is 1 if they do not. The file holds one of these, where ROWS has a row of counts for
+    The exit status is 1 if they do not. With --dynamics they are held against your variant. The file
+    holds one of these, where ROWS has a row of counts for
     each vertex, and a state needs only its positions:
 
     {"version": 1, "steps": 6, "counts": [ROWS, ...]}

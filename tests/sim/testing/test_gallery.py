@@ -7,8 +7,17 @@ from pcl_theory import Rules
 from tests.sim.testing import gallery, plain
 from tests.sim.testing.batch import Batch
 
+SLOW_TO_CATCH = ("CountsInBytes", "NoFloor", "JumpAlwaysGains", "UnweightedFallback", "TwinThreads")
 
-@pytest.mark.parametrize("wrong", gallery.GALLERY, ids=lambda wrong: wrong.__name__)
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        pytest.param(wrong, marks=pytest.mark.deep if wrong.__name__ in SLOW_TO_CATCH else ())
+        for wrong in gallery.GALLERY
+    ],
+    ids=lambda wrong: wrong.__name__,
+)
 def test_a_wrong_simulator_is_caught_on_a_small_model_that_can_be_pasted(wrong):
     with pytest.raises(ConformanceError) as caught:
         check_simulator(wrong.run, rules=wrong.shown_by)
@@ -24,6 +33,7 @@ def test_a_wrong_simulator_is_caught_on_a_small_model_that_can_be_pasted(wrong):
     check_counts(model, t, Batch.run(model, t, runs, seed))
 
 
+@pytest.mark.deep
 def test_the_simulator_that_the_gallery_spoils_is_right():
     assert check_simulator(Batch.run).cases > 300
     others = [wrong.shown_by for wrong in gallery.GALLERY if wrong.shown_by != Rules()]
