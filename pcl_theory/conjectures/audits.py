@@ -2,24 +2,27 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from os import PathLike
-from typing import Any
 
 from pcl_theory.answers.result import Progress
 from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, BudgetExceeded
 from pcl_theory.checkpoints import CheckpointStore
 from pcl_theory.conjectures.family_audit import FamilyAudit, FamilyVerdict
 from pcl_theory.conjectures.regimes import varied_deltas
-from pcl_theory.conjectures.reports import Gap, budget_reason, failure_record, recorded_counterexample
+from pcl_theory.conjectures.reports import Counterexample, Gap, budget_reason
 from pcl_theory.conjectures.scope import MAX_STATES, Scope, Values
 from pcl_theory.conjectures.search import Findings, search
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
-from pcl_theory.statements import verify
+from pcl_theory.problem.numbers import as_count
+from pcl_theory.statements import Audit, verify
+
+Name = tuple[str, str]
+"""A statement and its form."""
 
 
 def verify_all(
@@ -28,6 +31,7 @@ def verify_all(
     lam: Values = None,
     delta: Values = "all",
     *,
+    max_literal: int | None = None,
     max_states: int = MAX_STATES,
     max_memory: int = DEFAULT_MAX_MEMORY,
     checkpoint: str | PathLike[str] | None = None,
@@ -47,6 +51,8 @@ def verify_all(
     delta : "all", number, list of numbers or None, default "all"
         "all" is one value from each regime, and the model's own. That covers all Δ for those bounds, but
         not for the statements that read energies.
+    max_literal : int, optional
+        As in `verify`: how many transitions of each audit are checked one by one against eqs. 15–24.
     max_states, max_memory : int
         The budget of each audit. Steps that pass it are skipped, and reported as gaps.
     checkpoint : path of a folder, optional
@@ -76,19 +82,26 @@ def verify_all(
     if scope.lam == "all":
         raise InputValueError("the statements are judged at numbers; give values for lam, not 'all'")
     ordered = scope.ordered(models)
-    store = CheckpointStore(checkpoint, "audit", scope)
-    verdicts: dict[tuple[str, str], FamilyVerdict] = {}
+    auditor = _Auditor(scope, None if max_literal is None else as_count(max_literal, "max_literal"))
+    store = CheckpointStore(checkpoint, "audit", auditor)
+    verdicts: dict[Name, FamilyVerdict] = {}
+    smallest: dict[Name, Counterexample] = {}
     gaps: list[Gap] = []
-    with closing(search(partial(_audit, scope), ordered, store, n_jobs, progress)) as results:
+    with closing(search(auditor.findings, ordered, store, n_jobs, progress)) as results:
         for model, findings in results:
             gaps += [Gap(model, step, reason) for reason, step in findings["gaps"].items()]
-            for statement, form, claimed, failure in findings["verdicts"]:
-                before = verdicts.get((statement, form), FamilyVerdict(statement, form))
-                verdicts[statement, form] = _with_model(before, model, claimed, failure)
+            for statement, form, *outcome in findings["verdicts"]:
+                before = verdicts.get((statement, form), FamilyVerdict(statement, form, scope.t))
+                verdicts[statement, form] = _added(before, *outcome)
+            failing = {name for name, verdict in verdicts.items() if verdict.failures}
+            if new := failing - smallest.keys():
+                smallest |= auditor.first_failures(model, new)
     lams = {lam for model in ordered for lam in scope.lam or [model.lam]}
-    deltas = {delta for model in ordered for delta in _deltas(scope, model)}
+    deltas = {delta for model in ordered for delta in auditor.deltas(model)}
     return FamilyAudit(
-        tuple(verdicts.values()),
+        tuple(
+            dataclasses.replace(each, counterexample=smallest.get(name)) for name, each in verdicts.items()
+        ),
         tuple(ordered),
         scope.t,
         tuple(sorted(lams)),
@@ -99,47 +112,71 @@ def verify_all(
     )
 
 
-def _with_model(
-    verdict: FamilyVerdict, model: Model, claimed: bool, failure: dict[str, Any] | None
-) -> FamilyVerdict:
-    """Add a model to a verdict; smaller ones came before it."""
-    counterexample = verdict.counterexample
-    if failure and not counterexample:
-        counterexample = recorded_counterexample(model, failure)
+@dataclass(frozen=True)
+class _Auditor:
+    """Runs `verify` on a model at each λ and Δ of a scope."""
+
+    scope: Scope
+    max_literal: int | None
+
+    def deltas(self, model: Model) -> Sequence[Fraction]:
+        if self.scope.delta == "all":
+            return varied_deltas(model, self.scope.t)
+        return self.scope.delta or [model.delta]
+
+    def cases(self, model: Model) -> list[Model]:
+        values = itertools.product(self.scope.lam or [model.lam], self.deltas(model))
+        return [model.replace(lam=lam, delta=delta) for lam, delta in values]
+
+    def findings(self, model: Model) -> Findings:
+        """For each statement: whether it is claimed, whether it holds, and the last step checked."""
+        t, gaps, cases = self.scope.t, {}, self.cases(model)
+        audits: list[Audit] = []
+        while t >= 0 and len(audits) < len(cases):
+            try:
+                audits.append(self._verify(cases[len(audits)], t))
+            except (BudgetExceeded, MemoryError) as error:
+                reached = error.reached if isinstance(error, BudgetExceeded) else t
+                t = min(t - 1, reached)
+                gaps = {budget_reason(error): t + 1}
+        verdicts = [
+            [
+                alike[0].statement,
+                alike[0].form,
+                alike[0].claimed,
+                all(verdict.holds for verdict in alike),
+                min(verdict.checked_to or 0 for verdict in alike),
+            ]
+            for alike in zip(*audits, strict=True)
+        ]
+        return {"verdicts": verdicts, "gaps": gaps}
+
+    def first_failures(self, model: Model, names: set[Name]) -> dict[Name, Counterexample]:
+        """Return the earliest failure of statements that are known to fail on a model."""
+        found: dict[Name, Counterexample] = {}
+        for step, case in itertools.product(range(self.scope.t + 1), self.cases(model)):
+            if len(found) == len(names):
+                break
+            with suppress(BudgetExceeded, MemoryError):  # that gap is reported already
+                audit = self._verify(case, step)
+                for name in names - found.keys():
+                    if not audit[name].holds:
+                        found[name] = Counterexample(case, step, audit[name].detail)
+        return found
+
+    def _verify(self, model: Model, t: int) -> Audit:
+        budget = self.scope.budget
+        return verify(
+            model, t, max_literal=self.max_literal, max_states=budget.max_states, max_memory=budget.max_memory
+        )
+
+
+def _added(verdict: FamilyVerdict, claimed: bool, holds: bool, checked_to: int) -> FamilyVerdict:
+    """Return a verdict with one more model."""
     return dataclasses.replace(
         verdict,
         claimed=verdict.claimed + claimed,
-        failures=verdict.failures + bool(failure),
-        claimed_failures=verdict.claimed_failures + bool(claimed and failure),
-        counterexample=counterexample,
+        failures=verdict.failures + (not holds),
+        claimed_failures=verdict.claimed_failures + (claimed and not holds),
+        checked_to=min(verdict.checked_to, checked_to),
     )
-
-
-def _deltas(scope: Scope, model: Model) -> list[Fraction]:
-    if scope.delta != "all":
-        return list(scope.delta or [model.delta])
-    return varied_deltas(model, scope.t)
-
-
-def _audit(scope: Scope, model: Model) -> Findings:
-    """Some statements are judged only at an audit's last step, so each step gets its own."""
-    budget, gaps = scope.budget, {}
-    claimed: dict[tuple[str, str], bool] = {}
-    failures: dict[tuple[str, str], dict[str, Any]] = {}
-    cases = [
-        model.replace(lam=lam, delta=delta)
-        for lam in scope.lam or [model.lam]
-        for delta in _deltas(scope, model)
-    ]
-    for step, case in itertools.product(range(scope.t + 1), cases):
-        try:
-            audit = verify(case, step, max_states=budget.max_states, max_memory=budget.max_memory)
-        except (BudgetExceeded, MemoryError) as error:
-            gaps[budget_reason(error)] = step
-            break
-        for verdict in audit:
-            name = verdict.statement, verdict.form
-            claimed[name] = verdict.claimed
-            if not verdict.holds:
-                failures.setdefault(name, failure_record(step, case.lam, case.delta, verdict.detail))
-    return {"verdicts": [[*name, claimed[name], failures.get(name)] for name in claimed], "gaps": gaps}

@@ -25,6 +25,8 @@ class FamilyVerdict:
     ----------
     statement, form : str
         Such as "Lemma 2" and "corrected".
+    checked_to : int
+        The last step up to which it was checked on every model.
     claimed : int
         On how many of the models docs/errata.md proves it.
     failures, claimed_failures : int
@@ -35,6 +37,7 @@ class FamilyVerdict:
 
     statement: str
     form: str
+    checked_to: int
     claimed: int = 0
     failures: int = 0
     claimed_failures: int = 0
@@ -166,7 +169,7 @@ class FamilyAudit:
             return "A statement FAILS on a model for which it is claimed."
         if self.gaps:
             return "No statement fails where it is claimed, but the search has gaps."
-        return "Every statement holds on every model for which it is claimed."
+        return "Every statement holds on every model for which it is claimed, up to the step in its row."
 
     def _word(self, verdict: FamilyVerdict) -> str:
         if verdict.failures:
@@ -183,12 +186,16 @@ class FamilyAudit:
         return f"{lam}, {delta}"
 
     def _table(self) -> tuple[list[str], list[list[Any]]]:
-        header = ["statement", "form", "claimed on", "fails on", "verdict", "for"]
+        header = ["statement", "form", "claimed on", "fails on", "verdict", "for", "to t"]
         header += ["smallest edges", "homes", "t", "λ", "Δ"]
         rows = []
         for verdict in self:
             row = [verdict.statement, verdict.form, verdict.claimed, verdict.failures]
-            row += [self._word(verdict), self._extent(verdict)]
+            row += [
+                self._word(verdict),
+                self._extent(verdict),
+                None if verdict.failures else verdict.checked_to,
+            ]
             if case := verdict.counterexample:
                 row += [*_graph_cells(case.model), case.t, case.model.lam, case.model.delta]
             rows.append(row + [None] * (len(header) - len(row)))

@@ -38,6 +38,15 @@ def command(
         ),
     ] = None,
     all_graphs: Annotated[int | None, typer.Option(metavar="N", min=3, max=7, help=_ALL_GRAPHS_HELP)] = None,
+    max_literal: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=0,
+            show_default="as many as are quick",
+            help="The most transitions to check one by one against eqs. 15–24.",
+        ),
+    ] = None,
     checkpoint: Annotated[
         Path | None,
         typer.Option(metavar="FOLDER", help="With --all-graphs, keep finished work here, and resume."),
@@ -72,6 +81,7 @@ def command(
                 family,
                 _FAMILY_STEPS if steps is None else steps,
                 delta="all" if options.delta is None else None,
+                max_literal=max_literal,
                 checkpoint=checkpoint,
                 n_jobs=jobs,
                 progress=progress,
@@ -84,7 +94,7 @@ def command(
     model = options.or_example(_EXAMPLE_GRAPH, delta=_EXAMPLE_DELTA).build()
     with progress_bar("Verifying") as progress:
         t = _quick_steps(model) if steps is None else steps
-        audit = verify(model, t, progress=progress, **budget.arguments())
+        audit = verify(model, t, max_literal=max_literal, progress=progress, **budget.arguments())
     _write(audit, output, digits)
     if as_json:
         print_json({"model": model, **audit.to_dict()})

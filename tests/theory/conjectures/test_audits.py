@@ -28,7 +28,7 @@ def test_each_counterexample_is_the_first_model_at_its_first_step(audit):
     for verdict in audit:
         name = verdict.statement, verdict.form
         failing = [(model, t) for model, t, one in cases if not one[name].holds]
-        assert verdict.failures == len({model for model, _ in failing})
+        assert verdict.failures == len({model for model, t in failing if t == 2})
         if case := verdict.counterexample:
             assert (case.model.replace(delta="0.07"), case.t) == failing[0]
             assert not verify(case.model, case.t)[name].holds
@@ -55,6 +55,12 @@ def test_a_failure_counts_against_us_only_where_it_is_claimed(monkeypatch):
     assert not verify_all(mates, 1).passed
 
 
+def test_a_statement_is_said_to_be_checked_only_as_far_as_it_was():
+    name = "eqs. 19, 23, 24", "corrected"
+    reached = [verify_all([path(4)], 3, delta=1, max_literal=most)[name].checked_to for most in (1, 10**6)]
+    assert reached == [1, 3]
+
+
 def test_gaps_do_not_pass():
     audit = verify_all([path(5)], 4, delta=1, max_states=5)
     assert not audit.passed
@@ -64,7 +70,7 @@ def test_gaps_do_not_pass():
 
 def test_a_checkpoint_gives_the_same_audit(tmp_path, monkeypatch):
     first = verify_all([path(3)], 1, checkpoint=tmp_path)
-    monkeypatch.setattr(audits, "verify", None)
+    monkeypatch.setattr(audits._Auditor, "findings", None)
     assert verify_all([path(3)], 1, checkpoint=tmp_path) == first
 
 
