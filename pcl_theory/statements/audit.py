@@ -15,11 +15,14 @@ from pcl_theory.solver.api import checked_start, solve
 from pcl_theory.solver.job import Job
 from pcl_theory.solver.solution import Solution
 from pcl_theory.statements import law_checks, lemma_checks
-from pcl_theory.statements.enumeration import Enumeration, PackedEnumeration, ReadableEnumeration
+from pcl_theory.statements.enumeration import Enumeration
+from pcl_theory.statements.packed_enumeration import PackedEnumeration
+from pcl_theory.statements.readable_enumeration import ReadableEnumeration
 from pcl_theory.statements.survey import Survey
 from pcl_theory.statements.verdicts import Audit, Verdict
 
 _MAX_STATES = 5_000_000
+_PARTS = 14  # of the progress bar: one for each job, and one for the rest
 _LEAST_LITERAL = 400
 _PACKED_PER_LITERAL = 250  # the literal check then takes about a fifth of the time
 _VERTICES_PER_LITERAL = 500  # on so many vertices a literal transition costs twice as much
@@ -112,9 +115,6 @@ def verify(
     ]
     whole.report(1)
     return Audit(model, t, tuple(replace(v, checked_to=t) if v.checked_to is None else v for v in verdicts))
-
-
-_PARTS = 14
 
 
 def _parts(whole: Job) -> Iterator[Job]:

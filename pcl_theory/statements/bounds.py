@@ -1,7 +1,7 @@
 """Lemmas 1 and 3 and Remark 2: how large a count can be, and how small and large a level.
 
-Each function evaluates its formula for any model. `lemma1_applies` and `sharp_lemma1_applies` say
-whether the formula is proved under the model's rules. K is the number of columns of N.
+Each function evaluates its formula under any rules, and refuses a variant. `lemma1_applies` and
+`sharp_lemma1_applies` say whether the formula is proved for the model. K is the number of columns of N.
 """
 
 import functools
@@ -22,7 +22,7 @@ from pcl_theory.problem.support import Support
 
 Rounding = Literal["ceiling", "floor"]
 
-# What each proof in docs/errata.md covers. The values are spelt out, so that a new one is not claimed.
+# What each proof covers. The values are spelt out, so that a new one is not claimed.
 _TIES, _ENERGY, _TEAMS = ("nobody", "first"), ("after", "before"), ("rivals", "shared")
 _REANIMATION = ("territory", "home")
 
@@ -42,20 +42,73 @@ _JUMPS_BACK = Support("Lemma 1", ties=["nobody"], energy=["after"], reanimation=
 
 
 def lemma1_applies(model: Model) -> bool:
-    """Return whether Lemma 1 is proved for this model, and with it Lemmas 3 and 4 and eq. 35."""
+    """Return whether Lemma 1 is proved for this model, and with it Lemmas 3 and 4 and eq. 35.
+
+    It needs a column for each particle, and that no particle can jump to the vertex it is on.
+
+    Parameters
+    ----------
+    model : Model
+        The problem.
+
+    Returns
+    -------
+    bool
+        False for a variant and for particles without homes, too.
+
+    Examples
+    --------
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> lemma1_applies(model)
+    True
+    """
     return model.n_columns == model.n_particles and (_JUMPS_HOME.covers(model) or _JUMPS_AWAY.covers(model))
 
 
 def sharp_lemma1_applies(model: Model) -> bool:
-    """Return whether the sharper bounds are proved too: no particle can jump to where it has never been."""
+    """Return whether the sharper forms of Lemmas 1 and 3 are proved for this model.
+
+    They need Lemma 1, and that no particle can jump to where it has never been.
+
+    Parameters
+    ----------
+    model : Model
+        The problem.
+
+    Returns
+    -------
+    bool
+        Whether `sharp_max_visits` and `sharp_level_bounds` are true bounds.
+    """
     return lemma1_applies(model) and (_JUMPS_HOME.covers(model) or _JUMPS_BACK.covers(model))
 
 
 def max_visits(model: Model, vertex: Hashable, t: int, *, rounding: Rounding = "ceiling") -> int:
-    """Lemma 1 (eq. 27): no count on an unlabelled vertex exceeds ⌈(t+1)/2⌉ + 1, or t + 2 with a self-loop.
+    """Return the bound on any particle's count on a vertex after t steps (Lemma 1, eq. 27).
 
-    ``rounding="floor"`` is the other reading of the bracket, which is false. At t = 0 both give 2 (eq. 12).
+    Parameters
+    ----------
+    model : Model
+        The problem, with the paper's dynamics; a variant is refused.
+    vertex : hashable
+        The name of an unlabelled vertex.
+    t : int
+        The number of steps.
+    rounding : {"ceiling", "floor"}, default "ceiling"
+        How to read the paper's bracket. With a floor the lemma is false.
 
+    Returns
+    -------
+    int
+        ⌈(t+1)/2⌉ + 1, or t + 2 if the vertex has a self-loop. At t = 0 it is 2 (eq. 12).
+
+    See Also
+    --------
+    lemma1_applies : Whether this is proved for a model.
+    universal_max_visits : A bound under all rules.
+
+    Examples
+    --------
     >>> model = Model([[0, 1], [1, 0]], {0: "red"})
     >>> max_visits(model, 1, 2), max_visits(model, 1, 2, rounding="floor")
     (3, 2)
@@ -68,10 +121,32 @@ def max_visits(model: Model, vertex: Hashable, t: int, *, rounding: Rounding = "
 
 
 def sharp_max_visits(model: Model, vertex: Hashable, t: int, particle: int = 0) -> int:
-    """Lemma 1, sharper: the particle needs d = min(distance from its start, 2 + distance from home) steps.
+    """Return a sharper bound on one particle's count, which allows for its way to the vertex (Lemma 1).
 
-    The count is 1 for t < d, and then at most 2 + ⌊(t − d)/2⌋, or 2 + t − d with a self-loop.
+    The way takes d = min(distance from its start, 2 + distance from its home) steps.
 
+    Parameters
+    ----------
+    model : Model
+        The problem, with the paper's dynamics; a variant is refused.
+    vertex : hashable
+        The name of an unlabelled vertex.
+    t : int
+        The number of steps.
+    particle : int, default 0
+        The particle's number.
+
+    Returns
+    -------
+    int
+        1 for t < d, and then 2 + ⌊(t − d)/2⌋, or 2 + t − d with a self-loop.
+
+    See Also
+    --------
+    sharp_lemma1_applies : Whether this is proved for a model.
+
+    Examples
+    --------
     >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red"})
     >>> [sharp_max_visits(model, 2, t) for t in range(5)]
     [1, 1, 2, 2, 3]
@@ -84,15 +159,46 @@ def sharp_max_visits(model: Model, vertex: Hashable, t: int, particle: int = 0) 
 
 
 def universal_max_visits(model: Model, t: int, particle: int = 0) -> int:
-    """Lemma 1 under all rules: a count is at most 1 + m(t + 1), for m particles in its column."""
+    """Return a bound on a particle's count on any vertex that holds under all rules (after Lemma 1).
+
+    Parameters
+    ----------
+    model : Model
+        The problem, with the paper's dynamics; a variant is refused.
+    t : int
+        The number of steps.
+    particle : int, default 0
+        The particle's number.
+
+    Returns
+    -------
+    int
+        1 + m(t + 1), for m particles in its column.
+    """
     require_paper(model, "universal_max_visits")
     members = model.columns.count(model.columns[model.check_particle(particle)])
     return 1 + members * (as_count(t, "t") + 1)
 
 
 def level_bounds(model: Model, vertex: Hashable, t: int) -> tuple[Fraction, Fraction]:
-    """Lemma 3 (eqs. 32 and 33): the lowest and highest level on an unlabelled vertex, given Lemma 1.
+    """Return the bounds on any particle's level on a vertex after t steps (Lemma 3, eqs. 32 and 33).
 
+    Parameters
+    ----------
+    model : Model
+        The problem, with the paper's dynamics; a variant is refused.
+    vertex : hashable
+        The name of an unlabelled vertex.
+    t : int
+        The number of steps.
+
+    Returns
+    -------
+    tuple of (Fraction, Fraction)
+        The lowest and the highest level that Lemma 1 allows. They need not occur.
+
+    Examples
+    --------
     >>> level_bounds(Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"}), 1, 1)
     (Fraction(1, 3), Fraction(2, 3))
     """
@@ -103,7 +209,24 @@ def level_bounds(model: Model, vertex: Hashable, t: int) -> tuple[Fraction, Frac
 def sharp_level_bounds(
     model: Model, vertex: Hashable, t: int, particle: int = 0
 ) -> tuple[Fraction, Fraction]:
-    """Lemma 3, sharper: eqs. 32 and 33 with each particle's `sharp_max_visits`."""
+    """Return sharper bounds on one particle's level: eqs. 32 and 33 with `sharp_max_visits`.
+
+    Parameters
+    ----------
+    model : Model
+        The problem, with the paper's dynamics; a variant is refused.
+    vertex : hashable
+        The name of an unlabelled vertex.
+    t : int
+        The number of steps.
+    particle : int, default 0
+        The particle's number.
+
+    Returns
+    -------
+    tuple of (Fraction, Fraction)
+        The lowest and the highest level.
+    """
     require_paper(model, "sharp_level_bounds")
     own = sharp_max_visits(model, vertex, t, particle)
     rivals = [k for k, column in enumerate(model.columns) if column != model.columns[particle]]
@@ -112,7 +235,20 @@ def sharp_level_bounds(
 
 
 def loopless_min_level(model: Model, t: int) -> Fraction:
-    """Remark 2 (eq. 34): the lowest level on any unlabelled vertex of a graph without self-loops."""
+    """Return the lower bound on the levels of unlabelled vertices without self-loops (Remark 2, eq. 34).
+
+    Parameters
+    ----------
+    model : Model
+        The problem, with the paper's dynamics; a variant is refused.
+    t : int
+        The number of steps.
+
+    Returns
+    -------
+    Fraction
+        The lowest level that Lemma 1 allows there.
+    """
     require_paper(model, "loopless_min_level")
     return level_range(as_count(t, "t") // 2 + 2, model.n_columns)[0]
 

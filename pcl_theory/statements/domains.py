@@ -16,7 +16,7 @@ from pcl_theory.answers import readout
 from pcl_theory.chain.equations import initial_energy
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import as_count, as_fraction
+from pcl_theory.problem.numbers import Number, as_count, as_fraction
 from pcl_theory.statements.bounds import (
     Rounding,
     loops,
@@ -49,7 +49,7 @@ class EnergyDomain:
                 counted_to[residue] = last
         return total
 
-    def __contains__(self, energy: Any) -> bool:
+    def __contains__(self, energy: Number) -> bool:
         energy = as_fraction(energy, "an energy")
         return any(
             first <= energy <= last and (energy - first) % self.delta == 0 for first, last in self.runs
@@ -67,11 +67,26 @@ class EnergyDomain:
 
 
 def energy_domain(model: Model, *, as_printed: bool = False, rounding: Rounding = "floor") -> EnergyDomain:
-    """Lemma 2 (eq. 28): D_E, which holds every energy at every step under all rules.
+    """Return the set D_E, which holds every energy at every step (Lemma 2, eq. 28).
 
-    It is E(0) ± nΔ, ωmin + nΔ and ωmax − nΔ, for n ≥ 0 and within [ωmin, ωmax]. As printed the last two
-    start at n = 1, and that is false whichever `rounding` the limits of n have.
+    It is E(0) ± nΔ, ωmin + nΔ and ωmax − nΔ, for n ≥ 0 and within [ωmin, ωmax].
 
+    Parameters
+    ----------
+    model : Model
+        The problem, with the paper's dynamics; a variant is refused.
+    as_printed : bool, default False
+        Start the last two at n = 1, as the paper does. That is false.
+    rounding : {"floor", "ceiling"}, default "floor"
+        How to read the brackets in the printed limits of n.
+
+    Returns
+    -------
+    EnergyDomain
+        A set with ``in``, ``size`` and iteration in increasing order.
+
+    Examples
+    --------
     >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
     >>> energy_domain(model).size, energy_domain(model, as_printed=True).size
     (45, 43)
@@ -114,7 +129,7 @@ class LevelSet:
             total += int(signs[divisor]) * int(pairs.clip(0).sum())
         return total
 
-    def __contains__(self, level: Any) -> bool:
+    def __contains__(self, level: Number) -> bool:
         level = as_fraction(level, "a level")
         return level in self.fixed or self._is_ratio(level)
 
@@ -147,12 +162,29 @@ class LevelSet:
 
 
 def level_set(model: Model, t: int, vertex: Hashable | None = None, *, as_printed: bool = False) -> LevelSet:
-    """Lemma 4: I_t, which holds every level at step t, of one vertex or of all, wherever Lemma 1 applies.
+    """Return the set I_t, which holds every level at step t wherever Lemma 1 applies (Lemma 4).
 
-    With M from Lemma 1, it is every n/(n + m) with 1 ≤ n ≤ M and K − 1 ≤ m ≤ (K − 1)M. As printed it is
-    every irreducible fraction within Lemma 3's bounds with a numerator up to M and a denominator up to KM.
-    Either may hold levels that cannot occur.
+    With M from Lemma 1, it is every n/(n + m) with 1 ≤ n ≤ M and K − 1 ≤ m ≤ (K − 1)M.
 
+    Parameters
+    ----------
+    model : Model
+        The problem, with the paper's dynamics; a variant is refused.
+    t : int
+        The number of steps.
+    vertex : hashable, optional
+        Give the levels of this vertex only.
+    as_printed : bool, default False
+        Give the paper's larger set: every irreducible fraction within Lemma 3's bounds with a numerator up to
+        M and a denominator up to KM.
+
+    Returns
+    -------
+    LevelSet
+        A set with ``in``, ``size`` and iteration in increasing order. It may hold levels that cannot occur.
+
+    Examples
+    --------
     >>> model = Model([[0, 1, 0], [1, 1, 1], [0, 1, 0]], {0: "red", 2: "blue"})
     >>> "2/7" in level_set(model, 2, as_printed=True), "2/7" in level_set(model, 2)
     (True, False)
@@ -218,7 +250,7 @@ class LevelMatrixSet:
             size *= sum(sign * (most // divisor) ** columns for divisor, sign in signs if sign) ** n_vertices
         return size
 
-    def __contains__(self, matrix: Sequence[Sequence[Any]]) -> bool:
+    def __contains__(self, matrix: Sequence[Sequence[Number]]) -> bool:
         rows = [tuple(as_fraction(level, "a level") for level in row) for row in matrix]
         if len(rows) != self.model.n_vertices or any(len(row) != self.model.n_columns for row in rows):
             return False
@@ -241,11 +273,26 @@ class LevelMatrixSet:
 
 
 def level_matrix_set(model: Model, t: int, *, as_printed: bool = False) -> LevelMatrixSet:
-    """Eq. 35: M_t, which holds every matrix N̄(t) wherever Lemma 1 applies.
+    """Return the set M_t, which holds every matrix of levels N̄(t) wherever Lemma 1 applies (eq. 35).
 
-    As printed, each entry is anywhere in I_t. The tighter form fixes the labelled rows, and makes every
-    other row the levels of some counts within Lemma 1.
+    The labelled rows are fixed, and every other row is the levels of some counts within Lemma 1.
 
+    Parameters
+    ----------
+    model : Model
+        The problem, with the paper's dynamics; a variant is refused.
+    t : int
+        The number of steps.
+    as_printed : bool, default False
+        Give the paper's larger set, in which each entry is anywhere in I_t.
+
+    Returns
+    -------
+    LevelMatrixSet
+        A set of V × columns matrices with ``in`` and ``size``. It is too large to iterate.
+
+    Examples
+    --------
     >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
     >>> level_matrix_set(model, 1).size, level_matrix_set(model, 1, as_printed=True).size
     (3, 15625)

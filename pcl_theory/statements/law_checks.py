@@ -11,11 +11,12 @@ from pcl_theory.answers.readout import Counts, Levels
 from pcl_theory.solver.job import Job
 from pcl_theory.statements import bounds
 from pcl_theory.statements.domains import energy_domain
-from pcl_theory.statements.enumeration import Masks, ReadableEnumeration, Trajectory, rebound
+from pcl_theory.statements.enumeration import Masks, Trajectory, rebound
 from pcl_theory.statements.laws import level_sums, summed_by, without_common_factor
+from pcl_theory.statements.readable_enumeration import ReadableEnumeration
 from pcl_theory.statements.survey import Survey, as_witness
 from pcl_theory.statements.transitions import compliance, trajectory_probability
-from pcl_theory.statements.verdicts import Verdict, short_number
+from pcl_theory.statements.verdicts import Verdict, refuted, short_number
 
 CountLaw = dict[Counts, Fraction]
 """The law of N at one step, in the order of the matrices' numbers."""
@@ -55,7 +56,7 @@ def printed_compliance_verdict(survey: Survey, unclamped: Masks, visits: CountLa
     [left] = survey.chain.sums(survey.t, np.zeros(survey.chain.sizes[-1], np.uint32), job, unclamped)
     before, after = rebound(breach[-2:], survey.paper)
     detail = f"at t = {len(breach) - 1}, {compliance(before, after, as_printed=True)}"
-    return _total(survey, _COMPLIANCE, "as printed", left).refuted(detail, as_witness(breach))
+    return refuted(_total(survey, _COMPLIANCE, "as printed", left), detail, as_witness(breach))
 
 
 def compliance_verdict(survey: Survey, literal: LiteralCheck) -> Verdict:
@@ -64,7 +65,7 @@ def compliance_verdict(survey: Survey, literal: LiteralCheck) -> Verdict:
         _total(survey, _COMPLIANCE, "corrected", sum(literal.visits.values())), checked_to=literal.t
     )
     if breach := literal.breach:
-        return verdict.refuted(f"at t = {len(breach) - 1}, {compliance(*breach[-2:])}", as_witness(breach))
+        return refuted(verdict, f"at t = {len(breach) - 1}, {compliance(*breach[-2:])}", as_witness(breach))
     return verdict
 
 
@@ -138,7 +139,7 @@ def printed_domination_verdict(survey: Survey, visits: CountLaw, job: Job) -> Ve
         f"and the multiples of one count matrix give at most {short_number(printed[levels])}"
     )
     verdict = _total(survey, "eq. 36", "as printed", sum(printed.values()), f"total at t = {step.t}")
-    return verdict.refuted(detail, survey.witness(step.t, step.examples[lightest]))
+    return refuted(verdict, detail, survey.witness(step.t, step.examples[lightest]))
 
 
 def domination_verdict(
@@ -153,7 +154,7 @@ def domination_verdict(
         return verdict
     number = next(number for number, counts in enumerate(visits) if read(counts) in wrong)
     detail = "the solver gives the last levels of this trajectory another probability"
-    return verdict.refuted(detail, survey.witness(survey.t, survey.steps[-1].examples[number]))
+    return refuted(verdict, detail, survey.witness(survey.t, survey.steps[-1].examples[number]))
 
 
 def stop_verdict(survey: Survey, job: Job) -> Verdict:
@@ -170,7 +171,7 @@ def stop_verdict(survey: Survey, job: Job) -> Verdict:
         return verdict
     chance = survey.chain.sums(1, still.astype(np.uint32), job)[1]
     witness = survey.witness(1, int(still.argmax()))
-    return replace(verdict, attained=chance).refuted("N̄(1) = N̄(0), so it fires for every ε", witness)
+    return refuted(replace(verdict, attained=chance), "N̄(1) = N̄(0), so it fires for every ε", witness)
 
 
 def _spaced(size: int, most: int) -> np.ndarray:
@@ -182,7 +183,7 @@ def _same_probabilities(
 ) -> Verdict:
     for states, value, chance in zip(trajectories, values, chances, strict=True):
         if value != chance:
-            return verdict.refuted(f"it gives this trajectory the probability {value}", as_witness(states))
+            return refuted(verdict, f"it gives this trajectory the probability {value}", as_witness(states))
     return verdict
 
 
@@ -195,7 +196,7 @@ def _same_count_law(
                 f"it gives the last counts of this trajectory {short_number(given)}, "
                 f"and their probability is {short_number(right)}"
             )
-            return verdict.refuted(detail, survey.witness(t, state))
+            return refuted(verdict, detail, survey.witness(t, state))
     return verdict
 
 

@@ -70,7 +70,32 @@ class StateDomain:
 
 
 def visits_law(model: Model, t: int) -> Distribution:
-    """Eq. 31, corrected: P(N(t)) by the forward recursion, which is ``solve(model, t).joint_visits()``."""
+    """Return the distribution of the whole count matrix N(t) (eq. 31, corrected).
+
+    It is ``solve(model, t).joint_visits()``, and so serves variants too.
+
+    Parameters
+    ----------
+    model : Model
+        The problem.
+    t : int
+        The number of steps.
+
+    Returns
+    -------
+    Distribution
+        Over tuples of V rows of counts; a labelled vertex's row is empty.
+
+    See Also
+    --------
+    pcl_theory.solve : Takes a budget, and reaches further for a few vertices.
+
+    Examples
+    --------
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> visits_law(model, 1).prob(((), (2, 2), ()))
+    Fraction(1, 1)
+    """
     solution = solve(model, t)
     try:
         return solution.joint_visits()
@@ -79,11 +104,27 @@ def visits_law(model: Model, t: int) -> Distribution:
 
 
 def literal_visits_law(model: Model, t: int, *, as_printed: bool = False) -> dict[Counts, Fraction]:
-    """Eq. 31, term by term: every state of the lemmas' domains, times the indicator, times P_transition.
+    """Return the sum of eq. 31 term by term, over every state that Lemmas 1 and 2 allow.
 
-    Only terms whose earlier factors are already 0 are skipped, so it is for tiny cases: more than two
-    million terms are refused. Corrected, it equals `visits_law`. As printed it is not a probability.
+    Only terms whose earlier factors are already 0 are skipped, so it is for tiny cases: more than two million
+    terms are refused.
 
+    Parameters
+    ----------
+    model : Model
+        The problem, with the paper's dynamics; a variant is refused.
+    t : int
+        The number of steps.
+    as_printed : bool, default False
+        Use eqs. 19 and 26 and Lemma 2 as printed. The sums are then not probabilities.
+
+    Returns
+    -------
+    dict
+        The sum for each count matrix. As corrected it equals `visits_law`.
+
+    Examples
+    --------
     >>> model = Model([[0, 1], [1, 0]], {0: "red"}, delta=1)
     >>> literal_visits_law(model, 1)
     {((), (2,)): Fraction(1, 1)}
@@ -118,10 +159,31 @@ def literal_visits_law(model: Model, t: int, *, as_printed: bool = False) -> dic
 
 
 def domination_law(model: Model, t: int, *, as_printed: bool = False) -> Distribution:
-    """Eq. 36: the law of N̄(t), the sum of P(N) over every count matrix that normalises to each value.
+    """Return the distribution of the whole matrix of levels N̄(t) (eq. 36).
 
-    As printed, only the multiples of one count matrix are summed. We read that as favourably as it can
-    be read: the matrix that gives the largest sum, and all its multiples. Mass can still be lost.
+    It is the sum of P(N) over every count matrix that normalises to each value.
+
+    Parameters
+    ----------
+    model : Model
+        The problem.
+    t : int
+        The number of steps.
+    as_printed : bool, default False
+        Sum only the multiples of one count matrix, as the paper does. We take the matrix that gives the
+        largest sum, and probability can still be lost.
+
+    Returns
+    -------
+    Distribution
+        Over tuples of V rows of `Fraction`s.
+
+    Examples
+    --------
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> [levels] = domination_law(model, 1)
+    >>> levels[1]
+    (Fraction(1, 2), Fraction(1, 2))
     """
     if as_printed:
         require_number(model, "eq. 36 as printed")
@@ -132,7 +194,31 @@ def domination_law(model: Model, t: int, *, as_printed: bool = False) -> Distrib
 def marginal_domination_law(
     model: Model, t: int, vertex: Hashable, particle: int = 0, *, as_printed: bool = False
 ) -> Distribution:
-    """Return the law of N̄_i^k(t) as a marginal of eq. 36, as in section III-B."""
+    """Return the distribution of one level N̄_i^k(t), as a marginal of eq. 36 (section III-B).
+
+    Parameters
+    ----------
+    model : Model
+        The problem.
+    t : int
+        The number of steps.
+    vertex : hashable
+        The vertex's name.
+    particle : int, default 0
+        The particle's number.
+    as_printed : bool, default False
+        Sum only the multiples of one count matrix, as the paper does. We take the matrix that gives the
+        largest sum, and probability can still be lost.
+
+    Returns
+    -------
+    Distribution
+        Over the levels.
+
+    See Also
+    --------
+    pcl_theory.solve : Its ``domination`` gives the same law far faster.
+    """
     index, column = model.index(vertex), model.columns[model.check_particle(particle)]
     joint = domination_law(model, t, as_printed=as_printed)
     return joint.map(lambda levels: levels[index][column], span=(Fraction(0), Fraction(1)))

@@ -11,7 +11,7 @@ from pcl_theory.answers import readout
 from pcl_theory.display.tables import value_text
 from pcl_theory.statements import bounds, domains
 from pcl_theory.statements.survey import Occurrences, Survey
-from pcl_theory.statements.verdicts import Verdict
+from pcl_theory.statements.verdicts import Verdict, refuted
 
 Bound = Callable[[Hashable, int, int], int | Fraction | None]
 """A bound for (vertex, t, particle), or None where the statement says nothing."""
@@ -150,7 +150,7 @@ def _bounded(survey: Survey, verdict: Verdict, extremes: list[list[_Extreme]], b
         detail = f"particle {particle} has the {quantity} {value} on vertex {vertex!r} at t = {t}"
         verdict = replace(verdict, bound=bound, attained=value, detail=detail)
         if slack < 0:
-            return verdict.refuted(detail, survey.witness(t, state))
+            return refuted(verdict, detail, survey.witness(t, state))
     return verdict
 
 
@@ -165,7 +165,7 @@ def _contained(
     for step, allowed in zip(survey.steps, sets, strict=True):
         for value, state in occurring(step).items():
             if value not in allowed:
-                return verdict.refuted(_not_listed(name, value, step.t), survey.witness(step.t, state))
+                return refuted(verdict, _not_listed(name, value, step.t), survey.witness(step.t, state))
     return verdict
 
 
@@ -176,8 +176,8 @@ def _rows_contained(survey: Survey, verdict: Verdict, *, as_printed: bool) -> Ve
         for (index, row), state in [*step.rows.items(), *(((home, ()), 0) for home in model.homes)]:
             if not allowed.has_row(index, readout.levels(model, index, row)):
                 witness = survey.witness(step.t, state)
-                return verdict.refuted(
-                    _not_listed("the matrix", witness.trajectory[-1].levels, step.t), witness
+                return refuted(
+                    verdict, _not_listed("the matrix", witness.trajectory[-1].levels, step.t), witness
                 )
     return verdict
 

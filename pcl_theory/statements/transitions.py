@@ -2,6 +2,7 @@
 
 Any two states of one model may be asked about, reachable or not. ``as_printed=True`` leaves the energy
 of eq. 19 unclamped and starts the product of eq. 26 at u = 1; docs/errata.md says why both are false.
+A variant's own equations are used, and the printed forms refuse it.
 """
 
 import itertools
@@ -12,12 +13,13 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from pcl_theory.answers.state import State
-from pcl_theory.chain.dynamics import checked_energy, dynamics_of
+from pcl_theory.chain.dynamics import checked_energy, dynamics_of, inexact_move_error
 from pcl_theory.chain.equations import is_exhausted, judged_counts, next_energy, owner
 from pcl_theory.chain.states import starting_state
 from pcl_theory.chain.transition import move_law
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
+from pcl_theory.problem.numbers import Probability
 from pcl_theory.statements.bounds import require_paper
 
 Clause = Literal["visits", "energy", "exhaustion"]
@@ -28,14 +30,24 @@ _EQUATIONS = {"visits": 17, "energy": 19, "exhaustion": 21}
 class Violation:
     """One entry of the later state that breaks a clause of eq. 24.
 
-    A wrong count names its `vertex`. In a column that a team shares, `particle` is a member that
-    arrived there, or else the first member.
+    Parameters
+    ----------
+    clause : {"visits", "energy", "exhaustion"}
+        Eq. 17, 19 or 21.
+    particle : int
+        Whose entry it is. In a column that a team shares, a member that arrived there, or else the first.
+    expected : int, Fraction or bool
+        What the clause requires.
+    found : int, Fraction or bool
+        What the state has.
+    vertex : hashable, optional
+        The vertex of a wrong count.
     """
 
     clause: Clause
     particle: int
-    expected: Any
-    found: Any
+    expected: int | Fraction
+    found: int | Fraction
     vertex: Hashable | None = None
 
     def __str__(self) -> str:
@@ -48,12 +60,29 @@ class Violation:
 
 @dataclass(frozen=True)
 class Compliance:
-    """Eq. 24 for one pair of states. It is true when there are no `violations`."""
+    """Whether one state can follow another (eq. 24). It is true when there are no violations.
+
+    Parameters
+    ----------
+    violations : tuple of Violation
+        Every wrong entry of the later state.
+    """
 
     violations: tuple[Violation, ...]
 
     def indicator(self, clause: Clause) -> int:
-        """Return the indicator of "visits" (eq. 17), "energy" (eq. 19) or "exhaustion" (eq. 21)."""
+        """Return the indicator of one clause.
+
+        Parameters
+        ----------
+        clause : {"visits", "energy", "exhaustion"}
+            Eq. 17, 19 or 21.
+
+        Returns
+        -------
+        int
+            1 if the clause holds, and else 0.
+        """
         if clause not in _EQUATIONS:
             raise InputValueError(f"clause must be one of {tuple(_EQUATIONS)}, not {clause!r}")
         return int(all(violation.clause != clause for violation in self.violations))
@@ -66,16 +95,39 @@ class Compliance:
 
 
 class TransitionFactors(NamedTuple):
-    """The four factors of eq. 15: P_p (eq. 16), P_N (eq. 17), P_E (eq. 19) and P_S (eq. 21)."""
+    """The four factors whose product is the probability of a transition (eq. 15).
 
-    move: Any
+    Parameters
+    ----------
+    move : Fraction or sympy.Poly
+        P_p, the probability of the new positions (eq. 16).
+    visits : int
+        The indicator P_N of the counts (eq. 17).
+    energy : int
+        The indicator P_E of the energies (eq. 19).
+    exhaustion : int
+        The indicator P_S of the flags (eq. 21).
+    """
+
+    move: Probability
     visits: int
     energy: int
     exhaustion: int
 
 
 def visit_increments(after: State) -> tuple[tuple[int, ...], ...]:
-    """Eq. 18: Q_N, V × columns, the arrivals that p(t+1) makes. On a labelled vertex they change nothing."""
+    """Return Q_N, the arrivals that the new positions make on each vertex (eq. 18).
+
+    Parameters
+    ----------
+    after : State
+        The state X(t+1).
+
+    Returns
+    -------
+    tuple of tuples of int
+        V × columns. On a labelled vertex they change nothing.
+    """
     model = after.model
     arrivals = list(zip(after.sites, model.columns, strict=True))
     return tuple(
@@ -85,9 +137,21 @@ def visit_increments(after: State) -> tuple[tuple[int, ...], ...]:
 
 
 def energy_signs(before: State, after: State) -> tuple[int, ...]:
-    """Eq. 20: Q_E, +1 for a particle that owns the vertex it arrived at and −1 otherwise.
+    """Return Q_E, whether each particle owns the vertex at which it arrived (eq. 20).
 
     Ownership is read from the counts of `after`, or of `before` under ``energy="before"``.
+
+    Parameters
+    ----------
+    before : State
+        The state X(t).
+    after : State
+        The state X(t+1).
+
+    Returns
+    -------
+    tuple of int
+        +1 for a particle that does, and −1 for one that does not.
     """
     model = _common_model(before, after)
     judged = judged_counts(model, before.counts, after.counts)
@@ -98,15 +162,46 @@ def energy_signs(before: State, after: State) -> tuple[int, ...]:
 
 
 def exhaustion_flags(after: State) -> tuple[bool, ...]:
-    """Eq. 22: Q_S, whether each energy is ωmin."""
+    """Return Q_S, which particles have no energy left (eq. 22).
+
+    Parameters
+    ----------
+    after : State
+        The state X(t+1).
+
+    Returns
+    -------
+    tuple of bool
+        Whether each energy is ωmin.
+    """
     return tuple(is_exhausted(after.model, energy) for energy in after.energies)
 
 
 def compliance(before: State, after: State, *, as_printed: bool = False) -> Compliance:
-    """Eq. 24: whether N, E and S of `after` follow from `before` and the new positions, and if not why.
+    """Return whether the counts, energies and flags of a state follow from the one before (eq. 24).
 
-    Whether the particles could make those moves is not part of it: see `move_probability`.
+    The new positions are taken as given. A variant's own `Dynamics.next_energy` is used.
 
+    Parameters
+    ----------
+    before : State
+        The state X(t).
+    after : State
+        The state X(t+1).
+    as_printed : bool, default False
+        Leave the energy unclamped, as eq. 19 is printed. That is false, and is refused for a variant.
+
+    Returns
+    -------
+    Compliance
+        True or false, with each entry that is wrong.
+
+    See Also
+    --------
+    move_probability : Whether the particles could make those moves.
+
+    Examples
+    --------
     >>> from pcl_theory import chain
     >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"}, delta="3/5")
     >>> before = chain.initial_state(model)
@@ -132,31 +227,104 @@ def compliance(before: State, after: State, *, as_printed: bool = False) -> Comp
     )
 
 
-def move_probability(before: State, after: State) -> Any:
-    """Eq. 16: P(p(t+1) | X(t)), one entry of the Kronecker product of eq. 9."""
+def move_probability(before: State, after: State) -> Probability:
+    """Return the probability P_p that the particles move to the positions of `after` (eq. 16).
+
+    It is one entry of the Kronecker product of eq. 9.
+
+    Parameters
+    ----------
+    before : State
+        The state X(t).
+    after : State
+        The state X(t+1).
+
+    Returns
+    -------
+    Fraction or sympy.Poly
+        A polynomial if λ is a symbol, and a float if a variant's weights are floats.
+    """
     model = _common_model(before, after)
-    moves = (move_law(before, k).get(site, Fraction(0)) for k, site in enumerate(after.sites))
+    moves = [move_law(before, k).get(site, Fraction(0)) for k, site in enumerate(after.sites)]
+    for particle, move in enumerate(moves):
+        if model.symbolic and not _is_exact_polynomial(move, model):
+            raise inexact_move_error(before, particle)
     return as_probability(model, math.prod(moves))
 
 
 def transition_factors(before: State, after: State, *, as_printed: bool = False) -> TransitionFactors:
-    """Eq. 15: the four factors whose product is P(X(t+1) | X(t))."""
+    """Return the four factors whose product is the probability of a transition (eq. 15).
+
+    Parameters
+    ----------
+    before : State
+        The state X(t).
+    after : State
+        The state X(t+1).
+    as_printed : bool, default False
+        Leave the energy unclamped, as eq. 19 is printed. That is false, and is refused for a variant.
+
+    Returns
+    -------
+    TransitionFactors
+        The probability of the moves, and the three indicators of `compliance`.
+    """
     indicator = compliance(before, after, as_printed=as_printed).indicator
     return TransitionFactors(
         move_probability(before, after), indicator("visits"), indicator("energy"), indicator("exhaustion")
     )
 
 
-def transition_probability(before: State, after: State, *, as_printed: bool = False) -> Any:
-    """Eq. 23: P(X(t+1) = after | X(t) = before), a `Fraction`, or a `sympy.Poly` if λ is a symbol."""
+def transition_probability(before: State, after: State, *, as_printed: bool = False) -> Probability:
+    """Return the probability that one state follows another, P(X(t+1) | X(t)) (eq. 23).
+
+    Parameters
+    ----------
+    before : State
+        The state X(t).
+    after : State
+        The state X(t+1).
+    as_printed : bool, default False
+        Leave the energy unclamped, as eq. 19 is printed. That is false, and is refused for a variant.
+
+    Returns
+    -------
+    Fraction or sympy.Poly
+        A polynomial if λ is a symbol, and a float if a variant's weights are floats.
+
+    Examples
+    --------
+    >>> from pcl_theory import chain
+    >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
+    >>> before = chain.make_state(model, positions=(1, 1))
+    >>> transition_probability(before, chain.advance(before, (0, 2)))
+    Fraction(16, 25)
+    """
     return math.prod(transition_factors(before, after, as_printed=as_printed))
 
 
 def trajectory_probability(
     states: Iterable[State], *, as_printed: bool = False, initial: State | None = None
-) -> Any:
-    """Eqs. 25 and 26: P(X(0), ..., X(t)). P(X(0)) is 1 for the model's initial state, or for `initial`.
+) -> Probability:
+    """Return the probability of a whole trajectory, P(X(0), ..., X(t)) (eqs. 25 and 26).
 
+    Parameters
+    ----------
+    states : iterable of State
+        The states at steps 0 to t.
+    as_printed : bool, default False
+        Leave out the first step's factor and the energy's limits, as the paper does. That is false, and is
+        refused for a variant.
+    initial : State, optional
+        The state that has probability 1 at step 0, in place of the model's X(0).
+
+    Returns
+    -------
+    Fraction or sympy.Poly
+        A polynomial if λ is a symbol, and a float if a variant's weights are floats.
+
+    Examples
+    --------
     >>> from pcl_theory import chain
     >>> start = chain.initial_state(Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {1: "red"}))
     >>> left = [start, chain.advance(start, (0,))]
@@ -176,13 +344,23 @@ def trajectory_probability(
     )
 
 
-def as_probability(model: Model, value: Any) -> Any:
+def as_probability(model: Model, value: Probability) -> Probability:
     """Return a number or an expression in λ in the type that this model's probabilities have."""
     if not model.symbolic:
         return value
     import sympy
 
     return sympy.Poly(value, model.lam, domain=sympy.QQ)
+
+
+def _is_exact_polynomial(value: Probability, model: Model) -> bool:
+    import sympy
+
+    expression = sympy.sympify(value)
+    return expression.is_polynomial(model.lam) and sympy.Poly(expression, model.lam).domain in (
+        sympy.ZZ,
+        sympy.QQ,
+    )
 
 
 def _expected_energy(before: State, particle: int, sign: int, *, as_printed: bool) -> Fraction:

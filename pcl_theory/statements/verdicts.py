@@ -18,7 +18,15 @@ _LONGEST_EXACT_BITS = 40
 
 @dataclass(frozen=True)
 class Witness:
-    """A trajectory X(0), ..., X(s) on which a statement fails, and its exact probability."""
+    """A trajectory on which a statement fails.
+
+    Parameters
+    ----------
+    trajectory : tuple of State
+        X(0), ..., X(s), up to the step that shows the failure.
+    probability : Fraction
+        Its exact probability (eq. 26).
+    """
 
     trajectory: tuple[State, ...]
     probability: Fraction
@@ -28,28 +36,44 @@ class Witness:
         return f"positions {moves}, with probability {tables.value_text(self.probability)}"
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the witness as plain data, with fractions as strings."""
+        """Return the witness as plain data.
+
+        Returns
+        -------
+        dict
+            The `probability` and the `trajectory`, with fractions as strings.
+        """
         return {"probability": str(self.probability), "trajectory": list(map(_plain_state, self.trajectory))}
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """One form of one statement, judged on one model at every step up to t.
+    """One form of one statement, judged on one model.
 
-    Attributes
+    Parameters
     ----------
-    statement, form : str
-        Such as "Lemma 2" and "corrected".
+    statement : str
+        Such as "Lemma 2".
+    form : str
+        Such as "corrected".
     claimed : bool
-        Whether docs/errata.md proves this form for this model, so that a failure would be our fault.
+        Whether the documentation proves this form for this model, so that a failure would be our fault.
     holds : bool
+        Whether it holds at every step up to `checked_to`.
     measure : str
         What `bound` and `attained` are.
-    bound, attained : int, Fraction or None
-        What the statement allows and what occurs: where it first fails, or else where it is tightest at t.
-        None if the model has no vertex that the statement is about.
-    detail : str
-    witness : Witness or None
+    bound : int, Fraction or None
+        What the statement allows: where it first fails, or else where it is tightest at the last step. None
+        if the model has no vertex that the statement is about.
+    attained : int, Fraction or None
+        What occurs there.
+    detail : str, optional
+        The failure, or the tightest case, in words.
+    witness : Witness, optional
+        For a failure, a trajectory that shows it.
+    checked_to : int, optional
+        The last step that the verdict covers. That is the audit's t, except for the literal check of each
+        transition and for statements about the first step.
     """
 
     statement: str
@@ -57,25 +81,37 @@ class Verdict:
     claimed: bool
     holds: bool
     measure: str
-    bound: Any
-    attained: Any
+    bound: int | Fraction | None
+    attained: int | Fraction | None
     detail: str = ""
     witness: Witness | None = None
     checked_to: int | None = None
 
-    def refuted(self, detail: str, witness: Witness) -> "Verdict":
-        """Return this verdict as a failure."""
-        return replace(self, holds=False, detail=detail, witness=witness)
-
     def to_dict(self) -> dict[str, Any]:
-        """Return the verdict as plain data, with numbers as exact strings."""
+        """Return the verdict as plain data.
+
+        Returns
+        -------
+        dict
+            Each attribute, with `bound` and `attained` as exact strings.
+        """
         numbers = {name: _exact_text(getattr(self, name)) for name in ("bound", "attained")}
         return {**vars(self), **numbers, "witness": self.witness and self.witness.to_dict()}
 
 
 @dataclass(frozen=True, repr=False)
 class Audit(Sequence[Verdict]):
-    """The verdicts on a model. ``audit["Lemma 2", "corrected"]`` is one of them."""
+    """The verdicts of `verify`, as a sequence. ``audit["Lemma 2", "corrected"]`` is one of them.
+
+    Parameters
+    ----------
+    model : Model
+        The problem.
+    t : int
+        The last step.
+    verdicts : tuple of Verdict
+        One for each form of each statement, in the paper's order.
+    """
 
     model: Model
     t: int
@@ -92,7 +128,13 @@ class Audit(Sequence[Verdict]):
         return tuple(verdict for verdict in self if not verdict.holds)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the audit as plain data, ready for JSON."""
+        """Return the audit as plain data, ready for JSON.
+
+        Returns
+        -------
+        dict
+            With the keys `kind`, `steps`, `passed` and `verdicts`.
+        """
         verdicts = [verdict.to_dict() for verdict in self]
         return {"kind": "exact", "steps": self.t, "passed": self.passed, "verdicts": verdicts}
 
@@ -192,6 +234,11 @@ class Audit(Sequence[Verdict]):
             ["statement", "form", "claimed", "verdict", "checked to", "measure", "bound", "attained"],
             *rows,
         ]
+
+
+def refuted(verdict: Verdict, detail: str, witness: Witness) -> Verdict:
+    """Return a verdict as a failure."""
+    return replace(verdict, holds=False, detail=detail, witness=witness)
 
 
 def short_number(number: Any) -> str:

@@ -7,6 +7,7 @@ from scipy import sparse
 from pcl_theory import long_run, reachable_chain
 from pcl_theory.statements import bounds
 from tests.examples import path
+from tests.theory.statements.variants import Staying
 
 
 def test_verify_passes_although_printed_statements_fail(pcl):
@@ -43,6 +44,18 @@ def test_export_prints_or_writes_each_format(pcl, tmp_path):
     with np.load(tmp_path / "chain.npz") as arrays:
         assert arrays["counts"][1].tolist() == [[0, 0], [2, 1], [1, 2], [0, 0]]
         assert arrays["energies"][1].tolist() == ["57/100", "57/100"]
+
+
+def test_export_serves_a_variant_and_particles_without_homes(pcl, tmp_path):
+    variant = "--dynamics", "tests.theory.statements.variants:Staying"
+    assert pcl("export", "path:4", *variant).out == reachable_chain(path(4, dynamics=Staying()), 3).to_drn()
+    assert (
+        pcl("export", "path:3", "--start", 0, "--start", 0, *variant, "-o", tmp_path / "chain.npz").status
+        == 0
+    )
+    with np.load(tmp_path / "chain.npz") as arrays:
+        assert arrays["counts"].shape[1:] == (3, 2)
+        assert arrays["sites"][0].tolist() == [0, 0]
 
 
 def test_a_refused_export_writes_nothing(pcl, tmp_path):

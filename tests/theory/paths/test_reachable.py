@@ -1,20 +1,32 @@
 """The exported chain has the model's law, also in Storm's hands."""
 
+import dataclasses
 from fractions import Fraction
 
 import networkx as nx
 import numpy as np
 import pytest
 import sympy
+from hypothesis import given, settings, strategies
 
 from pcl_theory import BudgetExceeded, Model, first_passage, reachable_chain, solve
 from pcl_theory.paths import exhaustion
 from pcl_theory.symbolic import with_symbol
-from tests.examples import path, tangle, triangles
+from tests.examples import every_rule_set, path, tangle, triangles
+from tests.theory.statements.variants import Same, Staying, any_models, quick_steps, without_homes
 
 
 @pytest.mark.parametrize(
-    ("model", "t"), [(tangle(), 2), (path(2, delta=1), 6), (path(4, delta=1), 6), (path(), 0)], ids=str
+    ("model", "t"),
+    [
+        (tangle(), 2),
+        (path(2, delta=1), 6),
+        (path(4, delta=1), 6),
+        (path(), 0),
+        (path(4, delta=1, dynamics=Staying()), 3),
+        (without_homes(path(3, delta=1)), 3),
+    ],
+    ids=str,
 )
 def test_powers_of_the_matrix_give_the_law_of_every_step(model, t):
     chain = reachable_chain(model, t)
@@ -25,6 +37,60 @@ def test_powers_of_the_matrix_give_the_law_of_every_step(model, t):
         law = solve(model, step).states()
         assert mass == pytest.approx([float(law.get(state, 0)) for state in chain.states], abs=1e-15)
         mass = mass @ chain.matrix
+
+
+def assert_engines_agree(model, t):
+    packed, readable = reachable_chain(model, t), reachable_chain(model.replace(dynamics=Same()), t)
+    assert tuple(packed.states) == readable.states
+    assert [list(row.items()) for row in packed.transitions] == [
+        list(row.items()) for row in readable.transitions
+    ]
+    assert (packed.first_steps, packed.n_transitions) == (readable.first_steps, readable.n_transitions)
+    assert packed.to_drn() == readable.to_drn()
+    if not model.symbolic:
+        assert (packed.matrix != readable.matrix).nnz == 0
+
+
+@given(any_models(), strategies.booleans())
+@settings(max_examples=30)
+def test_the_packed_chain_is_the_readable_one(model, symbolic):
+    model = with_symbol(model) if symbolic else model
+    assert_engines_agree(model, quick_steps(model, 80))
+
+
+@every_rule_set
+def test_the_engines_agree_under_every_rule_set(rules):
+    assert_engines_agree(tangle(lam="0.123456789012345678", rules=rules), 2)
+    assert_engines_agree(without_homes(path(3, delta=1, rules=rules)), 4)
+
+
+def test_states_and_transitions_behave_as_tuples():
+    chain = reachable_chain(triangles(), 6)
+    for lazy in (chain.states, chain.transitions):
+        items = tuple(lazy)
+        assert len(items) == len(lazy) > 10_000
+        assert (lazy[-1], lazy[np.int64(5000)]) == (items[-1], items[5000])
+        assert (lazy[3:200], lazy[40:2:-9], lazy[9:2]) == (items[3:200], items[40:2:-9], ())
+        assert lazy.index(items[4500], 4000) == 4500
+        assert lazy == items
+        with pytest.raises(IndexError):
+            lazy[len(items)]
+
+
+def test_exports_keep_the_budget_and_can_be_interrupted():
+    chain = reachable_chain(triangles(), 6)
+    tight = dataclasses.replace(chain, max_memory=2**20)
+    for export in (tight.to_drn, tight.to_dot, tight.to_networkx):
+        with pytest.raises(BudgetExceeded, match="needs more than max_memory = 1 MiB"):
+            export()
+
+    def interrupt(done, total):
+        assert done < total / 10
+        raise KeyboardInterrupt
+
+    for export in (chain.to_drn, chain.to_dot):
+        with pytest.raises(KeyboardInterrupt):
+            export(progress=interrupt)
 
 
 def test_the_graph_has_states_and_exact_probabilities():
@@ -77,5 +143,7 @@ def test_refusals():
         reachable_chain(triangles(), 40)
     with pytest.raises(BudgetExceeded):
         reachable_chain(path(3), 2, max_states=5)
+    with pytest.raises(BudgetExceeded, match=r"Try a smaller t or a larger budget$"):
+        reachable_chain(path(3, dynamics=Same()), 2, max_states=5)
     with pytest.raises(ValueError, match="not a symbol"):
         _ = reachable_chain(with_symbol(path()), 1).matrix
