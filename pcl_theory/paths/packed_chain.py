@@ -130,9 +130,9 @@ class LazyTransitions(_LazySequence[Mapping[int, Probability]]):
     def matrix(self) -> sparse.csr_array:
         """Return the transition matrix, each entry the float nearest to the exact probability."""
         frontier = np.arange(self._firsts[-1], self._n_states, dtype=np.uint32)
-        lengths = [[0], *(np.diff(step.starts) for step in self._listed), np.ones(len(frontier), np.int64)]
+        lengths = [*(np.diff(step.starts) for step in self._listed), np.ones(len(frontier), np.int64)]
         index_type = np.int32 if self.n_transitions < 2**31 else np.int64
-        indptr = np.cumsum(np.concatenate(lengths), dtype=index_type)
+        indptr = np.cumsum(np.concatenate([[0], *lengths]), dtype=index_type)
         targets = np.concatenate([*(step.targets for step in self._listed), frontier], dtype=index_type)
         values, done = np.ones(self.n_transitions), 0
         block = 1 + _MOVES_AT_ONCE // self._model.n_particles

@@ -214,7 +214,7 @@ class SmallFractions:
         """The proof's bound on their number."""
         return self.columns * self.most**2 + len(self.fixed)
 
-    def __contains__(self, level: Any) -> bool:
+    def __contains__(self, level: Fraction) -> bool:
         small = 1 <= level.numerator <= self.most and level.denominator <= self.columns * self.most
         return small or level in self.fixed
 

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Literal, NamedTuple
@@ -159,7 +159,7 @@ def _contained(
     verdict: Verdict,
     name: str,
     occurring: Callable[[Occurrences], Mapping[Fraction, int]],
-    sets: Sequence[Container[Fraction]],
+    sets: Sequence[domains.EnergyDomain | domains.LevelSet | domains.SmallFractions],
 ) -> Verdict:
     """Return `verdict`, or its failure at the first step with a value outside that step's set."""
     for step, allowed in zip(survey.steps, sets, strict=True):

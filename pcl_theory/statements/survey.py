@@ -115,7 +115,8 @@ class Occurrences:
         for particle in range(states.model.n_particles):
             codes, energies = states._energy(particle)
             lasts, firsts = _last_of_each(codes), len(codes) - 1 - _last_of_each(codes[::-1])
-            cases += [(firsts[c], particle, energies[c], int(lasts[c])) for c in np.flatnonzero(lasts >= 0)]
+            for code in np.flatnonzero(lasts >= 0).tolist():
+                cases.append((firsts[code], particle, energies[code], int(lasts[code])))
         found: dict[Fraction, int] = {}
         for _, _, energy, state in sorted(cases):  # in the order in which they occur
             found[energy] = max(found.get(energy, 0), state)

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 
 from pcl_theory import BudgetExceeded, Model, Rules, chain, verify
 from pcl_theory import statements as st
+from pcl_theory.chain import recursion
 from pcl_theory.solver.packed import encoding
 from pcl_theory.statements import domains
 from tests.examples import every_rule_set, path, tangle, triangles
@@ -30,7 +31,7 @@ def assert_engines_agree(model, t):
 def assert_shortcuts_change_nothing(audit):
     """The verdicts that skip some vertices, matrices or steps are those of every whole state."""
     model = audit.model
-    layers = list(chain.layers(chain.initial_state(model), audit.t))
+    layers = list(recursion.layers(chain.initial_state(model), audit.t))
     matrices = [{state.levels for state in layer} for layer in layers]
     levels = {level for matrix in matrices[-1] for row in matrix for level in row}
     assert audit["Lemma 4", "sharper"].attained == audit["Lemma 5", "for finite t"].attained == len(levels)
