@@ -47,7 +47,8 @@ def verify_all(
     t : int
         The last step.
     lam : number or list of numbers, optional
-        By default each model's own. Any λ < 1 covers all λ for the bounds on counts and levels.
+        By default each model's own. Under the paper's dynamics, any λ < 1 covers all λ for the bounds on
+        counts and levels.
     delta : "all", number, list of numbers or None, default "all"
         "all" is one value from each regime, and the model's own. That covers all Δ for those bounds, but
         not for the statements that read energies.
@@ -106,7 +107,7 @@ def verify_all(
         scope.t,
         tuple(sorted(lams)),
         tuple(sorted(deltas)),
-        all(min(scope.lam or [model.lam]) < 1 for model in ordered),
+        all(model.dynamics is None and min(scope.lam or [model.lam]) < 1 for model in ordered),
         scope.delta == "all",
         tuple(gaps),
     )

@@ -167,6 +167,8 @@ class FamilyAudit:
     def _conclusion(self) -> str:
         if any(verdict.claimed_failures for verdict in self):
             return "A statement FAILS on a model for which it is claimed."
+        if not any(verdict.claimed for verdict in self):
+            return "No statement is claimed for these models."
         if self.gaps:
             return "No statement fails where it is claimed, but the search has gaps."
         return "Every statement holds on every model for which it is claimed, up to the step in its row."

@@ -9,6 +9,7 @@ from pcl_theory import Rules, verify
 from pcl_theory.conjectures import audits, small_models, verify_all
 from pcl_theory.statements import bounds
 from tests.examples import path
+from tests.theory.conjectures.examples import Lazy
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +43,7 @@ def test_only_bounds_on_counts_are_said_to_cover_all_values(audit):
     assert extents["Lemma 2", "corrected"] == extents["eqs. 19, 23, 24", "corrected"] == "λ tried, Δ tried"
     assert "λ = 3/5 and Δ = 7/100, 2/5, 2/3, 2" in str(audit)
     assert "all λ" not in str(verify_all([path(3)], 1, lam=1))
+    assert "all λ" not in str(verify_all([path(3, dynamics=Lazy(0))], 1, delta=1))
     assert "all Δ" not in str(verify_all([path(3)], 1, delta=[1, 2]))
     assert json.loads(json.dumps(audit.to_dict()))["models"] == 4
 
