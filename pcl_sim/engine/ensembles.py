@@ -23,7 +23,7 @@ from pcl_theory.problem.numbers import Number, as_count
 
 DEFAULT_RUNS = 1000
 _MOST_TIMES = 10**6
-_MOST_MOVES = 10**17
+_MOVES_EXPONENT = 17
 _MOST_KEPT_BYTES = 8 * 2**30
 
 
@@ -76,7 +76,7 @@ def simulate(
     """
     check_model(model)
     t, runs, seed, epsilon = as_count(t, "t"), as_runs(runs), as_seed(seed), as_epsilon(epsilon)
-    records = _kept_runs(_plan(model, [t], runs, seed, epsilon), runs, n_jobs, progress)
+    records = _kept_runs(_plan(model, [t], runs, seed, epsilon, _MOVES_EXPONENT), runs, n_jobs, progress)
     return Sample(model, t, records, seed, epsilon)
 
 
@@ -134,7 +134,7 @@ def summarize(
     check_model(model)
     t, runs, seed, epsilon = as_count(t, "t"), as_runs(runs), as_seed(seed), as_epsilon(epsilon)
     tally = RunningSummary(model, bins, vertices)
-    tally_runs(tally, _plan(model, [t], runs, seed, epsilon), runs, n_jobs, progress)
+    tally_runs(tally, _plan(model, [t], runs, seed, epsilon, _MOVES_EXPONENT), runs, n_jobs, progress)
     return tally.summary(t, seed, epsilon)
 
 
@@ -205,17 +205,20 @@ def snapshots(
     if not steps:
         raise InputValueError("times is empty; give at least one step, such as [0, 10, 100]")
     runs, seed = as_runs(runs), as_seed(seed)
-    records = _kept_runs(_plan(model, steps, runs, seed, None), runs, n_jobs, progress)
+    records = _kept_runs(_plan(model, steps, runs, seed, None, _MOVES_EXPONENT), runs, n_jobs, progress)
     firsts = np.arange(runs) * len(steps)
     return {step: Sample(model, step, records.take(firsts + at), seed) for at, step in enumerate(steps)}
 
 
-def _plan(model: Model, times: Sequence[int], runs: int, seed: int, epsilon: Fraction | None) -> Plan:
+def _plan(
+    model: Model, times: Sequence[int], runs: int, seed: int, epsilon: Fraction | None, exponent: int = 19
+) -> Plan:
+    """The plan, unless its runs make 10^`exponent` moves. The default is for a sweep's point."""
     plan = Plan(model, times, seed, epsilon)
-    if epsilon is None and runs * plan.moves > _MOST_MOVES:  # under the ε rule, t may be only a safeguard
+    if epsilon is None and runs * plan.moves > 10**exponent:  # under the ε rule, t may be only a safeguard
         raise InputValueError(
             f"runs × t is too large: {runs:,} runs would make {runs * plan.moves:.1e} moves, and the limit "
-            "is 10^17, which takes a core decades"
+            f"is 10^{exponent}, which would take a core decades at least"
         )
     return plan
 

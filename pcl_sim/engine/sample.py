@@ -1,9 +1,10 @@
 """What `simulate` returns: the final states of many runs, which answer the theory's questions."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,6 +27,13 @@ from pcl_theory.problem.numbers import as_count
 
 _MOST_DENSE_BYTES = 4 * 2**30
 _BYTES_AT_ONCE = 2**25
+
+_Method = TypeVar("_Method", bound=Callable[..., Distribution])
+
+
+def _documented_in_result(method: _Method) -> _Method:
+    method.__doc__ = getattr(Result, method.__name__).__doc__
+    return method
 
 
 class Sample(Result):
@@ -125,18 +133,18 @@ class Sample(Result):
 
     @property
     def counts(self) -> np.ndarray:
-        """N, as a new int64 array, runs × V × columns. A labelled vertex's row holds its levels, 1 and 0."""
+        """The counts N, as a new int64 array, runs × V × columns. A labelled vertex has its levels, 1 and 0."""
         return self._dense()
 
     @property
     def sites(self) -> np.ndarray:
-        """p, runs × K, as indices into ``model.vertices``."""
+        """The positions p, runs × K, as indices into ``model.vertices``."""
         self._states.require_particles()
         return self._records.sites
 
     @property
     def energies(self) -> np.ndarray:
-        """E, runs × K, rounded to floats; `energy` and `state` have the exact values."""
+        """The energies E, runs × K, rounded to floats; `energy` and `state` have the exact values."""
         self._states.require_particles()
         return self._states.energies
 
@@ -193,14 +201,17 @@ class Sample(Result):
 
     # One vertex's laws are read off its entries: with many particles, whole rows would take far longer.
 
+    @_documented_in_result
     def domination(self, vertex: Hashable, particle: int = 0) -> Distribution:
         chosen = np.arange(self.model.n_columns) == readout.column_of(self.model, particle)
         return self._share(vertex, chosen, QUANTITIES["domination"].format(particle=particle, vertex=vertex))
 
+    @_documented_in_result
     def team_domination(self, vertex: Hashable, label: Hashable) -> Distribution:
         chosen = np.equal(self.model.column_teams, self.model.team(label))
         return self._share(vertex, chosen, QUANTITIES["team_domination"].format(label=label, vertex=vertex))
 
+    @_documented_in_result
     def visits(self, vertex: Hashable, particle: int = 0) -> Distribution:
         column, index = readout.column_of(self.model, particle), readout.counted_index(self.model, vertex)
         counts, runs = np.unique(
@@ -213,6 +224,7 @@ class Sample(Result):
             quantity=QUANTITIES["visits"].format(particle=particle, vertex=vertex),
         )
 
+    @_documented_in_result
     def prediction(self, vertex: Hashable) -> Distribution:
         index, classes = self.model.index(vertex), self.model.classes
         if index in self.model.home_columns:
@@ -224,6 +236,7 @@ class Sample(Result):
             dict(zip((*classes, None), wins, strict=False)), self.kind, classes=classes, quantity=quantity
         )
 
+    @_documented_in_result
     def reached(self, vertex: Hashable) -> Distribution:
         index, quantity = self.model.index(vertex), QUANTITIES["reached"].format(vertex=vertex)
         hits = (
