@@ -133,7 +133,7 @@ class Sample(Result):
 
     @property
     def counts(self) -> np.ndarray:
-        """The counts N, as a new int64 array, runs × V × columns. A labelled vertex has its levels, 1 and 0."""
+        """The counts N, as a new int64 array, runs × V × columns. A labelled vertex has levels, 1 or 0."""
         return self._dense()
 
     @property

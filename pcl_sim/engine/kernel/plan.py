@@ -24,6 +24,7 @@ SUPPORT = Support(
 _EFFORT = 2**19  # moves between returns to Python: 10 ms, or 200 ms where every move misses the cache
 _ALWAYS_DENSE_COLUMNS = 26  # two cache lines a vertex, which neither a hash table nor columns can beat
 _MOST_DENSE_CELLS = 2**24
+_MOST_IDLE_BYTES = 2**24  # a larger state is let go before its records are copied
 _LARGEST_INT32 = 2**31 - 1
 _CACHE_LINES = 128  # bytes in the pair that processors fetch together
 
@@ -60,7 +61,8 @@ class KernelRunner:
                 records = records.with_room(2 * len(records.counts), counters[layout.ENTRIES])
             report(int(counters[layout.RUN]) * int(self.times[-1]) + int(counters[layout.STEP]))
         records = records.trimmed(counters[layout.ENTRIES])
-        self._idle_states.append(state)
+        if state.vertex_data.nbytes + state.pool.nbytes <= _MOST_IDLE_BYTES:
+            self._idle_states.append(state)
         return records
 
     def __getstate__(self) -> dict[str, object]:
