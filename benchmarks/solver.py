@@ -1,4 +1,4 @@
-"""The solver beside Storm, its reach, pruning, growth, and the estimate: ``python -m benchmarks.solver``.
+"""The figures of docs/performance.md: ``python -m benchmarks.solver``.
 
 Name parts to run only those. Each figure comes from a process of its own on one core. The time runs from
 the model to the law of particle 0's level on vertex 2, after a small solve that loads the kernels; the
@@ -6,15 +6,19 @@ memory is the process's peak. Needs the ``bench`` extra and Linux.
 """
 
 import argparse
+import math
 import multiprocessing
 import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
-from benchmarks.measuring import peak_bytes, print_table
+import networkx as nx
+
+from benchmarks.measuring import in_turns, peak_bytes, print_table
 from pcl_sim import graphs
 from pcl_theory import Model
 
@@ -24,6 +28,12 @@ MODELS = {
     "two triangles": Model(graphs.two_triangles(), {0: "red", 5: "blue"}),
     "karate": Model(graphs.karate(), {0: "red", 33: "blue"}),
 }
+TWINS = {
+    **{f"complete graph on {n}": Model(nx.complete_graph(n), {0: "red", 1: "blue"}) for n in (12, 20, 100)},
+    "two 10-cliques and a bridge": Model(nx.barbell_graph(10, 0), {0: "red", 19: "blue"}),
+}
+TIRING = MODELS["two triangles"].replace(delta="1/4")
+TRUTH = {1: "red", 2: "red", 3: "blue", 4: "blue"}
 STORM_STEPS = {"exact": (20, 11, 4), "float": (24, 13, 4)}
 REACH_STEPS = {"exact": (26, 13, 5), "float": (30, 15, 5)}
 
@@ -36,10 +46,10 @@ class Measured(NamedTuple):
     megabytes: float
 
 
-def ours(model: Model, t: int, arithmetic: Any, keep: int | None = None) -> Any:
+def ours(model: Model, t: int, arithmetic: Any, keep: int | None = None, symmetry: bool = True) -> Any:
     from pcl_theory import solve
 
-    return solve(model, t, arithmetic=arithmetic, keep=keep).domination(VERTEX, particle=0)
+    return solve(model, t, arithmetic=arithmetic, keep=keep, symmetry=symmetry).domination(VERTEX, particle=0)
 
 
 def storm(model: Model, t: int, arithmetic: str) -> Any:
@@ -57,7 +67,10 @@ def measure(solver: Callable[..., Any], model: Model, t: int, *arguments: Any, w
 def _timed(solver: Callable[..., Any], model: Model, t: int, arguments: Any, warm: bool) -> Measured:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     if warm:
-        solver(MODELS["path"].replace(lam="1/2"), 3, *arguments)
+        for small in (
+            (MODELS["path"], TWINS["complete graph on 12"]) if solver is not storm else [MODELS["path"]]
+        ):
+            solver(small.replace(lam=model.lam), 3, *arguments)
     start = time.perf_counter()
     law = solver(model, t, *arguments)
     seconds = time.perf_counter() - start
@@ -80,7 +93,7 @@ def compilation() -> Rows:
 
 
 def beside_storm() -> Rows:
-    """Beside Storm (targets: 10 times in exact mode, 20 in float; at most Storm's memory plus 300 MB)"""
+    """Beside Storm"""
     yield (
         "graph",
         "arithmetic",
@@ -108,15 +121,104 @@ def beside_storm() -> Rows:
 
 
 def reach() -> Rows:
-    """Reach (target: 60 s and 8 GB)"""
+    """Reach"""
     yield "graph", "arithmetic", "t", "seconds", "MB"
     for name, arithmetic, t in _cases(REACH_STEPS):
         mine = measure(ours, MODELS[name], t, arithmetic)
         yield name, arithmetic, t, f"{mine.seconds:.1f}", f"{mine.megabytes:.0f}"
 
 
+def symbolic() -> Rows:
+    """Symbolic λ on the two triangles with Δ = 1/4, beside Storm's parametric mode"""
+    import sympy
+
+    lam = sympy.Symbol("lam")
+    model = TIRING.replace(lam=lam)
+    yield "t", "Storm s", "ours s", "ratio", "equal"
+    theirs, mine = (measure(solver, model, 9, "exact") for solver in (storm, ours))
+    equal = {x: sympy.Poly(sympy.sympify(p), lam, domain="QQ") for x, p in theirs.law.items()} == dict(
+        mine.law
+    )
+    yield 9, f"{theirs.seconds:.1f}", f"{mine.seconds:.2f}", f"{theirs.seconds / mine.seconds:.0f}", equal
+    yield 11, "", f"{measure(ours, model, 11, 'exact').seconds:.2f}", "", ""
+
+
+def questions() -> Rows:
+    """Exact questions on the two triangles with Δ = 1/4 at t = 11"""
+    from pcl_theory import first_passage, paths, solve
+
+    calls = {
+        "`domination(2)`": lambda: solve(TIRING, 11).domination(VERTEX),
+        "`accuracy`": lambda: solve(TIRING, 11).accuracy(TRUTH),
+        "`territory`": lambda: solve(TIRING, 11).territory(),
+        "`covariance(2, 3)`": lambda: solve(TIRING, 11).covariance(2, 3),
+        "the accuracy by `law`": lambda: solve(TIRING, 11).law(lambda state: state.accuracy(TRUTH)),
+        "the same, vectorized": lambda: solve(TIRING, 11).law(lambda s: s.accuracy(TRUTH), vectorized=True),
+        "first passage, `stop_rule(0.05)`": lambda: first_passage(TIRING, 11, paths.stop_rule(0.05)),
+        "first passage, `exhaustion(0)`": lambda: first_passage(TIRING, 11, paths.exhaustion(0)),
+        "first passage, `capture(2, 1)`": lambda: first_passage(TIRING, 11, paths.capture(2, 1)),
+    }
+    yield "question", "seconds", "in laws of one vertex"
+    seconds = in_turns(list(calls.values()), repeats=3)
+    yield from (
+        (name, f"{own:.2f}", f"{own / seconds[0]:.1f}") for name, own in zip(calls, seconds, strict=True)
+    )
+
+
+def twins() -> Rows:
+    """Graphs with twins"""
+    yield "graph", "arithmetic", "t", "seconds", "MB"
+    for name, model in TWINS.items():
+        for arithmetic, t in (("exact", 7), ("float", 9), ("float", 10)):
+            mine = measure(ours, model, t, arithmetic)
+            yield name, arithmetic, t, f"{mine.seconds:.1f}", f"{mine.megabytes:.0f}"
+
+
+def without_twins() -> Rows:
+    """What the search for twins costs where there are none"""
+    yield "graph", "t", "time with `symmetry=True` over that without"
+    for name, t in (("path", 20), ("two triangles", 11)):
+        calls = [partial(ours, MODELS[name], t, "float", None, symmetry) for symmetry in (True, False)]
+        on, off = in_turns(calls, repeats=9)
+        yield name, t, f"{on / off:.2f}"
+
+
+def _threaded(case: str, n_jobs: int) -> None:
+    from pcl_theory import estimate, solve
+
+    match case:
+        case "two triangles, float, t = 14":
+            solution = solve(MODELS["two triangles"], 14, arithmetic="float", n_jobs=n_jobs)
+        case "two triangles, exact, t = 13":
+            solution = solve(MODELS["two triangles"], 13, n_jobs=n_jobs)
+        case "complete graph on 12, float, t = 9":
+            solution = solve(TWINS["complete graph on 12"], 9, arithmetic="float", n_jobs=n_jobs)
+        case _:
+            solution = estimate(Model(*graphs.builtin("fig1-stand-in")), 60, n_jobs=n_jobs)
+    solution.domination(VERTEX)
+
+
+def threads() -> Rows:
+    """Two threads on one question, beside two processes on one each"""
+    yield "case", "one thread, s", "gain of two threads", "gain of two processes", "share"
+    cases = (
+        "two triangles, float, t = 14",
+        "two triangles, exact, t = 13",
+        "complete graph on 12, float, t = 9",
+    )
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        for case in (*cases, "estimate, stand-in for Fig. 1, t = 60"):
+
+            def both(case: str = case) -> None:
+                list(pool.map(_threaded, [case] * 2, [1] * 2))
+
+            calls = [partial(_threaded, case, 1), partial(_threaded, case, 2), both]
+            one, two, apart = in_turns(calls, repeats=3, clock=time.perf_counter)
+            yield case, f"{one:.1f}", f"{one / two:.2f}", f"{2 * one / apart:.2f}", f"{apart / two / 2:.0%}"
+
+
 def pruning() -> Rows:
-    """Pruning on the path (target at t = 30: 20 s, and less than 2% missing)"""
+    """Pruning on the path"""
     yield "t", "keep", "seconds", "MB", "missing"
     for t, keep in [(30, 10**5), (30, 3 * 10**5), (30, 10**6), (40, 10**6), (60, 10**6)]:
         mine = measure(ours, MODELS["path"], t, "float", keep)
@@ -138,7 +240,7 @@ def growth() -> Rows:
 
 
 def estimation() -> Rows:
-    """The estimate on the stand-in for Fig. 1 at t = 1000 (target: 120 s, and 0.03 from 100,000 runs)"""
+    """The estimate on the stand-in for Fig. 1 at t = 1000, beside 100,000 runs"""
     from pcl_sim import simulate
     from pcl_theory import estimate
 
@@ -155,6 +257,32 @@ def estimation() -> Rows:
         yield seed, f"{seconds:.0f}", *distances, f"{round(worth, -3):,.0f}"
 
 
+def _estimated(model: Model, t: int) -> Any:
+    from pcl_theory import estimate
+
+    return estimate(model, t).vertex_laws(model.unlabelled[::8])
+
+
+def many_particles() -> Rows:
+    """The estimate on `clustered` with 8 particles at t = 100, beside 100,000 runs"""
+    from pcl_sim import simulate
+
+    graph, _ = graphs.builtin("clustered")
+    model = Model(graph, {16 * k: k // 2 for k in range(8)})
+    mine, sample = measure(_estimated, model, 100), simulate(model, 100, runs=100_000, seed=0)
+    pairs = [(law.map(lambda row: row[0] / sum(row)), sample.domination(v)) for v, law in mine.law.items()]
+    gaps = [abs(a.mean() - b.mean()) / math.hypot(a.mean_error(), b.mean_error()) for a, b in pairs]
+    yield (
+        "vertices",
+        "seconds",
+        "MB",
+        "largest gap of a mean, in standard errors",
+        "largest Kolmogorov distance",
+    )
+    distance = max(_kolmogorov(a, b.map(float)) for a, b in pairs)
+    yield len(pairs), f"{mine.seconds:.0f}", f"{mine.megabytes:.0f}", f"{max(gaps):.1f}", f"{distance:.3f}"
+
+
 def _kolmogorov(first: Any, second: Any) -> float:
     gap = largest = 0.0
     for value in sorted({*first, *second}):
@@ -164,7 +292,8 @@ def _kolmogorov(first: Any, second: Any) -> float:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (compilation, beside_storm, reach, pruning, growth, estimation)}
+    exact = (compilation, beside_storm, symbolic, questions, reach, twins, without_twins, threads)
+    parts = {part.__name__: part for part in (*exact, pruning, growth, estimation, many_particles)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts), type=parts.__getitem__)
     for part in parser.parse_args().parts or parts.values():

@@ -6,7 +6,8 @@ The encoding uses the exact reductions that an expert would:
 - Energy is the number of losses left. The state holds the previous energy and the current one is a
   formula, so there are no intermediate states.
 - Energy too high to run out before the horizon is clamped, and the last step keeps one vertex's counts.
-- Exact mode gets the whole law from one forward solve; float mode is faster with a query per value.
+- Exact mode gets the whole law from one forward solve; float mode is faster with a query per value,
+  and the parametric mode has no forward solve.
 """
 
 import math
@@ -34,7 +35,8 @@ class _Program:
 
     def lines(self) -> Iterator[str]:
         t = self.t
-        yield from ("dtmc", f"const double lam = {_literal(self.model.lam)};")
+        value = "" if self.model.symbolic else f" = {_literal(self.model.lam)}"
+        yield from ("dtmc", f"const double lam{value};")
         yield from ("module clock", f"s : [0..{t + 1}] init 0;", f"[move] s<{t - 1} -> (s'=s+1);")
         yield from (f"[last] s={t - 1} -> (s'=s+1);", f"[stop] s>={t} -> (s'={t + 1});", "endmodule")
         for k in self.particles:
@@ -84,7 +86,10 @@ class _Program:
         }
         if not pulls or len(weights) == 1:
             return {v: _literal(weight / total) for v, weight in weights.items()}
-        random = {v: _literal((1 - self.model.lam) * weight / total) for v, weight in weights.items()}
+        if self.model.symbolic:
+            random = {v: f"{_literal(weight / total)}*(1-lam)" for v, weight in weights.items()}
+        else:
+            random = {v: _literal((1 - self.model.lam) * weight / total) for v, weight in weights.items()}
         pull = "+".join(pulls.values())
         return {v: f"lam*{pulls[v]}/({pull})+{p}" if v in pulls else p for v, p in random.items()}
 
@@ -112,23 +117,25 @@ def _literal(x: Fraction) -> str:
 
 
 def domination(model: Model, t: int, vertex: int, exact: bool) -> dict[Fraction, Any]:
-    """Return the law of particle 0's level on the vertex with this index."""
+    """Return the law of particle 0's level on the vertex with this index; in text if λ is a symbol."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "model.prism")
         source.write_text("\n".join(_Program(model, t, vertex).lines()) + "\n")
         program = stormpy.parse_prism_program(str(source))
-    chain = stormpy.build_model[stormpy.Rational if exact else float](program)
+    numbers = stormpy.RationalFunction if model.symbolic else stormpy.Rational if exact else float
+    chain = stormpy.build_model[numbers](program)
     rewards = chain.reward_models["outcome"]
     groups: dict[Fraction, list[int]] = {}
     for state in chain.labeling.get_states("end"):
         code = int(Fraction(str(rewards.get_state_reward(state))))
         counts = [code // (t + 1) ** k % (t + 1) + 1 for k in range(model.n_particles)]
         groups.setdefault(Fraction(counts[0], sum(counts)), []).append(state)
-    if exact:
+    if numbers is stormpy.Rational:
         mass = stormpy.analysis.compute_expected_number_of_visits(chain)
         return {x: sum(Fraction(str(mass.get_value(s))) for s in states) for x, states in groups.items()}
     environment = stormpy.environments.default(chain)
-    environment.solver().set_linear_equation_solver_type(stormpy.environments.EquationSolverType.ACYCLIC)
+    if not exact:
+        environment.solver().set_linear_equation_solver_type(stormpy.environments.EquationSolverType.ACYCLIC)
     law = {}
     for n, (level, states) in enumerate(groups.items()):
         chain.labeling.add_label(f"x{n}")
@@ -136,5 +143,6 @@ def domination(model: Model, t: int, vertex: int, exact: bool) -> dict[Fraction,
             chain.labeling.add_label_to_state(f"x{n}", state)
         query = stormpy.parse_property(f'P=? [F "x{n}"]')
         result = stormpy.model_checking(chain, query, only_initial_states=True, environment=environment)
-        law[level] = result.get_value(chain.initial_states[0])
+        value = result.get_value(chain.initial_states[0])
+        law[level] = str(value) if model.symbolic else value
     return law

@@ -1,5 +1,6 @@
 """The entry point: finds the commands, and turns every failure into one line and an exit status."""
 
+import gc
 import importlib
 import io
 import os
@@ -35,11 +36,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run ``pcl`` and return its exit status. A caller that gives `arguments` gets a bug as an exception."""
     if arguments is None:
         try:
-            return main(sys.argv[1:])
+            status = main(sys.argv[1:])
         except Exception:
             traceback.print_exc()
             note("pcl: this is a bug, not a fault in your input; please report it with the lines above")
             return BUG
+        gc.freeze()  # or Python's exit spends seconds on looking for garbage, after Ctrl-C too
+        return status
     arguments = arguments or ["--help"]
     _configure_streams()
     digits = sys.get_int_max_str_digits()

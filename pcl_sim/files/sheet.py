@@ -20,7 +20,6 @@ from pcl_theory.problem.errors import InputValueError
 Column = str | int
 """A column's name, or its number from 1."""
 
-Layout = TableOptions  # the name that pcl_sim.paper.datasets imports
 
 _MOST_LISTED = 20
 

@@ -11,7 +11,8 @@ from sklearn.datasets import fetch_openml
 from pcl_sim.files.atomic import PathLike
 from pcl_sim.files.faults import fault
 from pcl_sim.files.numerals import is_number
-from pcl_sim.files.sheet import Layout, read_sheet
+from pcl_sim.files.sheet import read_sheet
+from pcl_sim.files.source import TableOptions
 from pcl_sim.files.tables import read_table
 
 CHAPELLE = {"g241c": 5, "g241d": 7, "Digit1": 1, "USPS": 2, "COIL": 6, "BCI": 4, "Text": 9}
@@ -55,7 +56,7 @@ def letter(path: PathLike | None) -> tuple[np.ndarray, np.ndarray]:
     if path is None:
         X, letters = fetch_openml("letter", version=1, as_frame=False, return_X_y=True)
     else:
-        numeric = [is_number(cells[-1]) for cells in read_sheet(path, Layout(), lambda _: None).columns]
+        numeric = [is_number(cells[-1]) for cells in read_sheet(path, TableOptions(), lambda _: None).columns]
         if sorted(numeric) != [False] + [True] * _LETTER_FEATURES:
             raise fault(path, "not Letter Recognition, which has 16 columns of numbers and one of letters")
         columns = [place for place, number in enumerate(numeric, 1) if number]

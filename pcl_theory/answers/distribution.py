@@ -153,6 +153,11 @@ class Distribution(Mapping[Value, Scalar]):
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Distribution is immutable")
 
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)
+        if self.kind == "symbolic":  # pickle turns a polynomial with whole coefficients into an unequal one
+            vars(self)["_weights"] = {value: weight.to_field() for value, weight in self._weights.items()}
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         # Without this, `pandas.DataFrame(law)` would list the values and lose the probabilities.
         pairs = np.empty((len(self), 2), dtype=object)

@@ -105,7 +105,10 @@ class CompiledSolution(Solution):
         roles = {} if isinstance(question, Position) else question.roles()
         encoding = self._encoding(energies=reads.energies, roles=roles)
         plan, many_values = steps.last_step(encoding, reads), reads.vertices != () and not counting
-        trunk = self._trunk(encoding, reads, job, self.t if many_values else self.t - 1)
+        value_bytes = question.value_bytes(self.model) if many_values and question.name else 0
+        trunk = self._trunk(
+            encoding, reads, job, self.t if many_values else self.t - 1, value_bytes=value_bytes
+        )
         last = trunk.branch(job)
         if last.step == self.t:
             ending = self._masses_by_value(last, question)
@@ -145,7 +148,14 @@ class CompiledSolution(Solution):
         return Encoding(self.initial, self.t, self._settings.budget, energies=energies, roles=roles)
 
     def _trunk(
-        self, encoding: Encoding, reads: Reads, job: Job, widest: int, exact: bool = True
+        self,
+        encoding: Encoding,
+        reads: Reads,
+        job: Job,
+        widest: int,
+        *,
+        exact: bool = True,
+        value_bytes: int = 0,
     ) -> ForwardPass:
         """Run steps 1 to t − 1 of a pass whose layers grow up to the step `widest`."""
         if self._settings.keep:
@@ -159,7 +169,7 @@ class CompiledSolution(Solution):
         def plan_of(step: int) -> StepPlan:
             return inner[step] if step < self.t else steps.last_step(encoding, reads)
 
-        forecast = Forecast(forward, plan_of, widest)
+        forecast = Forecast(forward, plan_of, widest, value_bytes=value_bytes)
         for step in range(1, self.t):
             forward.advance(inner[step])
             forecast.refuse_if_hopeless()

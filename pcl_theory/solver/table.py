@@ -1,5 +1,6 @@
 """A hash table that merges entries with equal keys and adds their masses, in order of first appearance."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -34,7 +35,10 @@ class HashTable:
     def add(self, entries: np.ndarray) -> np.ndarray:
         """Merge `entries` in, and return where each one went."""
         if self.size + len(entries) > len(self._entries):
-            self._grow(max(self.size + len(entries), 2 * self.size, self._expected))
+            needed = self.size + len(entries)
+            self._grow(
+                self._expected if needed <= self._expected else _power_of_two(max(needed, 1.5 * self.size))
+            )
         places = np.empty(len(entries), np.uint32)
         for start in range(0, len(entries), _ENTRIES_AT_ONCE):
             if start:
@@ -51,6 +55,15 @@ class HashTable:
         self._entries = np.empty((capacity, self._words + 1), np.int64)
         self._slots = np.zeros(slots, np.uint32)
         self.add(old)
+
+
+def doubling_bytes(words: int, size: float) -> int:
+    """Return the most memory that a table holds while it grows to `size` entries from nothing."""
+    return _power_of_two(size) * (8 * words + 16) * 3 // 2
+
+
+def _power_of_two(least: float) -> int:
+    return 1 << (math.ceil(least) - 1).bit_length()
 
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

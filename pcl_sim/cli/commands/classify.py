@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import warnings
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -88,6 +89,13 @@ def _fit(classifier: "ParticleCompetitionClassifier", data: Data, holdout: bool)
                 held = holdout_accuracy(classifier, data.X, data.y, random_state=seed, progress=progress)
         with progress_bar("Classifying") as progress:
             classifier.fit(data.X, data.y, progress=progress)
+    if classifier.labelled_.all() and not holdout:
+        commonest = Counter(data.y).most_common(1)[0][0]
+        warnings.warn(
+            "everything has a class already, so nothing is predicted; if a class marks the unlabelled ones, "
+            f"name it, as in --unlabelled {commonest!r}",
+            stacklevel=2,
+        )
     if len(classifier.classes_) == 1:
         warnings.warn(f"only one class is labelled, so all get {classifier.classes_[0]!r}", stacklevel=2)
     if unreached := int((~classifier.reached_).sum()):

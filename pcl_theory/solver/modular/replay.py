@@ -27,6 +27,7 @@ from pcl_theory.solver.modular.transitions import Transitions
 _BITS_PER_MODULUS = 49
 _MOST_BITS = 2**23
 _SLOW_SECONDS = 20
+_LONG_BITS, _SLOW_SECONDS_IF_LONG = 100_000, 2  # then it is the digits, not the states, that take the time
 _DIGITS_AT_ONCE = 2**21
 
 
@@ -82,7 +83,7 @@ class _Cost:
 
     def check(self, bits: int) -> None:
         seconds, digits = bits * self._seconds_per_bit, bits * 3 // 10
-        if seconds > _SLOW_SECONDS and not self._warned:
+        if seconds > (_SLOW_SECONDS_IF_LONG if bits > _LONG_BITS else _SLOW_SECONDS) and not self._warned:
             self._warned = True
             warnings.warn(
                 f"the exact fractions here have {digits:,} digits or more, which takes about "

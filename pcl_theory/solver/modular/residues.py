@@ -11,7 +11,7 @@ from pcl_theory.solver.modular.lanes import LANES, LIMB_BITS
 from pcl_theory.solver.modular.transitions import Transitions
 from pcl_theory.solver.table import distinct_rows
 
-_SECONDS_PER_PRODUCT = 4e-9 / LANES  # a rough figure, for the warning that a replay will be slow
+_SECONDS_PER_PRODUCT = 6e-9 / LANES  # a rough figure, for the warning that a replay will be slow
 _SECONDS_PER_STEP = 2e-5 / LANES
 
 

@@ -32,6 +32,8 @@ class ForwardPass:
         """The most roundings that any term of a mass has been through."""
         self.held = 0
         """The bytes in records, and in whatever else is kept beside the layer."""
+        self.expected = 0
+        """The size of the next layer, if it has been forecast."""
 
     @property
     def masses(self) -> np.ndarray:
@@ -105,7 +107,7 @@ class ForwardPass:
         # Each move law, the product over the particles, and the longest possible sum into one entry.
         per_law = 2 * max(encoding.degree, encoding.idle) + 14
         self.roundings += encoding.model.n_particles * per_law + transitions - len(layer)
-        self.layer, self.step = layer, self.step + steps
+        self.layer, self.step, self.expected = layer, self.step + steps, 0
         self.sizes.append(len(layer))
 
     def thin(self, thinning: Thinning, n: int) -> None:
@@ -127,4 +129,4 @@ class ForwardPass:
     def _next_size(self) -> int:
         """Guess the next layer's size, so that its table seldom has to grow."""
         growth = min(self.sizes[-1] / self.sizes[-2], 4) if len(self.sizes) > 1 else 1
-        return int(self.sizes[-1] * max(growth, 1))
+        return self.expected or int(self.sizes[-1] * max(growth, 1))

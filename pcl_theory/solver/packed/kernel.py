@@ -4,6 +4,8 @@ Exact arithmetic uses the same transitions as floats, and asks in addition for e
 all that its move law depends on. Numba's cache needs a kernel and all that it calls to be in one file.
 """
 
+from typing import Any
+
 import numpy as np
 
 from pcl_theory.compiling import compiled
@@ -19,13 +21,16 @@ from pcl_theory.solver.packed.arrays import (
     Workspace,
 )
 
+int64: Any = np.int64
+uint64: Any = np.uint64  # an unsigned index needs no test for being negative
 inlined = compiled(_nrt=False, forceinline=True)
 
 
 @compiled(inline="always")
 def _count(fields: np.ndarray, layer: np.ndarray, entry: int, site: int, column: int) -> int:
-    word = layer[entry, fields[site, column, WORD]]
-    return (word >> fields[site, column, SHIFT] & fields[site, column, MASK]) + fields[site, column, BASE]
+    at, own = uint64(site), uint64(column)
+    word = layer[uint64(entry), uint64(fields[at, own, WORD])]
+    return (word >> fields[at, own, SHIFT] & fields[at, own, MASK]) + fields[at, own, BASE]
 
 
 @inlined
@@ -49,7 +54,7 @@ def _owns(model: ModelArrays, layer: np.ndarray, entry: int, site: int, column: 
 @inlined
 def _particle(model: ModelArrays, layer: np.ndarray, entry: int, k: int) -> tuple[int, int]:
     """A particle's site and energy code."""
-    field = layer[entry, model.particle_fields[k, WORD]] >> model.particle_fields[k, SHIFT]
+    field = layer[uint64(entry), uint64(model.particle_fields[k, WORD])] >> model.particle_fields[k, SHIFT]
     return field & ((1 << model.site_bits) - 1), field >> model.site_bits & ((1 << model.energy_bits) - 1)
 
 
@@ -97,28 +102,30 @@ def _count_entrant(model: ModelArrays, k: int, size: int, work: Workspace) -> No
 @inlined
 def _list_walks(model: ModelArrays, layer: np.ndarray, entry: int, k: int, site: int, work: Workspace) -> int:
     """List an active particle's moves (eqs. 1, 2 and 4), and return how many there are."""
-    column, first, end = model.columns[k], model.indptr[site], model.indptr[site + 1]
-    if end - first == 1:
+    column, first = uint64(model.columns[k]), uint64(model.indptr[site])
+    degree = uint64(model.indptr[site + 1]) - first
+    if degree == 1:
         work.move_sites[k, 0], work.move_probabilities[k, 0] = model.heads[first], 1.0
         return 1
     pull = 0.0
-    for arc in range(first, end):
-        head, total = model.heads[arc], 0
-        for other in range(model.count_fields.shape[1]):
-            total += _count(model.count_fields, layer, entry, head, other)
-        mine = _count(model.count_fields, layer, entry, head, column) * work.multiplicities[head]
-        share = model.preferred[column, arc] * mine / total
-        work.move_probabilities[k, arc - first] = share
+    for move in range(degree):
+        head, total, mine = uint64(model.heads[first + move]), 0, 0
+        for other in range(uint64(model.count_fields.shape[1])):
+            count = _count(model.count_fields, layer, entry, head, other)
+            total += count
+            mine = count if other == column else mine
+        share = model.preferred[column, first + move] * (mine * work.multiplicities[head]) / total
+        work.move_probabilities[k, move] = share
         pull += share
     preferential, random = (model.lam / pull, model.one_minus_lam) if pull > 0 else (0.0, 1.0)
-    size = 0
-    for arc in range(first, end):
-        head = model.heads[arc]
-        probability = preferential * work.move_probabilities[k, arc - first]
+    size = uint64(0)
+    for move in range(degree):
+        arc, head = first + move, uint64(model.heads[first + move])
+        probability = preferential * work.move_probabilities[k, move]
         probability += random * model.random[arc] * work.multiplicities[head]
         work.move_sites[k, size], work.move_probabilities[k, size] = head, probability
-        size += model.possible[column, arc] & (work.multiplicities[head] > 0)
-    return size
+        size += uint64(model.possible[column, arc] & (work.multiplicities[head] > 0))
+    return int64(size)
 
 
 @inlined
@@ -187,7 +194,7 @@ def _list_energies(
         min(model.next_energy[0, energy], step.top_energy),
         min(model.next_energy[1, energy], step.top_energy),
     )
-    extra = int(model.counts_arrivals_first)
+    extra, work.energy_at_stake[k] = int(model.counts_arrivals_first), lost != gained
     for move in range(size):
         owns = lost != gained and _owns(
             model, layer, entry, work.move_sites[k, move], model.columns[k], extra
@@ -288,6 +295,63 @@ def _arrive(
     return probability
 
 
+@inlined
+def _separable(model: ModelArrays, step: StepPlan, work: Workspace) -> tuple[bool, bool]:
+    """Whether each move changes the key in a way of its own, whatever the others are; and if all forget."""
+    always_top, sometimes_top, entered, contested, meeting = True, True, 0, 0, 0
+    for k in range(len(model.columns)):
+        own, top = 0, 0
+        for move in range(work.move_counts[k]):
+            site = work.move_sites[k, move]
+            own |= (model.count_fields[site, model.columns[k], MASK] & 1) << (site & 63)
+            top += work.move_energies[k, move] == step.top_energy
+        meeting |= entered & own
+        entered |= own
+        contested |= own if work.energy_at_stake[k] else 0
+        always_top &= top == work.move_counts[k]
+        sometimes_top &= top > 0
+    alone = not (model.counts_arrivals_first and meeting & contested)
+    return alone and (not step.forgets or always_top == sometimes_top), step.forgets and always_top
+
+
+@inlined
+def _arrive_together(
+    model: ModelArrays,
+    step: StepPlan,
+    key: int,
+    mass: float,
+    forgets: bool,
+    work: Workspace,
+    out: np.ndarray,
+    out_masses: np.ndarray,
+    first: int,
+) -> None:
+    """As `_arrive` for all the `_separable` joint moves from a key of one word, and much faster."""
+    idle, particle_mask = len(model.site_sizes) - 1, (1 << model.site_bits + model.energy_bits) - 1
+    masks, size, start = work.successor_masks, uint64(1), uint64(first)
+    out[start, 0], out_masses[start, 1], masks[0] = key, mass, step.asked[0] if forgets else step.kept[0]
+    for k in range(len(model.columns)):
+        column, shift, moves = model.columns[k], model.particle_fields[k, SHIFT], uint64(work.move_counts[k])
+        for move in range(moves):
+            site, energy = uint64(work.move_sites[k, move]), work.move_energies[k, move]
+            place = step.parked[site] if forgets else int64(site)
+            place = idle if step.parks_exhausted and energy == 0 else place
+            change = (model.count_fields[site, column, MASK] & 1) << model.count_fields[site, column, SHIFT]
+            change += ((place | energy << model.site_bits) << shift) - (key & particle_mask << shift)
+            work.key_changes[move], work.key_needs[move] = change, step.needs[site, 0] if forgets else 0
+        for done in range(size):  # move m after s goes to place s × moves + m, so the last come first
+            old = size - uint64(1) - done
+            partial, weight, mask = out[start + old, 0], out_masses[start + old, 1], masks[old]
+            for move in range(moves):
+                new = old * moves + move
+                out[start + new, 0] = partial + work.key_changes[move]
+                out_masses[start + new, 1] = weight * work.move_probabilities[k, move]
+                masks[new] = mask | work.key_needs[move]
+        size *= moves
+    for new in range(size):
+        out[start + new, 0] &= masks[new]
+
+
 @compiled(_nrt=False)
 def expand(
     model: ModelArrays,
@@ -329,6 +393,12 @@ def expand(
                 _write_situation(model, step, layer, parent, k, vertices, work, situations, row)
         if written + branches > len(out):
             return parent, written, branches
+        separable, forgets = _separable(model, step, work) if words == 1 else (False, False)
+        if separable and branches <= len(work.successor_masks):
+            key, mass = layer[parent, 0], masses[parent, 1]
+            _arrive_together(model, step, key, mass, forgets, work, out, out_masses, written)
+            ends[parent - first] = written = written + int(branches)
+            continue
         for _ in range(int(branches)):
             probability = _arrive(model, step, layer, parent, work, out, written)
             out_masses[written, words] = masses[parent, words] * probability

@@ -278,3 +278,9 @@ def test_control_characters_reach_a_file_but_no_terminal(classify, monkeypatch, 
     run = classify("x\x1b[2J,no\x07te,kind\n1,p,a\x1b[31m\n2,q,b\n")
     assert ("\x1b" in run.out, "\x1b" in run.err, "\x07" in run.err) == (not terminal, False, False)
     assert "x\\x1b[2J" in run.err
+
+
+def test_a_marker_that_became_a_class_gets_a_warning(pcl, tmp_path):
+    (table := tmp_path / "rows.csv").write_text("x,kind\n1,1\n2,0\n3,0\n8,0\n9,2\n")
+    assert "--unlabelled '0'" in pcl("classify", table, "--label-column", "kind", "-k", 2).err
+    assert "warning" not in pcl("classify", table, "--label-column", "kind", "-k", 2, "--unlabelled", 0).err

@@ -3,12 +3,16 @@
 from collections import Counter
 from fractions import Fraction
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from pcl_theory import BudgetExceeded, chain, first_passage, solve
+from pcl_theory import BudgetExceeded, Dynamics, Model, chain, first_passage, solve
 from pcl_theory.paths import capture, exhaustion, stop_rule
 from pcl_theory.symbolic import evaluate, with_symbol
 from tests.examples import every_rule_set, path, triangles
+from tests.theory.solver.reference import solved_models
 
 
 def by_trajectories(model, horizon, condition):
@@ -83,3 +87,36 @@ def test_a_symbolic_passage_and_another_start():
 def test_refusals(condition, error, message):
     with pytest.raises(error, match=message):
         first_passage(triangles(), 20, condition(), max_states=100)
+
+
+@given(solved_models(max_steps=5), st.data())
+def test_every_condition_agrees_with_the_readable_chain(solved, data):
+    model, t, _ = solved
+    particle, vertex = model.n_particles - 1, data.draw(st.sampled_from(model.unlabelled))
+    conditions = [
+        stop_rule("1/4"),
+        exhaustion(particle),
+        capture(vertex),
+        capture(vertex, particle),
+        small_change,
+    ]
+    condition = data.draw(st.sampled_from(conditions))
+    readable = first_passage(model.replace(dynamics=Dynamics()), t, condition)
+    assert first_passage(model, t, condition) == readable
+    assert evaluate(first_passage(with_symbol(model), t, condition), model.lam) == readable
+
+
+def test_a_tiny_epsilon_and_huge_counts_do_not_overflow():
+    start = chain.make_state(path(4), visits={1: (10**12, 10**12 - 1), 2: (7, 10**9)})
+    for epsilon in (Fraction(1, 10**12), Fraction(1, 10**8)):
+        ready = stop_rule(epsilon)
+        plain = first_passage(path(4), 3, lambda *step, ready=ready: ready(*step), initial=start)
+        assert first_passage(path(4), 3, ready, initial=start) == plain
+
+
+@pytest.mark.parametrize("condition", [stop_rule(3), lambda before, after: True], ids=["ready", "own"])
+def test_successors_that_meet_the_condition_count_against_the_budget(condition):
+    model = Model(np.arange(1600).reshape(40, 40), {vertex: vertex for vertex in range(6)})
+    for particles in (model, model.replace(labels={0: "a", 1: "b"})):
+        with pytest.raises(BudgetExceeded, match="max_states"):
+            first_passage(particles, 2, condition, max_states=1000)

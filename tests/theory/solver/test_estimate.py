@@ -1,8 +1,11 @@
+from unittest import mock
+
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
 
-from pcl_theory import estimate, solve
+from pcl_theory import Model, estimate, solve
 from pcl_theory.solver.thinning import resample
 from tests.examples import path, tangle
 from tests.theory.solver.reference import answers, solved_models
@@ -46,3 +49,35 @@ def test_a_seed_fixes_the_answers_whatever_the_order_of_the_questions():
 
 def test_one_repeat_has_no_standard_error():
     assert np.isnan(estimate(path(), 30, keep=20, repeats=1).domination(2).mean_error())
+
+
+@pytest.mark.parametrize("keep", [pytest.param(1, marks=pytest.mark.deep), 4])
+def test_thinning_particle_by_particle_is_unbiased(keep, monkeypatch):
+    monkeypatch.setattr("pcl_theory.solver.compiled.advance_unless_wide", lambda *_: False)
+    model = tangle()
+    exact, estimated = solve(model, 4), estimate(model, 4, keep=keep, repeats=1500)
+    for ask in (lambda result: result.visits(2, 0), lambda result: result.position(2)):
+        true, law = ask(exact), ask(estimated)
+        assert set(law) <= set(true)
+        for value in (value for value in true if true[value] > 0.02):
+            assert abs(law.prob(value) - true[value]) < 4 * law.prob_error(value) < 0.055
+
+
+@given(solved_models(max_steps=4))
+def test_joining_the_moves_particle_by_particle_is_the_same_step(solved):
+    model, t, states = solved
+    with mock.patch("pcl_theory.solver.compiled.advance_unless_wide", lambda *_: False):
+        for law, true in answers(estimate(model, t, keep=10**5, repeats=1), states):
+            assert dict(law) == pytest.approx({value: float(p) for value, p in true.items()}, rel=1e-12)
+
+
+def test_many_particles_need_no_more_than_the_kept_states():
+    model = Model(nx.complete_graph(40), {vertex: vertex % 2 for vertex in range(20)})
+    estimated = estimate(model, 3, keep=50, repeats=2, max_memory=2**24)
+    assert sum(estimated.territory(0).values()) == pytest.approx(1)
+    assert estimated.state_counts() == [1, 50, 50, 50]
+
+
+def test_repeats_that_cannot_finish_are_refused():
+    with pytest.raises(ValueError, match="repeats must be at most 100,000"):
+        estimate(path(), 3, repeats=10**9)

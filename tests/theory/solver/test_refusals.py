@@ -2,11 +2,15 @@
 
 import pickle
 import tracemalloc
+import warnings
 
 import networkx as nx
+import numpy as np
 import pytest
 
-from pcl_theory import BudgetExceeded, Model, chain, estimate, solve
+from pcl_theory import BudgetExceeded, Model, chain, estimate, first_passage, solve
+from pcl_theory.paths import exhaustion
+from pcl_theory.symbolic import with_symbol
 from tests.examples import path, triangles
 
 KARATE = Model(nx.karate_club_graph(), {0: "red", 33: "blue"}, weight=None)
@@ -78,3 +82,38 @@ def test_progress_rises_to_its_total():
 def test_a_bad_argument_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_step_that_cannot_fit_is_refused_before_it_is_tried():
+    model = Model(nx.complete_graph(12), {0: "red", 1: "blue"})
+    with pytest.raises(BudgetExceeded, match="reached t = 2 of 7: at this rate of growth"):
+        solve(
+            model, 7, arithmetic="float", symmetry=False, max_states=8 * 10**6, max_memory=2**36
+        ).domination(2)
+
+
+def test_the_forecast_refuses_nothing_that_fits():
+    model = Model(nx.complete_graph(9), {0: "red", 1: "blue"})
+    sizes = solve(model, 4).state_counts()
+    assert solve(model, 4, max_states=sizes[-1]).state_counts() == sizes
+
+
+@pytest.mark.parametrize(
+    ("call", "lacks"),
+    [
+        (lambda: estimate(triangles(), 9, max_states=10).domination(2), "estimate"),
+        (lambda: solve(with_symbol(triangles()), 9, max_states=10).domination(2), "keep"),
+        (lambda: first_passage(triangles(), 9, exhaustion(), max_states=10), "keep"),
+    ],
+)
+def test_the_advice_fits_the_call(call, lacks):
+    with pytest.raises(BudgetExceeded) as caught:
+        call()
+    assert lacks not in str(caught.value)
+
+
+def test_long_fractions_get_a_warning_that_names_floats():
+    graph, random = nx.karate_club_graph(), np.random.default_rng(0)
+    nx.set_edge_attributes(graph, {edge: random.random() for edge in graph.edges}, "weight")
+    with warnings.catch_warnings(action="error"), pytest.raises(UserWarning, match='arithmetic="float"'):
+        solve(Model(graph, KARATE.labels), 4).domination(2)
