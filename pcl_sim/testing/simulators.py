@@ -164,7 +164,7 @@ def check_counts(
         The problem, with its `dynamics` if the runs are of a variant.
     t : int
         The steps that each run took.
-    counts : integer array, runs × V × columns
+    counts : array of int, runs × V × columns
         As `check_simulator` asks of a simulator.
     alpha : float, default 1e-6
         The most often that right counts fail.
