@@ -10,7 +10,6 @@ DEFAULT_MAX_STATES = 100_000_000
 DEFAULT_MAX_MEMORY = 4 * 2**30
 
 SMALLER_OR_LARGER = "Try a smaller t or a larger budget"
-_TREND_MARGIN = 30  # on a path, whose growth slows most, the trend is up to 18 times too high
 
 
 class BudgetExceeded(RuntimeError):
@@ -61,14 +60,20 @@ class Budget:
         if limit := self.overrun(states, memory):
             raise BudgetExceeded(reached, wanted, f"step {reached + 1} needs more than {limit}", self.advice)
 
-    def check_trend(self, sizes: Sequence[int], memory: int, wanted: int) -> None:
-        """Raise `BudgetExceeded` if steps of these `sizes`, the last of `memory` bytes, head far past it."""
+    def check_trend(
+        self, sizes: Sequence[int], memory: int, wanted: int, *, widest: int, margin: float
+    ) -> None:
+        """Raise `BudgetExceeded` if steps of these `sizes` head `margin` times past it by the step `widest`.
+
+        The last of them takes `memory` bytes. The trend is the power of t through two recent steps, of the
+        same parity once there are such.
+        """
         step = len(sizes) - 1
-        if step < 3 or sizes[-1] <= sizes[-3]:
+        earlier = max(step - 2, 1)
+        if step < 2 or sizes[step] <= sizes[earlier]:
             return
-        # The trend is the power of t through two recent steps of the same parity.
-        power = math.log(sizes[-1] / sizes[-3]) / math.log(step / (step - 2))
-        growth = (max(wanted - 2, step) / step) ** min(power, 40) / _TREND_MARGIN
-        if limit := self.overrun(growth * sizes[-1], growth * memory):
+        power = math.log(sizes[step] / sizes[earlier]) / math.log(step / earlier)
+        growth = (max(widest, step) / step) ** min(power, 40) / margin
+        if limit := self.overrun(growth * sizes[step], growth * memory):
             cause = f"at this rate of growth, step {wanted} needs far more than {limit}"
             raise BudgetExceeded(step, wanted, cause, self.advice)

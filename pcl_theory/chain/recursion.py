@@ -23,6 +23,7 @@ Successors = list[tuple[State, Probability]]
 # Python objects are slow as well as large: past this many, waiting is no use.
 MOST_READABLE_STATES = 500_000
 _LEAST_STATES_FOR_A_TREND = 3000
+_TREND_MARGIN = 6
 _STATES_BETWEEN_REPORTS = 200
 
 
@@ -102,7 +103,8 @@ class Recursion:
         following: dict[State, list[Probability]] = {}
         stopped = 0
         for done, (state, mass) in enumerate(layer.items()):
-            if report and done % _STATES_BETWEEN_REPORTS == 0:
+            if report and done % _TREND_MARGIN = 6
+_STATES_BETWEEN_REPORTS == 0:
                 report((step + done / len(layer)) / self.t)
             for after, probability in self.successors(state, step):
                 if stops and stops(state, after):
@@ -119,7 +121,8 @@ class Recursion:
     def refuse_if_hopeless(self, sizes: list[int], state: State) -> None:
         """Raise `BudgetExceeded` now if layers of these sizes are heading far past the budget."""
         if sizes[-1] >= _LEAST_STATES_FOR_A_TREND:
-            self.budget.check_trend(sizes, sizes[-1] * state_bytes(state), self.t)
+            memory = sizes[-1] * state_bytes(state)
+            self.budget.check_trend(sizes, memory, self.t, widest=self.t, margin=_TREND_MARGIN)
 
     def _move_law(self, state: State, particle: int) -> MoveLaw:
         law = {vertex: self._number(probability) for vertex, probability in move_law(state, particle).items()}

@@ -79,7 +79,7 @@ class _Cost:
 
     def __init__(self, model: Model, seconds_per_lane: float) -> None:
         self._seconds_per_bit, self._warned = seconds_per_lane / _BITS_PER_MODULUS, False
-        self._remedy = 'arithmetic="float"' + (" with a number for lam" if model.symbolic else "")
+        self._remedy = 'solve(..., arithmetic="float")' + (" with a number for lam" if model.symbolic else "")
 
     def check(self, bits: int) -> None:
         seconds, digits = bits * self._seconds_per_bit, bits * 3 // 10

@@ -23,6 +23,7 @@ _SAMPLED_WORDS = 2**20  # of successors, for each step that is forecast: a few h
 _LEAST_WORDS = 2**21  # a layer that grows to fewer is quicker made than forecast
 _MOST_STEPS_AHEAD = 4
 _LEAST_STATES_FOR_A_TREND = 1_000_000
+_TREND_MARGIN = 30  # on a path, where merging energies slows the growth most, it is up to 18 times too high
 _LARGEST_CORRECTION = 3
 _MARGIN = 1.2
 
@@ -59,8 +60,9 @@ class Forecast:
         """Raise `BudgetExceeded` now if a later layer would outgrow the budget."""
         forward, sizes = self._forward, self._forward.sizes
         self._met += sizes[-1]
-        if self._met >= _LEAST_STATES_FOR_A_TREND:
-            forward.budget.check_trend(sizes, forward.held + 2 * forward.layer.nbytes, forward.encoding.t)
+        if self._met >= _LEAST_STATES_FOR_A_TREND and forward.step > 2:
+            t, memory = forward.encoding.t, forward.held + 2 * forward.layer.nbytes
+            forward.budget.check_trend(sizes, memory, t, widest=t - 2, margin=_TREND_MARGIN)
         growth = max(sizes[-1] / sizes[-2], math.sqrt(sizes[-1] / sizes[-3]) if len(sizes) > 2 else 1)
         ahead = min(self._last - forward.step, _MOST_STEPS_AHEAD)
         if ahead < 1 or forward.layer.size * growth < _LEAST_WORDS or sizes[-1] < 2 * self._sampled_at:

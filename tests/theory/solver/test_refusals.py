@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from pcl_theory import BudgetExceeded, Model, chain, estimate, first_passage, solve
+from pcl_theory import BudgetExceeded, Dynamics, Model, chain, estimate, first_passage, solve
 from pcl_theory.paths import exhaustion
 from pcl_theory.symbolic import with_symbol
 from tests.examples import path, triangles
@@ -90,6 +90,12 @@ def test_a_step_that_cannot_fit_is_refused_before_it_is_tried():
         solve(
             model, 7, arithmetic="float", symmetry=False, max_states=8 * 10**6, max_memory=2**36
         ).domination(2)
+
+
+def test_a_hopeless_variant_is_refused_after_its_first_steps():
+    model = Model(nx.complete_graph(10), {0: "red", 1: "blue"}, dynamics=Dynamics())
+    with pytest.raises(BudgetExceeded, match="reached t = 2 of 7: at this rate of growth"):
+        solve(model, 7).domination(2)
 
 
 def test_the_forecast_refuses_nothing_that_fits():
