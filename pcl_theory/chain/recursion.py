@@ -103,8 +103,7 @@ class Recursion:
         following: dict[State, list[Probability]] = {}
         stopped = 0
         for done, (state, mass) in enumerate(layer.items()):
-            if report and done % _TREND_MARGIN = 6
-_STATES_BETWEEN_REPORTS == 0:
+            if report and done % _STATES_BETWEEN_REPORTS == 0:
                 report((step + done / len(layer)) / self.t)
             for after, probability in self.successors(state, step):
                 if stops and stops(state, after):
