@@ -23,7 +23,6 @@ from typing import Any
 import networkx as nx
 import numba
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from benchmarks import plain_scan
 from benchmarks.measuring import in_turns, peak_bytes, print_table
@@ -120,6 +119,7 @@ def variant() -> None:
 
 def communities() -> None:
     """Each of 20 graphs gets one run from random starts, and its particles the names that fit best."""
+    from scipy.optimize import linear_sum_assignment
 
     def score(mixing: float, seed: int) -> float:
         adjacency, classes = graphs.random_clustered(size, mixing=mixing, seed=seed)

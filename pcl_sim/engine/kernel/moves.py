@@ -115,7 +115,7 @@ def _prefetch_neighbours(
         if is_by_column(data):
             start, stride = (at.HEADER + int64(parameters.columns[mover])) * len(data), 1
         else:
-            start, stride = 0, data.shape[1]
+            start, stride = int64(0), data.shape[1]
         first = uint64(data[site, at.FIRST])
         for arc in range(first, first + uint64(min(data[site, at.DEGREE], 4 * LANES))):
             prefetch(data, start + int64(graph.heads[arc]) * stride)

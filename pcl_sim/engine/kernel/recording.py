@@ -42,9 +42,9 @@ def _clear_counts(parameters: KernelParameters, state: RunState, sparse: Any) ->
                 data[vertex, field] = sparse is None
                 field = _next(field)
     if by_column:
-        for field in range(uint64(at.HEADER), end):
-            for vertex in range(uint64(len(data))):
-                data[vertex, field] = data[vertex, field] != 0  # a home keeps its zeros
+        for column in range(uint64(at.HEADER), end):
+            for row in range(uint64(len(data))):
+                data[row, column] = data[row, column] != 0  # a home keeps its zeros
     state.counters[at.VISITED] = 0
 
 
