@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test test-deep lint
+.PHONY: demo test test-deep lint docs
 
 demo: $(VENV)/.has-package
 	$(BIN)/pcl compare --plot comparison.png
@@ -17,6 +17,12 @@ lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(VENV)/.has-docs
+	rm -rf build/site
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --conf-dir docs/site --doctree-dir build/doctrees --fresh-env . build/site
+	@echo "Open build/site/index.html"
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -2,12 +2,15 @@
 
 import ast
 import importlib
+import pkgutil
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from docs.site.reference import pages
 from pcl_sim import simulate, trajectory
 from pcl_sim.engine import variants
 from tests.examples import tangle
@@ -52,11 +55,12 @@ def test_the_simulator_shares_only_the_problem_and_the_answers(folder):
 
 @pytest.mark.parametrize("package", ["pcl_theory", "pcl_sim"])
 def test_every_public_name_loads_and_is_in_the_reference(package):
-    module, reference = importlib.import_module(package), (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    for name in module.__all__:
-        member = getattr(module, name)
-        assert member.__doc__
-        assert not [part for part in [name, *getattr(member, "__all__", [])] if f"`{part}" not in reference]
+    module = importlib.import_module(package)
+    members = [getattr(module, name) for name in module.__all__]
+    members += [getattr(member, name) for member in members for name in getattr(member, "__all__", [])]
+    directives = re.findall(r"^\.\. auto(?:module|class|function):: (.+)", "\n".join(pages().values()), re.M)
+    documented = [pkgutil.resolve_name(name) for name in directives]
+    assert not [member for member in members if not member.__doc__ or member not in documented]
 
 
 def test_a_small_solve_loads_no_plotting_learning_or_algebra():

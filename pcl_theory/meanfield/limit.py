@@ -30,7 +30,7 @@ class Limit:
     visit_shares : ndarray, V × K
         The share of each particle's steps that arrive at each vertex.
     residual : float
-        The largest |F(N̄) − N̄|, for the mean-field map F.
+        The largest ``|F(N̄) − N̄|``, for the mean-field map F.
     eigenvalue : float
         The largest real part of an eigenvalue of F′, with the ownership fixed. Below 1 the limit attracts,
         unless it is on a tie.

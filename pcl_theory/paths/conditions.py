@@ -140,12 +140,12 @@ class _Capture(ReadyCondition):
 
 
 def stop_rule(epsilon: Number) -> Condition:
-    """Return the condition of Algorithm 1: max_i Σ_k |N̄_i^k(t) − N̄_i^k(t − 1)| < ε.
+    """Return the condition of Algorithm 1: ``max_i Σ_k |N̄_i^k(t) − N̄_i^k(t − 1)| < ε``.
 
     Parameters
     ----------
     epsilon : number
-        ε, above 0.
+        The threshold ε, above 0.
 
     Returns
     -------
