@@ -246,6 +246,18 @@ def evaluate(answer: Distribution | sympy.Poly, lam: Number) -> Distribution | F
 def latex(answer: Any) -> str:
     r"""Return a polynomial or a `Fraction` as a LaTeX formula, or an exact or symbolic law as an array.
 
+    Parameters
+    ----------
+    answer : number, polynomial or Distribution
+        An exact or symbolic answer.
+
+    Returns
+    -------
+    str
+        Source for LaTeX's math mode, without the dollar signs.
+
+    Examples
+    --------
     >>> print(latex(sympy.Poly((2 + sympy.Symbol("lambda")) / 4)))
     \frac{\lambda}{4} + \frac{1}{2}
     """

@@ -77,7 +77,16 @@ def load(path: PathLike) -> Any:
 
     See Also
     --------
-    save : Writes the file, and has an example.
+    save : Writes the file.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> model = Model([[0, 1], [1, 0]], {0: "red"})
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(model, path := pathlib.Path(folder, "model.pcl"))
+    ...     load(path) == model
+    True
     """
     header, arrays = read_archive(path)
     content = str(header.get("content")).removeprefix(_OF_A_VARIANT)

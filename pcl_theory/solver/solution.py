@@ -45,16 +45,21 @@ class Solution(Result):
 
     A question computes what it needs and is kept; it may raise `BudgetExceeded`. Threads may share it.
 
+    Parameters
+    ----------
+    initial : State
+        The state at step 0.
+    t : int
+        The number of steps.
+    settings : Settings
+        The options of `solve` or `estimate`. Call those: this constructor is private.
+
     Attributes
     ----------
     model : Model
         The problem.
-    t : int
-        The number of steps.
     kind : {"exact", "symbolic", "float", "bounded", "estimated"}
         The kind of every `Distribution` that it gives.
-    initial : State
-        The state at step 0.
     """
 
     def __init__(self, initial: State, t: int, settings: Settings) -> None:
