@@ -13,11 +13,11 @@ import sympy
 from sympy.polys.polyerrors import BasePolynomialError
 
 from pcl_theory.answers.distribution import Distribution
-from pcl_theory.display.tables import value_text
+from pcl_theory.display.latex import latex
 from pcl_theory.problem.checks import require_model
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import Number, _simplest_between, as_fraction
+from pcl_theory.problem.numbers import Number, as_fraction, simplest_between
 from pcl_theory.solver.api import solve
 
 __all__ = [
@@ -32,15 +32,6 @@ __all__ = [
 ]
 
 _PRECISION = sympy.Rational(1, 10**40)
-_LATEX_ESCAPES = str.maketrans(
-    {
-        **{character: f"\\{character}" for character in "#$%&_{}"},
-        "\\": r"\textbackslash{}",
-        "^": r"\textasciicircum{}",
-        "~": r"\textasciitilde{}",
-        "\n": " ",
-    }
-)
 
 
 class Maximum(NamedTuple):
@@ -243,44 +234,6 @@ def evaluate(answer: Distribution | sympy.Poly, lam: Number) -> Distribution | F
     return _value(answer, point)
 
 
-def latex(answer: Any) -> str:
-    r"""Return a polynomial or a `Fraction` as a LaTeX formula, or an exact or symbolic law as an array.
-
-    Parameters
-    ----------
-    answer : number, polynomial or Distribution
-        An exact or symbolic answer.
-
-    Returns
-    -------
-    str
-        Source for LaTeX's math mode, without the dollar signs.
-
-    Examples
-    --------
-    >>> print(latex(sympy.Poly((2 + sympy.Symbol("lambda")) / 4)))
-    \frac{\lambda}{4} + \frac{1}{2}
-    """
-    if not isinstance(answer, Distribution):
-        return sympy.latex(
-            answer.as_expr() if isinstance(answer, sympy.Poly) else sympy.Rational(as_fraction(answer))
-        )
-    if answer.kind not in ("exact", "symbolic"):
-        raise InputTypeError(f"LaTeX is for exact and symbolic laws; this one is {answer.kind}")
-    rows = "".join(f"{_latex_value(value)} & {latex(p)} \\\\\n" for value, p in answer.items())
-    return (
-        f"\\begin{{array}}{{c|l}}\n\\text{{value}} & \\text{{probability}} \\\\ \\hline\n{rows}\\end{{array}}"
-    )
-
-
-def _latex_value(value: Any) -> str:
-    if isinstance(value, Fraction):
-        return latex(value)
-    if isinstance(value, tuple):
-        return rf"\left({', '.join(map(_latex_value, value))}\right)"
-    return rf"\text{{{value_text(value).translate(_LATEX_ESCAPES)}}}"
-
-
 def unit_roots(polynomial: sympy.Poly) -> Iterator[tuple[Fraction, bool]]:
     """Yield each root in [0, 1], and whether it is given exactly."""
     for factor, _ in polynomial.factor_list()[1]:
@@ -326,7 +279,7 @@ def _between_roots(polynomial: sympy.Poly) -> list[Fraction]:
         ends = [Fraction(0), *(as_fraction(end) for interval in isolated for end in interval), Fraction(1)]
         gaps = list(zip(ends[::2], ends[1::2], strict=True))
         if all(low < high for low, high in gaps):
-            return [_simplest_between(low, high) for low, high in gaps]
+            return [simplest_between(low, high) for low, high in gaps]
         width **= 2
 
 

@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[1]
 SHARED = (
     "pcl_theory.problem.",
     "pcl_theory.answers.",
+    "pcl_theory.display.",
     "pcl_theory.compiling.",
     *(f"pcl_theory.{name}" for name in ("Model", "Rules", "Distribution", "State")),
 )

@@ -204,7 +204,7 @@ class Sample(Result):
     @_documented_in_result
     def domination(self, vertex: Hashable, particle: int = 0) -> Distribution:
         chosen = np.arange(self.model.n_columns) == readout.column_of(self.model, particle)
-        return self._share(vertex, chosen, QUANTITIES["domination"].format(particle=particle, vertex=vertex))
+        return self._share(vertex, chosen, self._quantity("domination", vertex, particle))
 
     @_documented_in_result
     def team_domination(self, vertex: Hashable, label: Hashable) -> Distribution:
@@ -221,7 +221,7 @@ class Sample(Result):
             dict(zip(counts.tolist(), runs.tolist(), strict=True)),
             self.kind,
             span=(1, self._largest_count(index, column)),
-            quantity=QUANTITIES["visits"].format(particle=particle, vertex=vertex),
+            quantity=self._quantity("visits", vertex, particle),
         )
 
     @_documented_in_result

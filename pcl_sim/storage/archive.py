@@ -15,7 +15,7 @@ from pcl_sim.files.faults import fault
 from pcl_theory.problem.errors import InputValueError
 
 FORMAT = "particle-competition"
-VERSION = 2
+VERSION = 1
 
 Header = dict[str, Any]
 Arrays = dict[str, np.ndarray]

@@ -22,9 +22,9 @@ Progress = Callable[[int, int], None]
 """Called during long work with (done, total)."""
 
 QUANTITIES = {
-    "domination": "level of particle {particle} on vertex {vertex}",
+    "domination": "level of particle {particle} ({label}) on vertex {vertex}",
     "team_domination": "level of class {label} on vertex {vertex}",
-    "visits": "count of particle {particle} on vertex {vertex}",
+    "visits": "count of particle {particle} ({label}) on vertex {vertex}",
     "prediction": "predicted class of vertex {vertex}",
     "reached": "vertex {vertex} is reached",
 }
@@ -91,7 +91,7 @@ class Result(ABC):
             Of the level N̄_i^k(t), a `Fraction`.
         """
         column = readout.column_of(self.model, particle)
-        quantity = QUANTITIES["domination"].format(particle=particle, vertex=vertex)
+        quantity = self._quantity("domination", vertex, particle)
         return self._read(
             vertex, lambda *at: readout.levels(*at)[column], span=_UNIT_INTERVAL, quantity=quantity
         )
@@ -136,7 +136,7 @@ class Result(ABC):
         """
         column = readout.column_of(self.model, particle)
         span = (1, self._largest_count(readout.counted_index(self.model, vertex), column))
-        quantity = QUANTITIES["visits"].format(particle=particle, vertex=vertex)
+        quantity = self._quantity("visits", vertex, particle)
         return self._read(vertex, lambda model, index, row: row[column], span=span, quantity=quantity)
 
     def prediction(self, vertex: Hashable) -> Distribution:
@@ -262,7 +262,7 @@ class Result(ABC):
             Of a tuple with a row of counts for each vertex; a labelled vertex's is empty.
         """
         indices = None if vertices is None else vertex_indices(self.model, vertices)
-        return self._ask([questions.JointCounts(indices)])[0]
+        return self._named(self._ask([questions.JointCounts(indices)])[0], "counts", indices)
 
     def joint_domination(self, vertices: Iterable[Hashable] | None = None) -> Distribution:
         """Return the joint law of the levels of several vertices, by default of all of N̄(t) (eq. 36).
@@ -279,9 +279,11 @@ class Result(ABC):
         """
         indices = None if vertices is None else vertex_indices(self.model, vertices)
         counts = self._answers.get(self.t, questions.JointCounts(indices))
-        if counts is not None:
-            return counts.map(readout.level_reader(self.model, indices))
-        return self._ask([questions.JointLevels(indices)])[0]
+        if counts is None:
+            [law] = self._ask([questions.JointLevels(indices)])
+        else:
+            law = counts.map(readout.level_reader(self.model, indices))
+        return self._named(law, "levels", indices)
 
     def covariance(self, u: Hashable, v: Hashable, particle: int = 0) -> Probability:
         """Return the covariance of a particle's levels on two vertices.
@@ -390,6 +392,17 @@ class Result(ABC):
 
     def _largest_count(self, index: int, column: int) -> int:
         return 1 + self.model.columns.count(column) * (self.t + 1)
+
+    def _quantity(self, question: str, vertex: Hashable, particle: int) -> str:
+        label = self.model.classes[self.model.teams[particle]]
+        return QUANTITIES[question].format(vertex=vertex, particle=particle, label=label)
+
+    def _named(self, law: Distribution, what: str, indices: Sequence[int] | None) -> Distribution:
+        """The joint law, with a title for its heat map if it is of a pair."""
+        if indices is None or len(indices) != 2:
+            return law
+        first, second = (self.model.vertices[index] for index in indices)
+        return law.map(lambda rows: rows, quantity=f"{what} on vertices {first} and {second}")
 
     def _level_pairs(self, u: Hashable, v: Hashable, particle: int) -> Distribution:
         column = readout.column_of(self.model, particle)

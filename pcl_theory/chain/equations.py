@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, assert_never
+from typing import Any, TypeVar, assert_never
 
 from pcl_theory.answers import readout
 from pcl_theory.answers.readout import Counts, owner
@@ -12,6 +12,7 @@ from pcl_theory.problem.numbers import Probability
 from pcl_theory.problem.support import Support
 
 MoveLaw = dict[int, Probability]
+AnyCounts = TypeVar("AnyCounts")
 
 SUPPORT = Support(
     "the readable chain",
@@ -79,7 +80,7 @@ def reanimation_move(state: State, particle: int) -> MoveLaw:
             assert_never(unknown)
 
 
-def judged_counts(model: Model, before: Counts, after: Counts) -> Counts:
+def judged_counts(model: Model, before: AnyCounts, after: AnyCounts) -> AnyCounts:
     """Eq. 6: the counts that say who owns the vertex at which a particle arrives."""
     match model.rules.energy:
         case "after":

@@ -65,15 +65,15 @@ def _float_as_fraction(value: Any) -> Fraction:
         Fraction(*x.as_integer_ratio())
         for x in (value, np.nextafter(value, -math.inf), np.nextafter(value, math.inf))
     )
-    simplest = _simplest_between((exact + below) / 2, (exact + above) / 2)
+    simplest = simplest_between((exact + below) / 2, (exact + above) / 2)
     return simplest if simplest.denominator <= _LARGEST_DENOMINATOR else printed
 
 
-def _simplest_between(low: Fraction, high: Fraction) -> Fraction:
-    """The fraction with the smallest denominator strictly between the two, by continued fractions."""
+def simplest_between(low: Fraction, high: Fraction) -> Fraction:
+    """Return the fraction with the smallest denominator strictly between the two, by continued fractions."""
     whole = math.floor(low)
     if whole + 1 < high:
         return Fraction(whole + 1)
     if low == whole:
         return whole + Fraction(1, math.floor(1 / (high - whole)) + 1)
-    return whole + 1 / _simplest_between(1 / (high - whole), 1 / (low - whole))
+    return whole + 1 / simplest_between(1 / (high - whole), 1 / (low - whole))

@@ -22,7 +22,7 @@ from pcl_theory.statements.survey import Survey
 from pcl_theory.statements.verdicts import Audit, Verdict
 
 _MAX_STATES = 5_000_000
-_PARTS = 14  # of the progress bar: one for each job, and one for the rest
+_PARTS = 15  # of the progress bar: one for each job, and one for the rest
 _LEAST_LITERAL = 400
 _PACKED_PER_LITERAL = 250  # the literal check then takes about a fifth of the time
 _VERTICES_PER_LITERAL = 500  # on so many vertices a literal transition costs twice as much
@@ -51,7 +51,7 @@ def verify(
         The last step.
     max_literal : int, optional
         The most transitions that are checked one by one against eqs. 15–24, apart from the compiled solver.
-        Whole steps are checked, and `Verdict.checked_to` says how many. By default 400, and one more for
+        Whole steps are checked, and `Verdict.literal_to` says how many. By default 400, and one more for
         each 250 in the chain; fewer on a graph of hundreds of vertices. A variant's are all checked.
     max_states : int, default 5,000,000
         The most states in one step; for a variant at most 500,000.
@@ -97,7 +97,7 @@ def verify(
     visits = law_checks.count_law(survey, t, next(jobs))
     verdicts: list[Verdict] = [
         law_checks.printed_compliance_verdict(survey, unclamped, visits, next(jobs)),
-        law_checks.compliance_verdict(survey, literal),
+        law_checks.compliance_verdict(survey, literal, visits, next(jobs)),
         *law_checks.trajectory_verdicts(survey),
         *lemma_checks.count_verdicts(survey),
         *lemma_checks.energy_verdicts(survey),

@@ -9,7 +9,7 @@ import numpy as np
 from pcl_theory.answers import readout, unpacking
 from pcl_theory.answers.readout import Counts, Levels
 from pcl_theory.solver.job import Job
-from pcl_theory.statements import bounds
+from pcl_theory.statements import array_compliance, bounds
 from pcl_theory.statements.domains import energy_domain
 from pcl_theory.statements.enumeration import Masks, Trajectory, rebound
 from pcl_theory.statements.laws import level_sums, summed_by, without_common_factor
@@ -59,12 +59,17 @@ def printed_compliance_verdict(survey: Survey, unclamped: Masks, visits: CountLa
     return refuted(_total(survey, _COMPLIANCE, "as printed", left), detail, as_witness(breach))
 
 
-def compliance_verdict(survey: Survey, literal: LiteralCheck) -> Verdict:
+def compliance_verdict(survey: Survey, literal: LiteralCheck, visits: CountLaw, job: Job) -> Verdict:
     """Eqs. 19, 23 and 24, corrected: every step that can happen is compliant, so no probability is lost."""
-    verdict = replace(
-        _total(survey, _COMPLIANCE, "corrected", sum(literal.visits.values())), checked_to=literal.t
-    )
-    if breach := literal.breach:
+    total, breach = sum(literal.visits.values()), literal.breach
+    if literal.t < survey.t and total == 1:
+        masks = []
+        for step in range(1, survey.t + 1):
+            job.report((step - 1) / survey.t)
+            masks.append(array_compliance.compliant(survey.chain, step))
+        total, breach = sum(visits.values()), survey.chain.first_left_out(masks)
+    verdict = replace(_total(survey, _COMPLIANCE, "corrected", total), literal_to=literal.t)
+    if breach:
         return refuted(verdict, f"at t = {len(breach) - 1}, {compliance(*breach[-2:])}", as_witness(breach))
     return verdict
 

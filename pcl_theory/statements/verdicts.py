@@ -72,8 +72,10 @@ class Verdict:
     witness : Witness, optional
         For a failure, a trajectory that shows it.
     checked_to : int, optional
-        The last step that the verdict covers. That is the audit's t, except for the literal check of each
-        transition and for statements about the first step.
+        The last step that the verdict covers. That is t, except for statements about the first step.
+    literal_to : int, optional
+        Where each transition is checked, the last step at which that was done one by one in fractions, apart
+        from the compiled solver. Later steps are checked on its arrays.
     """
 
     statement: str
@@ -86,6 +88,7 @@ class Verdict:
     detail: str = ""
     witness: Witness | None = None
     checked_to: int | None = None
+    literal_to: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Return the verdict as plain data.
@@ -223,7 +226,7 @@ class Audit(Sequence[Verdict]):
                 v.form,
                 "yes" if v.claimed else "no",
                 "holds" if v.holds else "fails",
-                "-" if v.checked_to is None else str(v.checked_to),
+                _extent(v),
                 v.measure,
                 number(v.bound),
                 number(v.attained),
@@ -239,6 +242,12 @@ class Audit(Sequence[Verdict]):
 def refuted(verdict: Verdict, detail: str, witness: Witness) -> Verdict:
     """Return a verdict as a failure."""
     return replace(verdict, holds=False, detail=detail, witness=witness)
+
+
+def _extent(verdict: Verdict) -> str:
+    if verdict.literal_to not in (None, verdict.checked_to):
+        return f"{verdict.checked_to} (literally {verdict.literal_to})"
+    return "-" if verdict.checked_to is None else str(verdict.checked_to)
 
 
 def short_number(number: Any) -> str:

@@ -58,9 +58,9 @@ def test_a_failure_counts_against_us_only_where_it_is_claimed(monkeypatch):
 
 
 def test_a_statement_is_said_to_be_checked_only_as_far_as_it_was():
-    name = "eqs. 19, 23, 24", "corrected"
-    reached = [verify_all([path(4)], 3, delta=1, max_literal=most)[name].checked_to for most in (1, 10**6)]
-    assert reached == [1, 3]
+    audit = verify_all([path(4)], 3, delta=1, max_literal=1)
+    assert audit["eqs. 19, 23, 24", "corrected"].checked_to == 3
+    assert audit["stop rule", "as printed"].checked_to == 1
 
 
 def test_gaps_do_not_pass():

@@ -21,7 +21,7 @@ def assert_engines_agree(model, t):
     packed, readable = verify(model, t, max_literal=50), verify(model.replace(dynamics=Same()), t)
     assert packed.passed, packed
     for ours, theirs in zip(packed, readable, strict=True):
-        expected = dataclasses.replace(theirs, claimed=ours.claimed, checked_to=ours.checked_to)
+        expected = dataclasses.replace(theirs, claimed=ours.claimed, literal_to=ours.literal_to)
         if ours.statement == "Lemma 5":  # its bound depends on whether Lemma 1 is claimed
             expected = dataclasses.replace(expected, bound=ours.bound)
         assert ours == expected
@@ -70,13 +70,13 @@ def test_unvisited_vertices_are_judged_too():
 def test_each_row_says_how_far_it_was_checked():
     model, name = triangles(), ("eqs. 19, 23, 24", "corrected")
     # The first steps have 4 and 25 transitions.
-    assert [verify(model, 3, max_literal=most)[name].checked_to for most in (3, 28, 29, 999)] == [0, 1, 2, 3]
+    assert [verify(model, 3, max_literal=most)[name].literal_to for most in (3, 28, 29, 999)] == [0, 1, 2, 3]
     audit = verify(model, 3, max_literal=29)
-    assert [verdict.checked_to for verdict in audit] == [3, 2, 1, *[3] * 22, 1]
-    assert list(audit.to_frame()["checked_to"][:2]) == [3, 2]
-    assert audit.to_dict()["verdicts"][1]["checked_to"] == 2
+    assert [verdict.checked_to for verdict in audit] == [3, 3, 1, *[3] * 22, 1]
+    assert list(audit.to_frame()["checked_to"][:2]) == [3, 3]
+    assert audit.to_dict()["verdicts"][1]["literal_to"] == 2
     header, _, row = str(audit).splitlines()[1:4]
-    assert row[header.index("checked to")] == "2"
+    assert row[header.index("checked to") :].startswith("3 (literally 2)")
     with pytest.raises(ValueError, match="max_literal"):
         verify(model, 1, max_literal=-1)
 
@@ -96,6 +96,15 @@ def test_a_fault_in_the_compiled_solver_is_caught(monkeypatch):
     monkeypatch.setattr(encoding, "kernel_rules", lambda rules: wrong)
     audit = verify(path(3, delta=1), 3)
     assert {"eq. 26", "eq. 31"} <= {verdict.statement for verdict in audit.failures if verdict.claimed}
+
+
+@pytest.mark.parametrize("flag", ["first_wins_ties", "counts_arrivals_first"])
+def test_a_wrong_transition_is_caught_beyond_the_literal_check(monkeypatch, flag):
+    right = encoding.kernel_rules(Rules())
+    monkeypatch.setattr(encoding, "kernel_rules", lambda rules: {**right, flag: not right[flag]})
+    verdict = verify(path(4, delta="1/4"), 4, max_literal=0)["eqs. 19, 23, 24", "corrected"]
+    assert (verdict.holds, verdict.literal_to) == (False, 0)
+    assert "energy (eq. 19)" in verdict.detail
 
 
 def test_a_long_cycle_fits_a_small_budget_and_is_done_only_at_the_end():
