@@ -35,6 +35,11 @@ class BudgetExceeded(RuntimeError):
         return f"reached t = {self.reached} of {self.wanted}: {self.cause}. {self.advice}"
 
 
+def trend_reach(step: int, grows_until: float) -> float:
+    """Return how far the trend at `step` may be carried, if layers can shrink after `grows_until`."""
+    return max(2 * step, grows_until)
+
+
 @dataclass(frozen=True)
 class Budget:
     """At most `max_states` states in one step, and about `max_memory` bytes in all; else the `advice`."""
@@ -61,7 +66,7 @@ class Budget:
             raise BudgetExceeded(reached, wanted, f"step {reached + 1} needs more than {limit}", self.advice)
 
     def check_trend(
-        self, sizes: Sequence[int], memory: int, wanted: int, *, widest: int, margin: float
+        self, sizes: Sequence[int], memory: int, wanted: int, *, widest: float, margin: float
     ) -> None:
         """Raise `BudgetExceeded` if steps of these `sizes` head `margin` times past it by the step `widest`.
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from pcl_theory.answers.state import State
-from pcl_theory.chain.budget import Budget
+from pcl_theory.chain.budget import Budget, trend_reach
 from pcl_theory.chain.dynamics import inexact_move_error, symbolic_move_error
 from pcl_theory.chain.equations import MoveLaw
 from pcl_theory.chain.transition import joint_moves, move_law
@@ -117,11 +117,12 @@ class Recursion:
             )
         return {state: sum(terms[1:], terms[0]) for state, terms in following.items()}
 
-    def refuse_if_hopeless(self, sizes: list[int], state: State) -> None:
+    def refuse_if_hopeless(self, sizes: list[int], state: State, grows_until: float = math.inf) -> None:
         """Raise `BudgetExceeded` now if layers of these sizes are heading far past the budget."""
         if sizes[-1] >= _LEAST_STATES_FOR_A_TREND:
             memory = sizes[-1] * state_bytes(state)
-            self.budget.check_trend(sizes, memory, self.t, widest=self.t, margin=_TREND_MARGIN)
+            widest = min(self.t, trend_reach(len(sizes) - 1, grows_until))
+            self.budget.check_trend(sizes, memory, self.t, widest=widest, margin=_TREND_MARGIN)
 
     def _move_law(self, state: State, particle: int) -> MoveLaw:
         law = {vertex: self._number(probability) for vertex, probability in move_law(state, particle).items()}

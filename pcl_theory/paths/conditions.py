@@ -1,5 +1,6 @@
 """Conditions for `first_passage`: functions of one step, ``condition(before, after)``."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
@@ -33,6 +34,10 @@ class ReadyCondition(ABC):
         """Return what it tells vertices apart by, as `Question.roles` does."""
         return {}
 
+    def grows_until(self) -> float:
+        """Return about the step after which it may be met so often that the layers shrink."""
+        return math.inf
+
     @abstractmethod
     def holds(self, before: StateArrays, after: StateArrays, parents: np.ndarray) -> np.ndarray:
         """Return whether it is met by each of `after`, which follows the state `parents` of `before`."""
@@ -53,6 +58,9 @@ class UserCondition(ReadyCondition):
     def roles(self, model: Model) -> None:
         return None
 
+    def grows_until(self) -> float:
+        return 0
+
     def holds(self, before: StateArrays, after: StateArrays, parents: np.ndarray) -> np.ndarray:
         earlier = whole_states(before)
         steps = zip(parents.tolist(), whole_states(after), strict=True)
@@ -72,6 +80,9 @@ class _StopRule(ReadyCondition):
 
     def reads(self, model: Model) -> Reads:
         return Reads(None)
+
+    def grows_until(self) -> float:
+        return math.ceil(1 / self.epsilon)  # a visit changes a level by about 1 / the visits so far
 
     def holds(self, before: StateArrays, after: StateArrays, parents: np.ndarray) -> np.ndarray:
         still = np.ones(len(after), bool)

@@ -140,7 +140,7 @@ def first_passage(
     if model.dynamics is None and horizon:
         weights = _compiled_passage(start, horizon, ready, job)
     else:
-        weights = _readable_passage(start, horizon, condition, job)
+        weights = _readable_passage(start, horizon, ready, job)
     job.report(1)
     return PassageLaw(weights, "symbolic" if model.symbolic else "exact", horizon)
 
@@ -164,7 +164,7 @@ def _compiled_passage(
         chunk.successors[slice(None) if forward.step == horizon - 1 else met, :-1] = 0
         chunk.successors[met, 0] = _MET
 
-    forecast = Forecast(forward, plans.__getitem__, horizon - 1, relabel)
+    forecast = Forecast(forward, plans.__getitem__, horizon - 1, relabel, grows_until=condition.grows_until())
     for step in range(1, horizon + 1):
         stopped, last = 0, step == horizon
         forward.advance(
@@ -188,7 +188,9 @@ def _compiled_passage(
     return weights | dict(zip([*names, _LATER], final, strict=False))
 
 
-def _readable_passage(start: State, horizon: int, condition: Condition, job: Job) -> dict[Any, Probability]:
+def _readable_passage(
+    start: State, horizon: int, condition: ReadyCondition, job: Job
+) -> dict[Any, Probability]:
     recursion = Recursion(start.model, job.budget, horizon, remembers=True)
     layer, left, sizes = {start: recursion.one}, recursion.one, [1]
     weights: dict[Any, Probability] = {}
@@ -199,5 +201,5 @@ def _readable_passage(start: State, horizon: int, condition: Condition, job: Job
         if not layer:
             break
         sizes.append(len(layer))
-        recursion.refuse_if_hopeless(sizes, start)
+        recursion.refuse_if_hopeless(sizes, start, condition.grows_until())
     return {**weights, _LATER: recursion.public(left)}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcl_theory.chain.budget import BudgetExceeded
+from pcl_theory.chain.budget import BudgetExceeded, trend_reach
 from pcl_theory.solver.job import Job
 from pcl_theory.solver.packed.arrays import StepPlan
 from pcl_theory.solver.packed.expansion import Chunk, Expansion, Relabel
@@ -41,7 +41,7 @@ class _Sample(NamedTuple):
 class Forecast:
     """Watches a pass that will hold layers up to step `last`; `plan_of` gives each step's plan.
 
-    Each entry of that last layer will take `value_bytes` more.
+    Each entry of that last layer will take `value_bytes` more. Layers may shrink after `grows_until`.
     """
 
     def __init__(
@@ -51,9 +51,10 @@ class Forecast:
         last: int,
         relabel: Relabel | None = None,
         value_bytes: int = 0,
+        grows_until: float = math.inf,
     ) -> None:
         self._forward, self._plan_of, self._last, self._relabel = forward, plan_of, last, relabel
-        self._value_bytes = value_bytes
+        self._value_bytes, self._grows_until = value_bytes, grows_until
         self._met = self._sampled_at = 0
 
     def refuse_if_hopeless(self) -> None:
@@ -62,7 +63,8 @@ class Forecast:
         self._met += sizes[-1]
         if self._met >= _LEAST_STATES_FOR_A_TREND and forward.step > 2:
             t, memory = forward.encoding.t, forward.held + 2 * forward.layer.nbytes
-            forward.budget.check_trend(sizes, memory, t, widest=t - 2, margin=_TREND_MARGIN)
+            widest = min(t - 2, trend_reach(forward.step, self._grows_until))
+            forward.budget.check_trend(sizes, memory, t, widest=widest, margin=_TREND_MARGIN)
         growth = max(sizes[-1] / sizes[-2], math.sqrt(sizes[-1] / sizes[-3]) if len(sizes) > 2 else 1)
         ahead = min(self._last - forward.step, _MOST_STEPS_AHEAD)
         if ahead < 1 or forward.layer.size * growth < _LEAST_WORDS or sizes[-1] < 2 * self._sampled_at:
