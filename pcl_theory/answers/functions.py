@@ -1,7 +1,7 @@
 """A user's function as a question, which reads no more of the state than the function does.
 
 The function gets states that lack the parts that it has not been seen to read. If it reaches for one,
-`Unavailable` stops it, and the question is asked again with that part. So no guess can change the answer.
+it is stopped, and the question is asked again with that part. So no guess can change the answer.
 """
 
 import dataclasses
@@ -28,12 +28,16 @@ _PARTS = {
 }
 
 
-class Unavailable(BaseException):
-    """A function reached for a part of the state that was left out. ``except Exception`` lets it pass."""
+class Unavailable(Exception):
+    """The question must be asked again, as its function also `reads` this."""
 
     def __init__(self, reads: Reads) -> None:
-        super().__init__("a state that law() gives to a function is only whole while that function runs")
+        super().__init__(reads)
         self.reads = reads
+
+
+class _Stop(BaseException):
+    """Stops a function. It passes ``except Exception``, and any `law` that the function itself has called."""
 
 
 class _Access:
@@ -42,11 +46,17 @@ class _Access:
     def __init__(self, reads: Reads) -> None:
         self.reads = reads
         self.places = {index: place for place, index in enumerate(reads.vertices or ())}
-        self.refused: Unavailable | None = None
+        self.refused: Reads | None = None
+        self.running = True
 
     def refuse(self, reads: Reads) -> NoReturn:
-        self.refused = Unavailable(reads)
-        raise self.refused
+        if not self.running:
+            raise InputValueError(
+                "a state that law() gives to a function is only whole while that function runs; "
+                "use states().map(function) to keep the states"
+            )
+        self.refused = reads
+        raise _Stop
 
 
 class _PartialState(State):
@@ -55,6 +65,9 @@ class _PartialState(State):
     __slots__ = ("_access", "_rows")
     _access: _Access
     _rows: Counts
+
+    def __new__(cls, *parts: Any, **named_parts: Any) -> Any:
+        return State(*parts, **named_parts)  # `dataclasses.replace` gives every part
 
     def __getattr__(self, name: str) -> NoReturn:
         if name in _PARTS:
@@ -144,11 +157,17 @@ class FunctionQuestion(Question):
         access = _Access(self.known)
         try:
             if self.vectorized:
-                return _grouped_array(self.function(_PartialArrays(states, access)), len(states))
-            return _grouped_list([self.function(state) for state in _partial_states(states, access)])
+                found = _grouped_array(self.function(_PartialArrays(states, access)), len(states))
+            else:
+                found = _grouped_list([self.function(state) for state in _partial_states(states, access)])
+        except (_Stop, Exception):
+            if not access.refused:
+                raise
         finally:
-            if access.refused:
-                raise access.refused
+            access.running = False
+        if access.refused:
+            raise Unavailable(access.refused)
+        return found
 
 
 def first_question(
@@ -198,12 +217,15 @@ def _grouped_list(values: Sequence[Hashable]) -> tuple[list[Hashable], np.ndarra
 
 
 def _grouped_array(returned: Any, size: int) -> tuple[list[Hashable], np.ndarray]:
-    values = np.asarray(returned)
+    wanted = f"a vectorized function must return a value or a row for each of the {size:,} states given"
+    if isinstance(returned, tuple | list) and any(isinstance(part, np.ndarray) for part in returned):
+        raise InputValueError(f"{wanted}, in one array; join several with numpy.column_stack")
+    try:
+        values = np.asarray(returned)
+    except ValueError:
+        raise InputValueError(f"{wanted}, and the rows must have one length") from None
     if values.ndim not in (1, 2) or len(values) != size:
-        raise InputValueError(
-            f"a vectorized function must return a value or a row for each of the {size:,} states that it is "
-            f"given, not an array of shape {values.shape}"
-        )
+        raise InputValueError(f"{wanted}, not an array of shape {values.shape}")
     table, groups = values.reshape(size, -1), np.arange(size)
     if values.dtype.kind == "f" and np.isnan(values).any():
         raise InputValueError("the vectorized function returned NaN, which cannot be the value of a law")

@@ -107,6 +107,11 @@ def expected_teams(model: Model, truth: Mapping[Hashable, Hashable]) -> tuple[tu
         )
     teams = {label: team for team, label in enumerate(model.classes)}
     known = {model.index(vertex): label for vertex, label in truth.items() if label is not None}
+    for index, label in known.items():
+        if not isinstance(label, Hashable):
+            raise InputTypeError(
+                f"the class of vertex {model.vertices[index]!r} must be hashable, not {reprlib.repr(label)}"
+            )
     scored = [index for index in sorted(known) if index not in model.home_columns]
     if not scored:
         raise InputValueError("truth has no class for any unlabelled vertex, so there is nothing to score")

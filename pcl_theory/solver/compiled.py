@@ -34,6 +34,7 @@ from pcl_theory.solver.packed.sampling import advance_by_particles, advance_unle
 from pcl_theory.solver.solution import Settings, Solution
 
 _BYTES_AT_ONCE = 2**24  # of values that are made at one time
+_MOST_STEPS_TO_AN_EXAMPLE = 1000  # they are walked in Python; only a narrow chain can be solved past them
 
 
 class _Masses(NamedTuple):
@@ -62,7 +63,9 @@ class CompiledSolution(Solution):
         return view
 
     def _example(self) -> StateArrays | None:
-        return None if self._settings.keep else ListedStates([likeliest_state(self.initial, self.t)])
+        if self._settings.keep or self.t > _MOST_STEPS_TO_AN_EXAMPLE:
+            return None
+        return ListedStates([likeliest_state(self.initial, self.t)])
 
     def _compute(self, asked: Sequence[Question]) -> list[Any]:
         job, found = self._new_job(), dict[Question, Any]()

@@ -7,6 +7,7 @@ from typing import Any
 
 from pcl_theory.answers.arrays import StateArrays
 from pcl_theory.answers.distribution import Distribution
+from pcl_theory.answers.functions import FunctionQuestion
 from pcl_theory.answers.questions import Question, StateCounts
 from pcl_theory.answers.state import State
 from pcl_theory.solver.solution import Settings, Solution
@@ -41,12 +42,19 @@ class EstimatedSolution(Solution):
             shares[number] = done / ticks
             job.report(min(total[0] / len(repeats), 1))
 
-        def compute(number: int, wait: Callable[[], object]) -> None:
+        def compute(number: int, questions: Sequence[Question], wait: Callable[[], object]) -> None:
             repeat = repeats[number].at(self.t)
             repeat._settings = dataclasses.replace(repeat._settings, progress=partial(report, number))
-            answers[number] = repeat._compute(asked)
+            answers[number] = repeat._compute(questions)
 
-        job.run(partial(compute, number) for number in range(len(repeats)))
+        def compute_all(questions: Sequence[Question], threads: int) -> None:
+            job.run((partial(compute, number, questions) for number in range(len(repeats))), threads)
+
+        # A user's function may ask this result something, so it runs in the thread that holds the lock.
+        has_function = any(isinstance(question, FunctionQuestion) for question in asked)
+        if has_function and job.threads > 1:
+            compute_all([StateCounts()], job.threads)  # each repeat keeps the steps that this takes
+        compute_all(asked, 1 if has_function else job.threads)
         job.report(1)
         return (
             answers[0]

@@ -1,6 +1,7 @@
 """Questions about the whole graph, users' functions, a symbolic λ, and sharing a solution."""
 
 import dataclasses
+import itertools
 import math
 import pickle
 import threading
@@ -48,6 +49,7 @@ FUNCTIONS = [
     lambda state: state.reached(state.position(0)),
     lambda state: state.energy(0) if state.visits(state.model.unlabelled[-1]) == 1 else state.territory(),
     lambda state: state.exhausted if state.visits(state.model.unlabelled[0]) > 1 else repr(state),
+    lambda state: dataclasses.replace(state, sites=state.model.starts).visits(state.model.unlabelled[0]),
     catches_everything,
 ]
 
@@ -69,6 +71,52 @@ def test_a_symbolic_law_is_right_between_its_interpolation_points():
     law = solve(with_symbol(triangles(delta="1/4")), 7).accuracy(TRUTH)
     for lam in ("1/1009", "997/1009"):
         assert evaluate(law, lam) == solve(triangles(delta="1/4", lam=lam), 7).accuracy(TRUTH)
+
+
+@pytest.mark.parametrize("kind", ["exact", "simulated"])
+def test_a_function_may_ask_for_the_law_of_a_function_of_its_state(kind):
+    result, calls = RESULTS[kind](triangles()), itertools.count()
+
+    def share_above(state):
+        def is_above(other):
+            if next(calls) > 1000:
+                raise KeyboardInterrupt("it goes round for ever")
+            return other.visits(1) > state.visits(2)
+
+        return result.law(is_above).prob(True)
+
+    visits = result.visits(1)
+    assert result.law(share_above) == result.visits(2).map(lambda n: visits.prob(lambda other: other > n))
+
+
+def test_a_function_may_ask_an_estimate_that_has_threads():
+    caller = threading.current_thread()
+
+    def above_the_mean(result):
+        def is_above(state):
+            assert threading.current_thread() is caller  # another one would wait for the caller for ever
+            return state.domination(2) > result.domination(2).mean()
+
+        return result.law(is_above)
+
+    one, two = (estimate(triangles(), 6, keep=20, repeats=3, n_jobs=n_jobs) for n_jobs in (1, 2))
+    assert above_the_mean(two) == above_the_mean(one)
+
+
+def test_an_interrupt_is_heard_while_a_function_is_being_stopped():
+    def interrupted(state):
+        if catches_everything(state) is None:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        solve(triangles(), 2).law(interrupted)
+
+
+def test_a_state_that_was_kept_says_what_it_lacks():
+    kept = []
+    solve(triangles(), 2).law(kept.append)
+    with pytest.raises(ValueError, match=r"states\(\)\.map"):
+        kept[0].position(0)
 
 
 def test_a_function_of_the_counts_pays_for_nothing_else():
@@ -166,6 +214,9 @@ def test_new_answers_are_saved_and_pickled(make, tmp_path):
         (lambda result: result.accuracy({9: "red"}), ValueError, "unknown vertex 9"),
         (lambda result: result.accuracy(["red"]), TypeError, "must map vertices"),
         (lambda result: result.joint_visits(2), TypeError, "list of vertices"),
+        (lambda result: result.accuracy({1: ["red"]}), TypeError, "class of vertex 1 must be hashable"),
+        (lambda result: result.law(lambda s: (s.visits(1),), vectorized=True), ValueError, "column_stack"),
+        (lambda result: result.law(lambda s: [(1,), (1, 2)], vectorized=True), ValueError, "one length"),
         (lambda result: result.law(lambda state: [1]), TypeError, "hashable"),
         (lambda result: result.law(lambda states: 1, vectorized=True), ValueError, "for each of"),
     ],

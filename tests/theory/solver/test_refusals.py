@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 from pcl_theory import BudgetExceeded, Dynamics, Model, chain, estimate, first_passage, solve
-from pcl_theory.paths import exhaustion
+from pcl_theory.chain import recursion
+from pcl_theory.paths import exhaustion, stop_rule
+from pcl_theory.solver.packed import forecast
 from pcl_theory.symbolic import with_symbol
 from tests.examples import path, triangles
 
@@ -51,6 +53,22 @@ def test_memory_is_checked_before_it_is_allocated(model, t, arithmetic):
 def test_a_hopeless_question_is_refused_long_before_the_budget_is_full(model, t):
     with pytest.raises(BudgetExceeded, match="at this rate of growth"):
         solve(model, t).domination(2)
+
+
+def test_a_hopeless_function_is_refused_before_it_is_tried():
+    with pytest.raises(BudgetExceeded):
+        solve(path(), 10**6, max_states=100).law(lambda state: pytest.fail("a million steps were walked"))
+
+
+@pytest.mark.parametrize("dynamics", [None, Dynamics()])
+@pytest.mark.parametrize("condition", [stop_rule("1/6"), lambda *states: stop_rule("1/6")(*states)])
+def test_a_passage_that_ends_early_takes_any_horizon(condition, dynamics, monkeypatch):
+    monkeypatch.setattr(forecast, "_LEAST_STATES_FOR_A_TREND", 50)
+    monkeypatch.setattr(recursion, "_LEAST_STATES_FOR_A_TREND", 50)
+    model = Model(nx.complete_graph(3), {}, starts=[0, 1], dynamics=dynamics)
+    law = first_passage(model, 10**4, condition)
+    assert law == first_passage(model.replace(dynamics=None), 12, stop_rule("1/6"))
+    assert law.later == 0
 
 
 def test_progress_rises_to_its_total():
