@@ -12,7 +12,6 @@ WORD, SHIFT, MASK, BASE = range(4)
 """A field of a key is ``(key[WORD] >> SHIFT & MASK) + BASE``."""
 
 UNWATCHED = -1
-_MOST_SUCCESSORS_AT_ONCE = 512
 
 
 class ModelArrays(NamedTuple):
@@ -67,10 +66,6 @@ class Workspace(NamedTuple):
     move_probabilities: np.ndarray
     move_energies: np.ndarray
     move_counts: np.ndarray  # per particle
-    energy_at_stake: np.ndarray  # per particle: whether owning its next vertex changes its energy code
-    key_changes: np.ndarray  # per move of one particle: what it adds to a key of one word
-    key_needs: np.ndarray  # and the bits that it keeps from being forgotten
-    successor_masks: np.ndarray  # per successor of such a key: the bits that it keeps
     choice: np.ndarray  # per particle: its part in the joint move that is being written
     site: np.ndarray
     energy: np.ndarray
@@ -96,10 +91,6 @@ def new_workspace(model: ModelArrays) -> Workspace:
         move_probabilities=integers(particles, sites + 1).view(float),
         move_energies=integers(particles, sites + 1),
         move_counts=integers(particles),
-        energy_at_stake=integers(particles),
-        key_changes=integers(sites + 1),
-        key_needs=integers(sites + 1),
-        successor_masks=integers(_MOST_SUCCESSORS_AT_ONCE),
         choice=integers(particles),
         site=integers(particles),
         energy=integers(particles),

@@ -194,7 +194,7 @@ def _list_energies(
         min(model.next_energy[0, energy], step.top_energy),
         min(model.next_energy[1, energy], step.top_energy),
     )
-    extra, work.energy_at_stake[k] = int(model.counts_arrivals_first), lost != gained
+    extra = int(model.counts_arrivals_first)
     for move in range(size):
         owns = lost != gained and _owns(
             model, layer, entry, work.move_sites[k, move], model.columns[k], extra
@@ -296,60 +296,97 @@ def _arrive(
 
 
 @inlined
-def _separable(model: ModelArrays, step: StepPlan, work: Workspace) -> tuple[bool, bool]:
-    """Whether each move changes the key in a way of its own, whatever the others are; and if all forget."""
-    always_top, sometimes_top, entered, contested, meeting = True, True, 0, 0, 0
-    for k in range(len(model.columns)):
-        own, top = 0, 0
-        for move in range(work.move_counts[k]):
-            site = work.move_sites[k, move]
-            own |= (model.count_fields[site, model.columns[k], MASK] & 1) << (site & 63)
-            top += work.move_energies[k, move] == step.top_energy
-        meeting |= entered & own
-        entered |= own
-        contested |= own if work.energy_at_stake[k] else 0
-        always_top &= top == work.move_counts[k]
-        sometimes_top &= top > 0
-    alone = not (model.counts_arrivals_first and meeting & contested)
-    return alone and (not step.forgets or always_top == sometimes_top), step.forgets and always_top
-
-
-@inlined
-def _arrive_together(
+def _arrive_in_pairs(
     model: ModelArrays,
     step: StepPlan,
-    key: int,
+    layer: np.ndarray,
     mass: float,
-    forgets: bool,
+    parent: int,
     work: Workspace,
     out: np.ndarray,
     out_masses: np.ndarray,
     first: int,
 ) -> None:
-    """As `_arrive` for all the `_separable` joint moves from a key of one word, and much faster."""
-    idle, particle_mask = len(model.site_sizes) - 1, (1 << model.site_bits + model.energy_bits) - 1
-    masks, size, start = work.successor_masks, uint64(1), uint64(first)
-    out[start, 0], out_masses[start, 1], masks[0] = key, mass, step.asked[0] if forgets else step.kept[0]
-    for k in range(len(model.columns)):
-        column, shift, moves = model.columns[k], model.particle_fields[k, SHIFT], uint64(work.move_counts[k])
-        for move in range(moves):
-            site, energy = uint64(work.move_sites[k, move]), work.move_energies[k, move]
-            place = step.parked[site] if forgets else int64(site)
-            place = idle if step.parks_exhausted and energy == 0 else place
-            change = (model.count_fields[site, column, MASK] & 1) << model.count_fields[site, column, SHIFT]
-            change += ((place | energy << model.site_bits) << shift) - (key & particle_mask << shift)
-            work.key_changes[move], work.key_needs[move] = change, step.needs[site, 0] if forgets else 0
-        for done in range(size):  # move m after s goes to place s × moves + m, so the last come first
-            old = size - uint64(1) - done
-            partial, weight, mask = out[start + old, 0], out_masses[start + old, 1], masks[old]
-            for move in range(moves):
-                new = old * moves + move
-                out[start + new, 0] = partial + work.key_changes[move]
-                out_masses[start + new, 1] = weight * work.move_probabilities[k, move]
-                masks[new] = mask | work.key_needs[move]
-        size *= moves
-    for new in range(size):
-        out[start + new, 0] &= masks[new]
+    """As `_arrive`, to the last bit, for all the joint moves of two particles in a key of one word."""
+    fields, idle = model.count_fields, len(model.site_sizes) - 1
+    particle_mask = (1 << model.site_bits + model.energy_bits) - 1
+    shift, other_shift = model.particle_fields[0, SHIFT], model.particle_fields[1, SHIFT]
+    counts = layer[parent, 0] & ~(particle_mask << shift | particle_mask << other_shift)
+    entry = uint64(first)
+    for move in range(uint64(work.move_counts[0])):
+        site, energy = uint64(work.move_sites[0, move]), work.move_energies[0, move]
+        key = counts + ((fields[site, 0, MASK] & 1) << fields[site, 0, SHIFT])
+        for other_move in range(uint64(work.move_counts[1])):
+            other, other_energy = uint64(work.move_sites[1, other_move]), work.move_energies[1, other_move]
+            probability = work.move_probabilities[0, move] * work.move_probabilities[1, other_move]
+            if site == other:
+                work.choice[0], work.choice[1] = move, other_move
+                _arrive(model, step, layer, parent, work, out, int64(entry))
+            else:
+                place, other_place, mask = int64(site), int64(other), step.kept[0]
+                if step.forgets & (energy == step.top_energy) & (other_energy == step.top_energy):
+                    place, other_place = step.parked[site], step.parked[other]
+                    mask = step.asked[0] | step.needs[site, 0] | step.needs[other, 0]
+                place = idle if step.parks_exhausted & (energy == 0) else place
+                other_place = idle if step.parks_exhausted & (other_energy == 0) else other_place
+                both = key + ((fields[other, 1, MASK] & 1) << fields[other, 1, SHIFT])
+                both |= (place | energy << model.site_bits) << shift
+                both |= (other_place | other_energy << model.site_bits) << other_shift
+                out[entry, 0] = both & mask
+            out_masses[entry, 1] = mass * probability
+            entry += uint64(1)
+
+
+@inlined
+def _expand(
+    model: ModelArrays,
+    step: StepPlan,
+    layer: np.ndarray,
+    masses: np.ndarray,
+    first: int,
+    work: Workspace,
+    out: np.ndarray,
+    out_masses: np.ndarray,
+    ends: np.ndarray,
+    situations: np.ndarray,
+    is_pair: bool,
+) -> tuple[int, int, float]:
+    particles, words = len(model.columns), len(step.kept)
+    merges_twins = len(model.twin_bounds) > 1 and step.watched == UNWATCHED
+    written = 0
+    for parent in range(first, len(layer)):
+        branches = 1.0
+        if merges_twins:
+            _find_runs(model, layer, parent, work)
+        for k in range(particles):
+            if merges_twins:
+                _merge_equal_twins(model, work)
+            size, vertices = _list_moves(model, step, layer, parent, k, work)
+            if merges_twins:
+                _count_entrant(model, k, size, work)
+            _list_energies(model, step, layer, parent, k, size, work)
+            work.move_counts[k], work.choice[k] = size, 0
+            branches *= size
+            if len(situations):
+                row = (parent - first) * particles + k
+                _write_situation(model, step, layer, parent, k, vertices, work, situations, row)
+        if written + branches > len(out):
+            return parent, written, branches
+        if is_pair:
+            _arrive_in_pairs(model, step, layer, masses[parent, 1], parent, work, out, out_masses, written)
+            ends[parent - first] = written = written + int(branches)
+            continue
+        for _ in range(int(branches)):
+            probability = _arrive(model, step, layer, parent, work, out, written)
+            out_masses[written, words] = masses[parent, words] * probability
+            written += 1
+            k = particles - 1
+            while k > 0 and work.choice[k] + 1 == work.move_counts[k]:
+                work.choice[k] = 0
+                k -= 1
+            work.choice[k] += 1
+        ends[parent - first] = written
+    return len(layer), written, 0.0
 
 
 @compiled(_nrt=False)
@@ -372,44 +409,12 @@ def expand(
     `situations`, unless it is empty, K rows per parent. Returns the next parent, the entries written, and
     that parent's number of successors.
     """
-    particles, words = len(model.columns), len(step.kept)
-    merges_twins = len(model.twin_bounds) > 1 and step.watched == UNWATCHED
-    written = 0
-    for parent in range(first, len(layer)):
-        branches = 1.0
-        if merges_twins:
-            _find_runs(model, layer, parent, work)
-        for k in range(particles):
-            if merges_twins:
-                _merge_equal_twins(model, work)
-            size, vertices = _list_moves(model, step, layer, parent, k, work)
-            if merges_twins:
-                _count_entrant(model, k, size, work)
-            _list_energies(model, step, layer, parent, k, size, work)
-            work.move_counts[k], work.choice[k] = size, 0
-            branches *= size
-            if len(situations):
-                row = (parent - first) * particles + k
-                _write_situation(model, step, layer, parent, k, vertices, work, situations, row)
-        if written + branches > len(out):
-            return parent, written, branches
-        separable, forgets = _separable(model, step, work) if words == 1 else (False, False)
-        if separable and branches <= len(work.successor_masks):
-            key, mass = layer[parent, 0], masses[parent, 1]
-            _arrive_together(model, step, key, mass, forgets, work, out, out_masses, written)
-            ends[parent - first] = written = written + int(branches)
-            continue
-        for _ in range(int(branches)):
-            probability = _arrive(model, step, layer, parent, work, out, written)
-            out_masses[written, words] = masses[parent, words] * probability
-            written += 1
-            k = particles - 1
-            while k > 0 and work.choice[k] + 1 == work.move_counts[k]:
-                work.choice[k] = 0
-                k -= 1
-            work.choice[k] += 1
-        ends[parent - first] = written
-    return len(layer), written, 0.0
+    # Two rivals in one word are the commonest case. Where these sizes are known, the loops are unrolled.
+    two_rivals = len(model.columns) == 2 and model.count_fields.shape[1] == 2 and len(model.twin_bounds) == 1
+    one_word = len(step.kept) == 1 and step.needs.shape[1] == 1 and layer.shape[1] == 2 and out.shape[1] == 2
+    if two_rivals and one_word and model.count_fields.shape[2] == 4 and model.particle_fields.shape[1] == 2:
+        return _expand(model, step, layer, masses, first, work, out, out_masses, ends, situations, True)
+    return _expand(model, step, layer, masses, first, work, out, out_masses, ends, situations, False)
 
 
 @compiled(_nrt=False)

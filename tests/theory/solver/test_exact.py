@@ -109,3 +109,15 @@ def test_residue_arithmetic_is_exact_at_the_edge_of_its_range():
     assert (np.abs(results) <= batch).all()
     expected = tops.astype(object) * (whole // bottoms.astype(object)) % batch.astype(object)
     assert (results.astype(np.int64) % batch == expected).all()
+
+
+@every_rule_set
+@pytest.mark.parametrize("delta", ["1/4", "7/100"])
+def test_the_kernel_for_two_rivals_in_one_word_is_the_general_one(rules, delta, monkeypatch):
+    def laws():
+        solution = solve(triangles(delta=delta, rules=rules), 7, arithmetic="float")
+        return solution.visits(2), solution.territory(), solution.energy(1), solution.position(0)
+
+    in_one_word = laws()
+    monkeypatch.setattr("pcl_theory.solver.packed.encoding._WORD_BITS", 20)
+    assert laws() == in_one_word
