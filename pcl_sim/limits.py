@@ -15,6 +15,7 @@ from pcl_theory.meanfield import Limit, Limits, long_run
 from pcl_theory.meanfield.frozen import SUPPORTED_RULES
 from pcl_theory.meanfield.limit import leaders
 from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_fraction
 from pcl_theory.problem.support import Support
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SUPPORT = Support("limit_shares", **SUPPORTED_RULES)
+_MOST_COUNTS = 2**29  # what `Sample.counts` holds
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -200,6 +202,7 @@ def limit_shares(sample: Sample, limits: Limits | None = None, *, tolerance: flo
             f"sample must be what simulate(model, t, runs=...) returns, not {type(sample).__name__}"
         )
     _SUPPORT.require(sample.model)
+    check_runs(sample.model, sample.runs)
     tolerance = checked_tolerance(tolerance)
     limits = long_run(sample.model) if limits is None else limits
     if not isinstance(limits, Limits):
@@ -217,6 +220,16 @@ def limit_shares(sample: Sample, limits: Limits | None = None, *, tolerance: flo
     nearest = np.where(unstable & (distances > tolerance), distances + 1, distances).argmin(axis=1)
     distances.flags.writeable = nearest.flags.writeable = False
     return LimitShares(sample, limits, tolerance, distances, nearest)
+
+
+def check_runs(model: Model, runs: int) -> None:
+    """Refuse more runs than can be matched with limits."""
+    most = _MOST_COUNTS // (model.n_vertices * model.n_columns)
+    if runs > most:
+        raise InputValueError(
+            f"on this graph at most {most:,} runs can be matched with limits, as their counts take 4 GiB; "
+            "make fewer runs"
+        )
 
 
 def checked_tolerance(tolerance: Number) -> float:

@@ -5,16 +5,16 @@ import importlib
 import io
 import os
 import pkgutil
-import re
 import sys
 import traceback
 import warnings
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from pcl_sim.cli import commands
+from pcl_sim.cli.advice import explained, reworded
 from pcl_sim.cli.help import CommandWithSections
 from pcl_sim.cli.options.groups import with_groups
 from pcl_sim.cli.reports.output import note
@@ -24,12 +24,6 @@ BAD_INPUT = 2
 BUG = 70  # EX_SOFTWARE
 INTERRUPTED = 130  # 128 + SIGINT and 128 + SIGPIPE, as shells report them
 PIPE_CLOSED = 141
-
-_PAST_THE_BUDGET = {
-    "exact": "Try fewer --steps, a larger budget, --keep N for bounds, 'pcl estimate' or 'pcl simulate'",
-    "compare": "Try fewer --steps, a larger budget, --keep N for bounds, or --estimate",
-    "estimate": "Try a smaller --keep, a larger budget, or 'pcl simulate'",
-}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,12 +38,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         gc.freeze()  # or Python's exit spends seconds on looking for garbage, after Ctrl-C too
         return status
     arguments = arguments or ["--help"]
+    command = arguments[0]
+
+    def show_warning(message: Warning | str, *_: object, **__: object) -> None:
+        note(f"pcl: warning: {reworded(str(message), command)}")
+
     _configure_streams()
     digits = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)  # exact fractions are printed whole
     try:
         with warnings.catch_warnings(), command_line_spelling():
-            warnings.showwarning = _show_warning
+            warnings.showwarning = show_warning
             return _run(list(arguments))
     except KeyboardInterrupt:
         note("pcl: interrupted")
@@ -58,10 +57,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _discard_stdout()
         return PIPE_CLOSED
     except Exception as error:
-        message = _explain(error, arguments[0])
+        message = explained(error, command)
         if message is None:
             raise
-        note(f"pcl: error: {_one_line(message)}")
+        note(f"pcl: error: {message}")
         return BAD_INPUT
     finally:
         sys.set_int_max_str_digits(digits)
@@ -124,33 +123,3 @@ def _pcl(
 
     Start with `pcl compare`, which runs a built-in example. `pcl COMMAND --help` lists a command's options.
     """
-
-
-def _explain(error: Exception, command: str) -> str | None:
-    """The message for a failure that the user can mend; None for a bug, which keeps its traceback."""
-    from pcl_theory import BudgetExceeded, InputError
-
-    match error:
-        case typer.TyperException():
-            context = getattr(error, "ctx", None)
-            hint = f" See '{context.command_path} --help'." if context else ""
-            return re.sub(r"(?<![.?)])$", ".", error.format_message()) + hint
-        case BudgetExceeded():
-            cause = re.sub(r"max_(\w+) = (.*)", r"\2 (--max-\1)", error.cause)
-            remedies = _PAST_THE_BUDGET.get(command, "Try a smaller t or a larger budget")
-            return f"reached t = {error.reached} of {error.wanted}: {cause}. {remedies}"
-        case OSError() if error.filename:
-            return f"{error.filename}: {error.strerror}"
-        case MemoryError():
-            return f"out of memory; try a smaller problem. {error}"
-        case InputError() | ModuleNotFoundError() | OSError():
-            return str(error)
-    return None
-
-
-def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    note(f"pcl: warning: {_one_line(str(message))}")
-
-
-def _one_line(message: str) -> str:
-    return re.sub(r"\s*\n\s*", " ", message.strip())

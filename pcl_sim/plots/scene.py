@@ -14,6 +14,7 @@ from scipy.spatial import KDTree
 from pcl_sim.plots.graph import Positions, draw_edges, vertex_places
 from pcl_theory import State
 from pcl_theory.display import drawing
+from pcl_theory.display.frames import as_float
 
 _MOST_NAMES = 60
 _MOST_NAMED_PARTICLES = 12
@@ -57,11 +58,11 @@ class Scene:
                 linestyle="--" if jumped else "-",
                 connectionstyle="arc3,rad=0.3" if jumped else "arc3",
             )
-        low = self.model.energy_range[0]
+        low, high = self.model.energy_range
         for bar, energy in zip(self.bars, state.energies, strict=True):
-            bar.set_height(float(energy - low))
+            bar.set_height(float((energy - low) / (high - low)))
         spent = np.flatnonzero(state.exhausted)
-        self.exhausted.set_data(spent, np.full(len(spent), float(low)))
+        self.exhausted.set_data(spent, np.zeros(len(spent)))
         self.title.set_text(f"One simulated run, t = {step}")
         on_graph = [self.pies, *self.covers, *self.arrows, self.particles, *self.numbers]
         return [*on_graph, *self.bars, self.exhausted, self.title]
@@ -112,11 +113,12 @@ class Scene:
 
     def _draw_energies(self) -> None:
         count = self.model.n_particles
-        low, high = map(float, self.model.energy_range)
         ax = self.ax.inset_axes((1.08 - _STRIP, 0.15, _STRIP - 0.09, 0.7))
-        self.bars = ax.bar(range(count), 0, 0.7, low, color=[self.colours[team] for team in self.model.teams])
+        self.bars = ax.bar(range(count), 0, 0.7, color=[self.colours[team] for team in self.model.teams])
         [self.exhausted] = ax.plot([], [], "X", color=drawing.ink(), clip_on=False, zorder=3)
-        ax.set(xlim=(-0.6, count - 0.4), ylim=(low, high), yticks=(low, high))
+        ax.set(xlim=(-0.6, count - 0.4), ylim=(0, 1))
+        # Bars are shares of the range, whose ends may be too large or too close for floats.
+        ax.set_yticks((0, 1), [f"{as_float(end):.4g}" for end in self.model.energy_range])
         ax.set_xticks(range(0, count, -(-count // 5)))
         ax.set_title("energy", fontsize="small")
         ax.set_xlabel("particle", fontsize="small")

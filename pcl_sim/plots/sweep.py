@@ -267,9 +267,12 @@ def _naming(rows: pd.DataFrame, names: Sequence[str], width: int) -> str:
     for name in names:
         value = rows[name].iloc[0]
         text = f"{value:g}" if isinstance(value, float) else tables.value_text(value)
-        parts.append(
-            {"class": text, "vertex": f"vertex {text}"}.get(name, f"{_TITLES.get(name, name)} = {text}")
-        )
+        if name == "class" and not text.isdecimal():
+            parts.append(text)
+        elif name in ("class", "vertex"):
+            parts.append(f"{name} {text}")
+        else:
+            parts.append(f"{_TITLES.get(name, name)} = {text}")
     return drawing.literal(", ".join(parts), width)
 
 

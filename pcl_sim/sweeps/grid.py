@@ -17,6 +17,7 @@ Grid: TypeAlias = Mapping[str, Iterable[Any]]
 
 _AXES = ("lam", "delta", "t", "rules", *CHOICES, "labels", "dynamics")
 _MOST_POINTS = 10**6
+_LARGEST_VALUE = 10**300  # the table has floats, and a plot needs room around them
 
 
 class GridPoint(NamedTuple):
@@ -56,10 +57,15 @@ def grid_points(grid: Grid) -> list[GridPoint]:
     ]
 
 
-def _entries(name: str, values: Any) -> list[tuple[Any, Any]]:
-    """The values of an axis, each with its name or number."""
+def check_axis(name: str) -> None:
+    """Refuse a parameter that a sweep cannot vary."""
     if name not in _AXES:
         raise InputValueError(f"a sweep cannot vary {name!r}; it can vary {', '.join(_AXES)}")
+
+
+def _entries(name: str, values: Any) -> list[tuple[Any, Any]]:
+    """The values of an axis, each with its name or number."""
+    check_axis(name)
     several = isinstance(values, Iterable) and not isinstance(values, str)
     named = name in ("labels", "dynamics") and isinstance(values, Mapping)
     if named and name == "labels":  # one label set is a mapping too
@@ -84,7 +90,10 @@ def _point(name: str, key: Any, value: Any) -> GridPoint:
             raise InputTypeError(f"the values of 'rules' must be Rules, as Rules.all() gives, not {value!r}")
         return GridPoint(dataclasses.asdict(value), dataclasses.asdict(value))
     if name in ("lam", "delta"):
-        return GridPoint({name: float(as_fraction(value, name))}, {name: value})
+        number = as_fraction(value, name)
+        if abs(number) > _LARGEST_VALUE:
+            raise InputValueError(f"{name} is too large for the table; the limit is 1e300")
+        return GridPoint({name: float(number)}, {name: value})
     if name == "t":
         value = as_count(value, "t")
     return GridPoint({name: key if name in ("labels", "dynamics") else value}, {name: value})

@@ -139,6 +139,8 @@ def _pairs(law: Distribution) -> tuple[list[tuple[Any, Any]], list[str]] | None:
         return (values, ["first of the pair", "second of the pair"]) if len(entries) == 2 else None
     if not all(isinstance(entry, tuple) for column in entries for entry in column):
         return None
+    if len(entries) == 1 and all(len(row) == 2 for row in entries[0]):  # two particles on one vertex
+        return list(entries[0]), ["particle 0", "particle 1"]
     rows = [0, 1] if len(entries) == 2 else [i for i, column in enumerate(entries) if len(set(column)) > 1]
     if len(rows) != 2 or not all(entry for row in rows for entry in entries[row]):
         return None

@@ -18,7 +18,7 @@ Probability: TypeAlias = Any
 """A `Fraction`, a float, or a polynomial where λ is a symbol."""
 
 _LARGEST_DENOMINATOR = 10**6
-_HUGE_EXPONENT = re.compile(r"[eE][-+]?0*[1-9][\d_]{3,}")
+_EXPONENT = re.compile(r"[eE][-+]?(\d[\d_]*)")
 
 
 def as_fraction(value: Any, name: str = "value") -> Fraction:
@@ -37,7 +37,8 @@ def as_fraction(value: Any, name: str = "value") -> Fraction:
             raise InputValueError(f"{name} must be a finite number, not {value}")
         return _float_as_fraction(value)
     if isinstance(value, str | Decimal):
-        if _HUGE_EXPONENT.search(str(value)):
+        exponent = _EXPONENT.search(str(value))
+        if exponent and float(exponent[1].replace("_", "")) > 999:
             raise InputValueError(f"{name} must have an exponent between -999 and 999, not {value}")
         try:
             return Fraction(str(value))

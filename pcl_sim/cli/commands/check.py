@@ -34,9 +34,11 @@ def command(
 
     {"version": 1, "trajectories": [[{"positions": [...], "energies": [...], "counts": ROWS}, ...], ...]}
     """
+    from pcl_sim.comparison.api import checked_alpha
     from pcl_sim.testing import ConformanceError, check_counts, check_trajectory
     from pcl_sim.testing.records import read_records
 
+    alpha, limits = checked_alpha(alpha), budget.arguments()
     model = options.build()
     found = read_records(records, model)
     checks: list[dict[str, Any]] = []
@@ -51,7 +53,7 @@ def command(
             checks.append({"checked": "trajectories", "passed": True, "message": message})
         if found.counts is not None:
             what = "counts"
-            p_value = check_counts(model, found.steps, found.counts, alpha=alpha, **budget.arguments())
+            p_value = check_counts(model, found.steps, found.counts, alpha=alpha, **limits)
             runs = counted(len(found.counts), "run")
             message = f"the counts of {runs} fit the exact law at t = {found.steps} (p = {p_value:.3g})"
             checks.append({"checked": what, "passed": True, "message": message, "p_value": p_value})

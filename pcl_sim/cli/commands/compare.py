@@ -59,6 +59,7 @@ def command(
     """
     from pcl_sim import compare, simulate
     from pcl_sim.comparison.api import checked_alpha, compared_vertices
+    from pcl_sim.engine.arguments import as_runs
     from pcl_theory import estimate, solve
 
     if repeats is not None and not estimated:
@@ -68,7 +69,7 @@ def command(
     if steps is None:
         steps = _DEFAULT_STEPS if options.graph else _EXAMPLE_STEPS
     options.check_outputs({"--output": output, "--plot": plot})
-    alpha = checked_alpha(alpha)
+    alpha, runs = checked_alpha(alpha), as_runs(runs)
     model = options.or_example(_EXAMPLE_GRAPH, delta=_EXAMPLE_DELTA).build()
     vertices = compared_vertices(model, named_vertices(model.vertices, vertex) if vertex else None)
     if not vertices:

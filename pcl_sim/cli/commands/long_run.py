@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pcl_sim.cli.options.common import Jobs, Json, Plot, Seed, Vertices
+from pcl_sim.cli.options.common import Jobs, Json, Plot, Seed, Vertices, check_moves
 from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.reports.output import note, print_json, print_model, print_table, progress_bar
 
@@ -51,25 +51,25 @@ def command(
     matched with its nearest limit.
     """
     from pcl_sim import simulate
-    from pcl_sim.limits import checked_tolerance, limit_shares
+    from pcl_sim.limits import check_runs, checked_tolerance, limit_shares
     from pcl_theory import long_run
+    from pcl_theory.problem.checks import check_jobs
 
     options.check_outputs({"--plot": plot})
     tolerance, model = checked_tolerance(tolerance), options.build()
     vertices = chosen_vertices(model, vertex)
+    with_runs = bool(runs or steps or plot)
+    runs, steps = runs or _DEFAULT_RUNS, steps or _DEFAULT_STEPS
+    check_jobs(jobs)
+    if with_runs:
+        check_runs(model, runs)
+        check_moves(runs, steps, model.n_particles)
     with progress_bar("Searching") as progress:
         limits = long_run(model, searches=searches, seed=seed, progress=progress)
     shares = None
-    if limits and (runs or steps or plot):
+    if limits and with_runs:
         with progress_bar("Simulating") as progress:
-            sample = simulate(
-                model,
-                steps or _DEFAULT_STEPS,
-                runs=runs or _DEFAULT_RUNS,
-                seed=seed,
-                n_jobs=jobs,
-                progress=progress,
-            )
+            sample = simulate(model, steps, runs=runs, seed=seed, n_jobs=jobs, progress=progress)
         shares = limit_shares(sample, limits, tolerance=tolerance)
     if plot:
         from pcl_sim.plots import plot_limits, save_figure

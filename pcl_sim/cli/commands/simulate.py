@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pcl_sim.cli.options.cluster import Epsilon, Scheduler, Threads
-from pcl_sim.cli.options.common import Digits, Json, Output, Plot, Runs, Save, Seed, Steps, Vertices
+from pcl_sim.cli.options.common import (
+    Digits,
+    Json,
+    Output,
+    Plot,
+    Runs,
+    Save,
+    Seed,
+    Steps,
+    Vertices,
+    check_moves,
+)
 from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.reports.levels import (
     Bins,
@@ -51,6 +62,7 @@ def command(
     Each figure has its standard error. For example: pcl simulate karate --steps 1000 --vertex 8
     """
     from pcl_sim.engine import on_scheduler, simulate, summarize
+    from pcl_sim.engine.arguments import as_runs
 
     if summary and (plot or truth):
         raise InputValueError(f"{'--plot' if plot else '--truth'} needs the whole runs; leave out --summary")
@@ -60,6 +72,8 @@ def command(
         )
     options.check_outputs({"--output": output, "--save": save, "--plot": plot}, truth)
     model = options.build()
+    if epsilon is None:  # under the ε rule, --steps is only a cap
+        check_moves(as_runs(runs), steps, model.n_particles)
     check_plot(model, plot)
     classes = read_truth(truth, options, model)
     vertices = chosen_vertices(model, vertex)

@@ -10,8 +10,19 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from pcl_sim.cli.options.cluster import Epsilon, Scheduler, Threads
-from pcl_sim.cli.options.common import BudgetOptions, Digits, Json, Output, Plot, Runs, Seed, Vertices
+from pcl_sim.cli.options.common import (
+    BudgetOptions,
+    Digits,
+    Json,
+    Output,
+    Plot,
+    Runs,
+    Seed,
+    Vertices,
+    check_moves,
+)
 from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
+from pcl_sim.cli.reports.levels import read_truth
 from pcl_sim.cli.reports.output import note, print_json, print_table, progress_bar
 from pcl_sim.cli.reports.table_files import write_table
 from pcl_theory.display.tables import counted
@@ -25,7 +36,8 @@ if TYPE_CHECKING:
 
 _VARY_HELP = (
     "A parameter and its values; repeat for a grid. lam, delta and t take a list or FIRST:LAST:STEP; "
-    "ties, energy, reanimation and teams a list; labels a list of files; rules=all is the sixteen rule sets."
+    "ties, energy, reanimation and teams a list; labels a list of files; dynamics a list of "
+    "MODULE:CLASS or paper; rules=all is the sixteen rule sets."
 )
 _MOST_IN_A_RANGE = 10**6
 _SIMULATED_STEPS, _SOLVED_STEPS = 100, 6
@@ -93,8 +105,11 @@ def command(
         options = dataclasses.replace(options, labels=Path(texts["labels"][0]))
     model = options.build()
     grid = {name: _values(name, values, options, model.vertices) for name, values in texts.items()}
-    classes = None if truth is None else options.reading.read_labels(truth, model.vertices)
+    classes = read_truth(truth, options, model)
     vertices = chosen_vertices(model, vertex) if vertex else None
+    if method == "simulated" and epsilon is None:
+        settings_per_t = math.prod(len(values) for name, values in grid.items() if name != "t")
+        check_moves(runs * settings_per_t, sum(grid.get("t", [steps])), model.n_particles)
     if plot:
         _check_plot(plot, model, grid, None if truth else chosen_vertices(model, vertex), as_map=as_map)
     settings: dict[str, Any] = {"runs": runs, "seed": seed, "epsilon": epsilon}
@@ -112,13 +127,13 @@ def command(
             **settings,
             **budget.arguments(),
         )
-    header, rows = list(table), table.to_dict("split")["data"]
     title = _title(table)
-    write_table(output, header, rows, title, digits=digits)
+    written = _for_reading(table) if output and output.suffix.lower() == ".tex" else table
+    write_table(output, list(written), written.to_dict("split")["data"], title, digits=digits)
     if plot:
         _draw(plot, table, list(grid), as_map=as_map)
     if as_json:
-        records = [dict(zip(header, row, strict=True)) for row in rows]
+        records = [dict(zip(table, row, strict=True)) for row in table.to_dict("split")["data"]]
         about = settings if method == "simulated" else {}
         print_json({"kind": method, "steps": steps, "model": model, **about, "rows": records})
     elif not output:
@@ -133,9 +148,15 @@ def _title(table: "pd.DataFrame") -> str:
     return f"Sweep{when} (simulated, {counted(about['runs'], 'run')} a point, seed {about['seed']})"
 
 
+def _for_reading(table: "pd.DataFrame") -> "pd.DataFrame":
+    """A solved table has no use for its columns of standard errors, which are 0."""
+    if table.attrs["kind"] == "simulated":
+        return table
+    return table.drop(columns=[name for name in table if name.endswith("_error")])
+
+
 def _print(table: "pd.DataFrame", title: str) -> None:
-    if table.attrs["kind"] != "simulated":
-        table = table.drop(columns=[name for name in table if name.endswith("_error")])
+    table = _for_reading(table)
     if table.attrs["kind"] == "exact":
         title += ", shown to six digits; --output and --json have the fractions"
     rows = table.to_dict("split")["data"]
@@ -152,6 +173,8 @@ def _check_plot(
     from pcl_sim.plots.sweep import check_curves, horizontal
 
     figure_format(path)
+    if vertices is not None and not len(vertices):
+        raise InputValueError("every vertex is labelled, so there is nothing to plot")
     sizes: dict[str, int] = {}
     for name, values in grid.items():
         sizes |= {rule: len(CHOICES[rule]) for rule in CHOICES} if name == "rules" else {name: len(values)}
@@ -179,6 +202,8 @@ def _draw(path: Path, table: "pd.DataFrame", names: Sequence[str], *, as_map: bo
 
 def _texts(vary: Sequence[str], options: ModelOptions) -> dict[str, list[str]]:
     """The values of each parameter, as they were typed."""
+    from pcl_sim.sweeps.grid import check_axis
+
     texts: dict[str, list[str]] = {}
     for text in vary:
         name, _, values = (part.strip() for part in text.partition("="))
@@ -189,6 +214,7 @@ def _texts(vary: Sequence[str], options: ModelOptions) -> dict[str, list[str]]:
             )
         if name in texts:
             raise InputValueError(f"--vary names {name} twice; give all its values at once, between commas")
+        check_axis(name)
         rivals = {"rules": [*CHOICES], "labels": ["label", "labels", "start"]}.get(name, [name])
         if fixed := [rival for rival in rivals if getattr(options, rival, None)]:
             raise InputValueError(f"--vary {name} would override --{fixed[0]}; give only one of them")
@@ -197,10 +223,13 @@ def _texts(vary: Sequence[str], options: ModelOptions) -> dict[str, list[str]]:
 
 
 def _values(name: str, texts: list[str], options: ModelOptions, vertices: Sequence[Hashable]) -> Any:
+    from pcl_sim.cli.options.dynamics import import_dynamics
     from pcl_theory import Rules
 
     if name == "labels":
         return {text: options.reading.read_labels(Path(text), vertices) for text in texts}
+    if name == "dynamics":
+        return {text: None if text == "paper" else import_dynamics(text) for text in texts}
     if name == "rules":
         if texts != ["all"]:
             raise InputValueError(

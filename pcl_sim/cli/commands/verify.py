@@ -1,5 +1,6 @@
 """``pcl verify``: the paper's statements, judged on one model or on every small graph."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -76,6 +77,8 @@ def command(
         from pcl_theory.conjectures import verify_all
 
         family = _family(options, all_graphs)
+        if jobs and scheduler is None:  # more processes than cores would only fill the memory
+            jobs = min(jobs, os.cpu_count() or 1)
         with on_scheduler(scheduler), progress_bar("Verifying") as progress:
             family_audit = verify_all(
                 family,
@@ -113,6 +116,7 @@ def _family(options: OptionalModelOptions, max_vertices: int) -> list["Model"]:
         "--label": options.label,
         "--labels": options.labels,
         "--start": options.start,
+        "--no-labels": options.no_labels or None,
         "--directed": options.directed or None,
     }
     _refuse(about_one, "is for one graph, and cannot go with --all-graphs")

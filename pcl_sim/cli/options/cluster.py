@@ -4,13 +4,17 @@ from typing import Annotated
 
 import typer
 
+from pcl_sim.cli.options.common import MOST_JOBS
+
 Scheduler = Annotated[
     str | None,
     typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler, as in tcp://HOST:8786."),
 ]
 Threads = Annotated[
     int | None,
-    typer.Option("--jobs", "-j", metavar="N", show_default="1", help="Threads to use; -1 for all cores."),
+    typer.Option(
+        "--jobs", "-j", max=MOST_JOBS, metavar="N", show_default="1", help="Threads to use; -1 for all cores."
+    ),
 ]
 Epsilon = Annotated[
     str | None,

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,8 @@ import typer
 from pcl_sim.files.atomic import check_writable
 from pcl_theory.problem.errors import InputValueError
 
+MOST_JOBS = 1024
+_MOST_MOVES = 10**15  # months of work for a core
 _SIZE = re.compile(r"(\d+\.?\d*) *([KMGT])i?B?|(\d+) *B", re.IGNORECASE)
 
 
@@ -43,7 +46,9 @@ def _table(path: Path | None) -> Path | None:
 Steps = Annotated[int, typer.Option("--steps", "-t", min=0, metavar="T", help="The number of steps, t.")]
 Runs = Annotated[int, typer.Option("--runs", min=1, metavar="N", help="How many runs to simulate.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, metavar="N", help="One seed always gives one result.")]
-Jobs = Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Threads to use; -1 for all cores.")]
+Jobs = Annotated[
+    int, typer.Option("--jobs", "-j", max=MOST_JOBS, metavar="N", help="Threads to use; -1 for all cores.")
+]
 Vertices = Annotated[
     list[str] | None,
     typer.Option("--vertex", metavar="NAME", help="Report this vertex; repeat for several."),
@@ -77,6 +82,14 @@ Digits = Annotated[
 Save = Annotated[Path | None, output_option("--save", help="Save the result, for `pcl_sim.load`.")]
 
 
+def check_moves(runs: int, steps: int, n_particles: int) -> None:
+    """Refuse a simulation that could not finish."""
+    if runs * steps * n_particles > _MOST_MOVES:
+        raise InputValueError(
+            "runs × steps × particles is past the limit of 10^15 moves; lower --runs or --steps"
+        )
+
+
 @dataclass(frozen=True, kw_only=True)
 class BudgetOptions:
     """The limits past which an enumeration stops."""
@@ -103,4 +116,4 @@ def _bytes(size: str) -> int:
     match = _SIZE.fullmatch(size.strip())
     if match is None:
         raise InputValueError(f"--max-memory needs a size with its unit, such as 500M or 8G, not {size!r}")
-    return int(match[3] or float(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper())))
+    return int(match[3] or Fraction(match[1]) * 1024 ** (1 + "KMGT".index(match[2].upper())))

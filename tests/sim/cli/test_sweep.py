@@ -112,3 +112,27 @@ def test_a_plot_with_too_many_curves_is_refused_before_the_work(pcl, tmp_path):
     arguments = ("--vary", "lam=0,1", "--plot", tmp_path / "sweep.png", "--checkpoint", tmp_path / "points")
     assert "by --vertex and class" in pcl("sweep", "karate", *arguments).error
     assert not list(tmp_path.iterdir())
+
+
+def test_a_truth_file_names_particles_without_homes_by_number(pcl, tmp_path):
+    (tmp_path / "truth.txt").write_text("1 0\n2 0\n3 1\n")
+    common = ["path", "--no-labels", "--start", 0, "--start", 4, "-t", 2, "--truth", tmp_path / "truth.txt"]
+    [row] = pcl("sweep", *common, "--vary", "lam=0.6", "--method", "exact", "--json").json["rows"]
+    assert row["accuracy"] == pcl("exact", *common, "--json").json["accuracy"]["mean"] != "0"
+
+
+def test_dynamics_can_be_varied(pcl, tmp_path, monkeypatch):
+    (tmp_path / "staying.py").write_text(
+        "from pcl_theory import Dynamics\n"
+        "class Stay(Dynamics):\n"
+        "    def move_law(self, state, particle): return {state.sites[particle]: 1}\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    options = ["--method", "exact", "-t", 1, "--vertex", 1, "--json"]
+    rows = pcl("sweep", "path", "--vary", "dynamics=paper,staying:Stay", *options).json["rows"]
+    assert {row["dynamics"]: row["mean"] for row in rows[::2]} == {"paper": "2/3", "staying:Stay": "1/2"}
+
+
+def test_a_solved_table_for_a_paper_has_no_errors(pcl, tmp_path):
+    pcl("sweep", "path", "--vary", "lam=0", "--method", "exact", "-t", 1, "-o", tmp_path / "table.tex")
+    assert "& mean & var &" in (tmp_path / "table.tex").read_text()

@@ -164,3 +164,10 @@ def test_pgf_without_tex_says_so(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(ValueError, match="needs TeX"):
         save_figure(EXACT.plot(), tmp_path / "a.pgf")
+
+
+def test_two_particles_on_one_vertex_are_a_pair():
+    law = Distribution({((1, 2),): F(1, 4), ((3, 1),): F(3, 4)})
+    ax = law.plot()
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("particle 0", "particle 1")
+    assert ax.collections[0].get_array().tolist() == [[None, 0.75], [0.25, None]]

@@ -8,7 +8,7 @@ from cycler import cycler
 from pcl_sim import sweep
 from pcl_sim.plots.sweep import plot_sweep
 from pcl_theory.display import drawing
-from tests.examples import triangles
+from tests.examples import path, triangles
 
 TRUTH = ["red"] * 3 + ["blue"] * 3
 
@@ -102,3 +102,9 @@ def test_rows_are_never_averaged_or_piled_up():
         plot_sweep(table, x="lam", y="delta")
     with pytest.raises(ValueError, match="no rows"):
         plot_sweep(table[:0])
+
+
+def test_a_class_that_is_a_number_is_called_a_class():
+    model = path().replace(labels={0: 0, 4: 1})
+    ax = plot_sweep(sweep(model, None, {"t": [1, 2]}, runs=5, vertices=[1, 2]))
+    assert labels(ax)[:2] == ["class 0, vertex 1", "class 1, vertex 1"]
