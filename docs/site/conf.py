@@ -25,6 +25,7 @@ include_patterns = ["docs/*.md", "docs/reference/*.rst", "notebooks/*.ipynb"]
 exclude_patterns = [".*", "build"]
 myst_enable_extensions = ["dollarmath", "html_image"]
 myst_heading_anchors = 4
+smartquotes = False  # they would turn --steps into a dash, and bend the quotes of "exact"
 nb_execution_mode = "off"  # the tests run the notebooks
 
 html_theme = "furo"
@@ -93,14 +94,16 @@ def link_short_name(
     return env.domains["py"].resolve_xref(env, node["refdoc"], app.builder, "obj", target, node, text)
 
 
-def allow_plurals(app: Sphinx, what: str, name: str, obj: object, options: object, lines: list[str]) -> None:
-    """Let a docstring put an s after a name in backticks, which reStructuredText would refuse."""
-    lines[:] = [re.sub(r"(`\w+`)s\b", r"\1\\ s", line) for line in lines]
+def escape_prose(app: Sphinx, what: str, name: str, obj: object, options: object, lines: list[str]) -> None:
+    """Allow an s after a name in backticks, and keep a summary from ending at the full stop of "eq. 3"."""
+    for number, line in enumerate(lines):
+        line = re.sub(r"(`\w+`)s\b", r"\1\\ s", line)
+        lines[number] = re.sub(r"\b(eqs?|Figs?)\. ", "\\1.\N{WORD JOINER} ", line) if number == 0 else line
 
 
 def setup(app: Sphinx) -> None:
     """Connect the functions above."""
     app.connect("builder-inited", write_reference)
     app.connect("source-read", add_navigation)
-    app.connect("autodoc-process-docstring", allow_plurals)
+    app.connect("autodoc-process-docstring", escape_prose)
     app.connect("missing-reference", link_short_name)

@@ -81,6 +81,7 @@ def _object_page(name: str, value: object) -> str:
         return "\n".join([*lines, f".. autofunction:: {name}", ""])
     lines += [f".. autoclass:: {name}", ""]
     if members := sorted(own_members(value)):
+        lines += ["   .. rubric:: Methods and properties", ""]
         lines += ["   .. autosummary::", "      :nosignatures:", ""]
         lines += [*(f"      ~{short}.{member}" for member in members), ""]
     for member in members:

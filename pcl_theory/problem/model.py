@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 class Model:
     """An immutable particle-competition problem, for the theory and the simulator alike.
 
+    A particle walks from each labelled vertex, and competes with the others for the rest of the graph.
+    Numbers are read exactly: 0.07, "0.07" and "7/100" all mean 7/100.
+
     Parameters
     ----------
     graph : networkx graph, SciPy sparse matrix or NumPy array
@@ -33,17 +36,17 @@ class Model:
         One particle per entry, numbered in this order; the vertex is its home. With no labels, each of
         `starts` has a particle without a home, and particle k is its own class, k.
     lam : number, str or sympy.Symbol, default 3/5
-        The share of preferential movement, λ in [0, 1] (eq. 1).
+        The probability λ that a move prefers the vertices where the particle's level is high (eq. 1).
     delta : number or str, default 7/100
-        Δ > 0, the energy gained or lost in a step (eq. 6).
+        The energy Δ > 0 that a particle gains on a vertex that it owns, and loses on any other (eq. 6).
     energy_range : pair of numbers, default (0, 1)
-        (ωmin, ωmax).
+        The least and the most energy, (ωmin, ωmax). A particle with the least is exhausted, and jumps.
     starts : sequence of vertices, optional
         Where each particle starts; by default at home.
     rules : Rules, optional
         The cases that the paper leaves open.
     weight : edge attribute, default "weight"
-        ``None`` ignores weights.
+        The attribute of a networkx graph's edges that holds their weights. ``None`` ignores weights.
     dynamics : Dynamics, optional
         Your own variant of the equations.
 
@@ -59,6 +62,12 @@ class Model:
         In order of first appearance in the labels.
     teams, columns : tuple of int
         Per particle, its index into `classes` and its column of the count matrix N.
+
+    See Also
+    --------
+    solve : The exact law of a model after t steps.
+    pcl_sim.simulate : Random runs of it.
+    pcl_sim.files.read_graph : A graph from a file.
 
     Examples
     --------
