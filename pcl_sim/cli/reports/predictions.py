@@ -47,7 +47,9 @@ def with_dropped_rows(columns: dict[str, list[Any]], dropped: Sequence[int]) -> 
     places = [row - earlier for earlier, row in enumerate(dropped)]
     return {
         name: np.insert(
-            np.array(cells, dtype=object), places, "incomplete" if name == "status" else None
+            np.array(cells, dtype=object),
+            places,
+            np.array("incomplete" if name == "status" else None, object),
         ).tolist()
         for name, cells in columns.items()
     }
