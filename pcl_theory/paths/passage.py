@@ -11,7 +11,7 @@ from pcl_theory.answers.questions import EVERYTHING
 from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
 from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES, Budget
-from pcl_theory.chain.recursion import MOST_READABLE_STATES, Recursion
+from pcl_theory.chain.recursion import MOST_READABLE_STATES, Recursion, state_bytes
 from pcl_theory.paths.conditions import Condition, ReadyCondition, UserCondition
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
@@ -27,6 +27,7 @@ from pcl_theory.solver.packed.forward import ForwardPass
 
 _LATER = "later"
 _MET = -(2**63)  # the one bit that no key uses
+_BYTES_AT_ONCE = 2**24  # of the `State`s that are made for a user's condition
 _ADVICE = "Try a smaller horizon or a larger budget"
 
 
@@ -154,12 +155,18 @@ def _compiled_passage(
         start, horizon, job.budget, energies=reads == EVERYTHING, roles=condition.roles(start.model)
     )
     forward, plans = ForwardPass(encoding, job, recording=True), steps.InnerSteps(encoding, reads)
+    states_at_once = 1 + min(_BYTES_AT_ONCE, job.budget.max_memory // 8) // state_bytes(start)
     stopped = 0
 
     def relabel(chunk: Chunk) -> None:
         nonlocal stopped
-        before, after = PackedStates(encoding, chunk.parents), PackedStates(encoding, chunk.successors)
-        met = condition.holds(before, after, chunk.parent_of())
+        parents, met = chunk.parent_of(), np.empty(len(chunk.successors), bool)
+        block = states_at_once if isinstance(condition, UserCondition) else len(met)
+        for first in range(0, len(met), block):
+            part = slice(first, first + block)
+            own = parents[part]
+            before = PackedStates(encoding, chunk.parents[own[0] : own[-1] + 1])
+            met[part] = condition.holds(before, PackedStates(encoding, chunk.successors[part]), own - own[0])
         stopped += int(met.sum())
         chunk.successors[slice(None) if forward.step == horizon - 1 else met, :-1] = 0
         chunk.successors[met, 0] = _MET

@@ -1,5 +1,6 @@
 """The solution for the paper's dynamics: each question becomes one pass of the compiled forward recursion."""
 
+import sys
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -201,10 +202,18 @@ class CompiledSolution(Solution):
         block = 1 + min(_BYTES_AT_ONCE, last.budget.max_memory // 8) // size
         if question.name:  # a user's function may have few values, but ours have about one for each entry
             last.allow(len(last.layer) * size)
+        held = 20 * len(last.layer)
         for start in range(0, len(last.layer), block):
             values, own = question.grouped(PackedStates(last.encoding, last.layer[start : start + block]))
-            groups.append(np.array([places.setdefault(value, len(places)) for value in values])[own])
-            last.allow(len(places) * (size if question.name else 500) + 20 * len(last.layer))
+            known = len(places)
+            numbers = [places.setdefault(value, len(places)) for value in values]
+            groups.append(np.array(numbers)[own])
+            if question.name:
+                held += size * (len(places) - known)
+            else:
+                new = (value for value, number in zip(values, numbers, strict=True) if number >= known)
+                held += sum(size if isinstance(value, State) else 500 + sys.getsizeof(value) for value in new)
+            last.allow(held)
             last.job.report(0.5 if last.recording else 0.99)
         return self._grouped(last, list(places), np.concatenate(groups))
 

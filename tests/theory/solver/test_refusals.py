@@ -10,7 +10,7 @@ import pytest
 
 from pcl_theory import BudgetExceeded, Dynamics, Model, chain, estimate, first_passage, solve
 from pcl_theory.chain import recursion
-from pcl_theory.paths import exhaustion, stop_rule
+from pcl_theory.paths import capture, exhaustion, stop_rule
 from pcl_theory.solver.packed import forecast
 from pcl_theory.symbolic import with_symbol
 from tests.examples import path, triangles
@@ -44,6 +44,19 @@ def test_memory_is_checked_before_it_is_allocated(model, t, arithmetic):
     try:
         with pytest.raises(BudgetExceeded, match="max_memory"):
             solve(model, t, arithmetic=arithmetic, max_memory=budget).domination(model.unlabelled[1])
+        assert tracemalloc.get_traced_memory()[1] < 1.25 * budget
+    finally:
+        tracemalloc.stop()
+
+
+def test_whole_states_of_a_wide_graph_keep_the_budget():
+    model, budget = Model(nx.cycle_graph(4000), {0: "red", 2000: "blue"}), 8 * 2**20
+    expected = first_passage(model, 5, capture(2))
+    tracemalloc.start()
+    try:
+        assert first_passage(model, 5, lambda *states: capture(2)(*states), max_memory=budget) == expected
+        with pytest.raises(BudgetExceeded, match="max_memory"):
+            solve(model, 6, max_memory=budget).law(lambda state: state.counts)
         assert tracemalloc.get_traced_memory()[1] < 1.25 * budget
     finally:
         tracemalloc.stop()
