@@ -212,7 +212,7 @@ def threads() -> Rows:
             def both(case: str = case) -> None:
                 list(pool.map(_threaded, [case] * 2, [1] * 2))
 
-            calls = [partial(_threaded, case, 1), partial(_threaded, case, 2), both]
+            calls: list[Callable[[], None]] = [partial(_threaded, case, 1), partial(_threaded, case, 2), both]
             one, two, apart = in_turns(calls, repeats=3, clock=time.perf_counter)
             yield case, f"{one:.1f}", f"{one / two:.2f}", f"{2 * one / apart:.2f}", f"{apart / two / 2:.0%}"
 

@@ -1,5 +1,6 @@
 """`verify` and the reachable chain, beside one vertex's exact law: ``python -m benchmarks.statements``."""
 
+from collections.abc import Callable
 from functools import partial
 
 import networkx as nx
@@ -23,7 +24,7 @@ def drn(t: int) -> str:
     return reachable_chain(MODEL, t).to_drn()
 
 
-CASES = [
+CASES: list[tuple[str, Callable[[int], object], int]] = [
     ("one vertex's exact law", vertex_law, 11),
     *(("`verify`", partial(verify, MODEL), t) for t in (5, 7, 10)),
     ("the chain as a SciPy matrix", matrix, 10),

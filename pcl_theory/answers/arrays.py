@@ -8,7 +8,7 @@ from typing import assert_never
 import numpy as np
 
 from pcl_theory.answers import readout
-from pcl_theory.answers.readout import Counts
+from pcl_theory.answers.readout import Counts, Truth
 from pcl_theory.problem.model import Model
 
 NOBODY = -1
@@ -177,7 +177,7 @@ class StateArrays(ABC):
         codes, energies = self._energy(self.model.check_particle(particle))
         return np.array(energies, float)[codes]
 
-    def accuracy(self, truth: Mapping[Hashable, Hashable]) -> np.ndarray:
+    def accuracy(self, truth: Truth) -> np.ndarray:
         """Return the share of the unlabelled vertices in `truth` that are predicted rightly.
 
         Parameters

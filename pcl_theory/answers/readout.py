@@ -8,7 +8,7 @@ import reprlib
 import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
-from typing import assert_never
+from typing import Any, assert_never
 
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
@@ -16,6 +16,9 @@ from pcl_theory.problem.model import Model
 Row = tuple[int, ...]
 Counts = tuple[Row, ...]
 Levels = tuple[Fraction, ...]
+
+Truth = Mapping[Any, Hashable]
+"""The right class of some vertices."""
 
 NO_TEAM = -1
 """Stands for a class that no particle has."""
@@ -99,7 +102,7 @@ def _team_counts(model: Model, index: int, row: Row) -> Row:
     return tuple(sums)
 
 
-def expected_teams(model: Model, truth: Mapping[Hashable, Hashable]) -> tuple[tuple[int, int], ...]:
+def expected_teams(model: Model, truth: Truth) -> tuple[tuple[int, int], ...]:
     """Return (index, right team) for each unlabelled vertex that has a class in `truth`."""
     if not isinstance(truth, Mapping):
         raise InputTypeError(

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
 from operator import itemgetter
 from typing import Any
@@ -12,7 +12,7 @@ from pcl_theory.answers.arrays import StateArrays
 from pcl_theory.answers.cache import AnswerCache
 from pcl_theory.answers.distribution import Distribution, Kind
 from pcl_theory.answers.questions import Question
-from pcl_theory.answers.readout import Row
+from pcl_theory.answers.readout import Row, Truth
 from pcl_theory.problem.checks import vertex_indices
 from pcl_theory.problem.errors import InputTypeError
 from pcl_theory.problem.model import Model
@@ -22,9 +22,9 @@ Progress = Callable[[int, int], None]
 """Called during long work with (done, total)."""
 
 QUANTITIES = {
-    "domination": "level of particle {particle} ({label}) on vertex {vertex}",
+    "domination": "level of particle {particle} on vertex {vertex}",
     "team_domination": "level of class {label} on vertex {vertex}",
-    "visits": "count of particle {particle} ({label}) on vertex {vertex}",
+    "visits": "count of particle {particle} on vertex {vertex}",
     "prediction": "predicted class of vertex {vertex}",
     "reached": "vertex {vertex} is reached",
 }
@@ -71,7 +71,7 @@ class Result(ABC):
         dict from vertex to Distribution
             Each value of a law is a row of counts, one for each column.
         """
-        names = self.model.unlabelled if vertices is None else tuple(vertices)
+        names = self.model.unlabelled if vertices is None else _listed(vertices)
         laws = self._ask([questions.VertexCounts(readout.counted_index(self.model, name)) for name in names])
         return dict(zip(names, laws, strict=True))
 
@@ -205,7 +205,7 @@ class Result(ABC):
         [law] = self._ask([questions.Energy(self.model.check_particle(particle))])
         return law.map(Fraction, span=self.model.energy_range, quantity=f"energy of particle {particle}")
 
-    def accuracy(self, truth: Mapping[Hashable, Hashable]) -> Distribution:
+    def accuracy(self, truth: Truth) -> Distribution:
         """Return the law of the share of the unlabelled vertices in `truth` that are predicted rightly.
 
         Parameters
@@ -395,7 +395,8 @@ class Result(ABC):
 
     def _quantity(self, question: str, vertex: Hashable, particle: int) -> str:
         label = self.model.classes[self.model.teams[particle]]
-        return QUANTITIES[question].format(vertex=vertex, particle=particle, label=label)
+        name = f"{particle} ({label})" if self.model.homes else particle
+        return QUANTITIES[question].format(vertex=vertex, particle=name)
 
     def _named(self, law: Distribution, what: str, indices: Sequence[int] | None) -> Distribution:
         """The joint law, with a title for its heat map if it is of a pair."""
@@ -419,3 +420,9 @@ class Result(ABC):
             else self._ask([questions.VertexCounts(index)])
         )
         return rows.map(lambda row: read(self.model, index, row), **details)
+
+
+def _listed(vertices: Iterable[Hashable]) -> tuple[Hashable, ...]:
+    if not isinstance(vertices, Iterable):
+        raise InputTypeError(f"vertices must be a list of vertices, such as [{vertices!r}]")
+    return tuple(vertices)

@@ -1,11 +1,11 @@
 """The state X(t) = [N, p, E, S] of eq. 10, as plain data."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 
 from pcl_theory.answers import readout
-from pcl_theory.answers.readout import Counts, Levels, Row
+from pcl_theory.answers.readout import Counts, Levels, Row, Truth
 from pcl_theory.problem.checks import vertex_indices
 from pcl_theory.problem.model import Model
 
@@ -157,7 +157,7 @@ class State:
         """
         return self.energies[self.model.check_particle(particle)]
 
-    def accuracy(self, truth: Mapping[Hashable, Hashable]) -> Fraction:
+    def accuracy(self, truth: Truth) -> Fraction:
         """Return the share of the unlabelled vertices in `truth` that are predicted rightly.
 
         Parameters
