@@ -23,7 +23,7 @@ from pcl_theory.solver.packed.arrays import (
 
 int64: Any = np.int64
 uint64: Any = np.uint64  # an unsigned index needs no test for being negative
-inlined = compiled(_nrt=False, forceinline=True)
+inlined = compiled(_nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
 @compiled(inline="always")
@@ -139,7 +139,7 @@ def _list_jumps(
     size, vertices, owns_nothing = 0, 0, False
     while size == 0:
         for site in range(len(model.site_sizes) - 1):
-            allowed = owns_nothing | _owns(model, layer, entry, site, model.columns[k], 0)
+            allowed = owns_nothing | _owns(model, layer, entry, site, model.columns[k], int64(0))
             work.move_sites[k, size] = site
             size += allowed & (work.multiplicities[site] > 0)
             vertices += allowed * work.multiplicities[site]
@@ -245,6 +245,22 @@ def _write_situation(
 
 
 @inlined
+def _energy_in_company(
+    model: ModelArrays,
+    step: StepPlan,
+    layer: np.ndarray,
+    parent: int,
+    out: np.ndarray,
+    entry: int,
+    site: int,
+    k: int,
+) -> int:
+    """Eq. 6 for a particle that did not arrive alone, once `out` has the new counts."""
+    owns = _owns(model, out, entry, site, model.columns[k], int64(0))
+    return min(model.next_energy[int(owns), _particle(model, layer, parent, k)[1]], step.top_energy)
+
+
+@inlined
 def _arrive(
     model: ModelArrays,
     step: StepPlan,
@@ -274,9 +290,7 @@ def _arrive(
         for other in range(particles):
             company += work.site[other] == work.site[k]
         if company > 1 and model.counts_arrivals_first:
-            owns = _owns(model, out, entry, work.site[k], model.columns[k], 0)
-            energy = model.next_energy[int(owns), _particle(model, layer, parent, k)[1]]
-            work.energy[k] = min(energy, step.top_energy)
+            work.energy[k] = _energy_in_company(model, step, layer, parent, out, entry, work.site[k], k)
         forgets &= work.energy[k] == step.top_energy
     particle_mask = (1 << model.site_bits + model.energy_bits) - 1
     for k in range(particles):
@@ -314,79 +328,61 @@ def _arrive_in_pairs(
     counts = layer[parent, 0] & ~(particle_mask << shift | particle_mask << other_shift)
     entry = uint64(first)
     for move in range(uint64(work.move_counts[0])):
-        site, energy = uint64(work.move_sites[0, move]), work.move_energies[0, move]
+        site = uint64(work.move_sites[0, move])
         key = counts + ((fields[site, 0, MASK] & 1) << fields[site, 0, SHIFT])
         for other_move in range(uint64(work.move_counts[1])):
-            other, other_energy = uint64(work.move_sites[1, other_move]), work.move_energies[1, other_move]
+            other = uint64(work.move_sites[1, other_move])
             probability = work.move_probabilities[0, move] * work.move_probabilities[1, other_move]
-            if site == other:
-                work.choice[0], work.choice[1] = move, other_move
-                _arrive(model, step, layer, parent, work, out, int64(entry))
-            else:
-                place, other_place, mask = int64(site), int64(other), step.kept[0]
-                if step.forgets & (energy == step.top_energy) & (other_energy == step.top_energy):
-                    place, other_place = step.parked[site], step.parked[other]
-                    mask = step.asked[0] | step.needs[site, 0] | step.needs[other, 0]
-                place = idle if step.parks_exhausted & (energy == 0) else place
-                other_place = idle if step.parks_exhausted & (other_energy == 0) else other_place
-                both = key + ((fields[other, 1, MASK] & 1) << fields[other, 1, SHIFT])
-                both |= (place | energy << model.site_bits) << shift
-                both |= (other_place | other_energy << model.site_bits) << other_shift
-                out[entry, 0] = both & mask
+            both = key + ((fields[other, 1, MASK] & 1) << fields[other, 1, SHIFT])
+            energy, other_energy = work.move_energies[0, move], work.move_energies[1, other_move]
+            if site == other and model.counts_arrivals_first:
+                out[entry, 0] = both
+                energy = _energy_in_company(
+                    model, step, layer, parent, out, int64(entry), int64(site), int64(0)
+                )
+                other_energy = _energy_in_company(
+                    model, step, layer, parent, out, int64(entry), int64(site), int64(1)
+                )
+            place, other_place, mask = int64(site), int64(other), step.kept[0]
+            if step.forgets & (energy == step.top_energy) & (other_energy == step.top_energy):
+                place, other_place = step.parked[site], step.parked[other]
+                mask = step.asked[0] | step.needs[site, 0] | step.needs[other, 0]
+            place = idle if step.parks_exhausted & (energy == 0) else place
+            other_place = idle if step.parks_exhausted & (other_energy == 0) else other_place
+            both |= (place | energy << model.site_bits) << shift
+            both |= (other_place | other_energy << model.site_bits) << other_shift
+            out[entry, 0] = both & mask
             out_masses[entry, 1] = mass * probability
             entry += uint64(1)
 
 
 @inlined
-def _expand(
+def _list_all_moves(
     model: ModelArrays,
     step: StepPlan,
     layer: np.ndarray,
-    masses: np.ndarray,
-    first: int,
+    parent: int,
     work: Workspace,
-    out: np.ndarray,
-    out_masses: np.ndarray,
-    ends: np.ndarray,
     situations: np.ndarray,
-    is_pair: bool,
-) -> tuple[int, int, float]:
-    particles, words = len(model.columns), len(step.kept)
+    row: int,
+) -> float:
+    """List every particle's moves, write their situations from `row` on, and count the joint moves."""
     merges_twins = len(model.twin_bounds) > 1 and step.watched == UNWATCHED
-    written = 0
-    for parent in range(first, len(layer)):
-        branches = 1.0
+    branches = 1.0
+    if merges_twins:
+        _find_runs(model, layer, parent, work)
+    for k in range(len(model.columns)):
         if merges_twins:
-            _find_runs(model, layer, parent, work)
-        for k in range(particles):
-            if merges_twins:
-                _merge_equal_twins(model, work)
-            size, vertices = _list_moves(model, step, layer, parent, k, work)
-            if merges_twins:
-                _count_entrant(model, k, size, work)
-            _list_energies(model, step, layer, parent, k, size, work)
-            work.move_counts[k], work.choice[k] = size, 0
-            branches *= size
-            if len(situations):
-                row = (parent - first) * particles + k
-                _write_situation(model, step, layer, parent, k, vertices, work, situations, row)
-        if written + branches > len(out):
-            return parent, written, branches
-        if is_pair:
-            _arrive_in_pairs(model, step, layer, masses[parent, 1], parent, work, out, out_masses, written)
-            ends[parent - first] = written = written + int(branches)
-            continue
-        for _ in range(int(branches)):
-            probability = _arrive(model, step, layer, parent, work, out, written)
-            out_masses[written, words] = masses[parent, words] * probability
-            written += 1
-            k = particles - 1
-            while k > 0 and work.choice[k] + 1 == work.move_counts[k]:
-                work.choice[k] = 0
-                k -= 1
-            work.choice[k] += 1
-        ends[parent - first] = written
-    return len(layer), written, 0.0
+            _merge_equal_twins(model, work)
+        size, vertices = _list_moves(model, step, layer, parent, k, work)
+        if merges_twins:
+            _count_entrant(model, k, size, work)
+        _list_energies(model, step, layer, parent, k, size, work)
+        work.move_counts[k], work.choice[k] = size, 0
+        branches *= size
+        if len(situations):
+            _write_situation(model, step, layer, parent, k, vertices, work, situations, row + k)
+    return branches
 
 
 @compiled(_nrt=False)
@@ -409,12 +405,33 @@ def expand(
     `situations`, unless it is empty, K rows per parent. Returns the next parent, the entries written, and
     that parent's number of successors.
     """
+    particles, words, written = len(model.columns), len(step.kept), int64(0)
     # Two rivals in one word are the commonest case. Where these sizes are known, the loops are unrolled.
-    two_rivals = len(model.columns) == 2 and model.count_fields.shape[1] == 2 and len(model.twin_bounds) == 1
-    one_word = len(step.kept) == 1 and step.needs.shape[1] == 1 and layer.shape[1] == 2 and out.shape[1] == 2
+    two_rivals = particles == 2 and model.count_fields.shape[1] == 2 and len(model.twin_bounds) == 1
+    one_word = words == 1 and step.needs.shape[1] == 1 and layer.shape[1] == 2 and out.shape[1] == 2
     if two_rivals and one_word and model.count_fields.shape[2] == 4 and model.particle_fields.shape[1] == 2:
-        return _expand(model, step, layer, masses, first, work, out, out_masses, ends, situations, True)
-    return _expand(model, step, layer, masses, first, work, out, out_masses, ends, situations, False)
+        for parent in range(first, len(layer)):
+            branches = _list_all_moves(model, step, layer, parent, work, situations, (parent - first) * 2)
+            if written + branches > len(out):
+                return parent, written, branches
+            _arrive_in_pairs(model, step, layer, masses[parent, 1], parent, work, out, out_masses, written)
+            ends[parent - first] = written = written + int(branches)
+        return len(layer), written, 0.0
+    for parent in range(first, len(layer)):
+        branches = _list_all_moves(model, step, layer, parent, work, situations, (parent - first) * particles)
+        if written + branches > len(out):
+            return parent, written, branches
+        for _ in range(int(branches)):
+            probability = _arrive(model, step, layer, parent, work, out, written)
+            out_masses[written, words] = masses[parent, words] * probability
+            written += 1
+            k = particles - 1
+            while k > 0 and work.choice[k] + 1 == work.move_counts[k]:
+                work.choice[k] = 0
+                k -= 1
+            work.choice[k] += 1
+        ends[parent - first] = written
+    return len(layer), written, 0.0
 
 
 @compiled(_nrt=False)
@@ -458,7 +475,7 @@ def make_moves(
     for entry in range(len(parents)):
         for k in range(len(model.columns)):
             work.move_sites[k, 0], work.choice[k] = sites[entry, k], 0
-            _list_energies(model, step, layer, parents[entry], k, 1, work)
+            _list_energies(model, step, layer, parents[entry], k, int64(1), work)
         _arrive(model, step, layer, parents[entry], work, out, entry)
 
 
