@@ -98,7 +98,7 @@ def escape_prose(app: Sphinx, what: str, name: str, obj: object, options: object
     """Allow an s after a name in backticks, and keep a summary from ending at the full stop of "eq. 3"."""
     for number, line in enumerate(lines):
         line = re.sub(r"(`\w+`)s\b", r"\1\\ s", line)
-        lines[number] = re.sub(r"\b(eqs?|Figs?)\. ", "\\1.\N{WORD JOINER} ", line) if number == 0 else line
+        lines[number] = re.sub(r"\b(eqs?|Figs?)\. (?=\d)", "\\1.\N{WORD JOINER} ", line)
 
 
 def setup(app: Sphinx) -> None:
