@@ -20,6 +20,7 @@ SHARED = (
     "pcl_theory.problem.",
     "pcl_theory.answers.",
     "pcl_theory.display.",
+    "pcl_theory.tasks.",
     "pcl_theory.compiling.",
     *(f"pcl_theory.{name}" for name in ("Model", "Rules", "Distribution", "State")),
 )

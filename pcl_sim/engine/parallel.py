@@ -1,24 +1,20 @@
 """Tasks and blocks of runs through joblib, with progress and a way to stop.
 
-Work goes to threads unless ``joblib.parallel_config`` names another backend. What a task needs is bound
-into its function: joblib would put a large argument on one Dask worker, and lose it if that worker died.
+Work goes to threads unless ``joblib.parallel_config`` names another backend.
 """
 
 import threading
-import warnings
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
 from pcl_sim.engine.arguments import as_runs, check_progress
-from pcl_sim.engine.cancelling import supervise
 from pcl_sim.engine.plan import Plan
 from pcl_sim.engine.records import Records
 from pcl_theory.answers.result import Progress
-from pcl_theory.problem.checks import check_jobs
-from pcl_theory.problem.errors import InputValueError
+from pcl_theory.tasks.running import count_workers, task_results
 
 T = TypeVar("T")
 
@@ -66,19 +62,6 @@ class Monitor:
         return Monitor, ()
 
 
-def count_workers(n_jobs: int | None) -> int:
-    """Return how many tasks run at once. With ``n_jobs=1`` they run in this thread, whatever the backend."""
-    check_jobs(n_jobs)
-    if n_jobs == 1:
-        return 1
-    import joblib
-
-    if n_jobs is None:  # with a preference for threads, joblib would forget the configured number
-        return max(1, joblib.effective_n_jobs(None))
-    with joblib.parallel_config(prefer="threads"):
-        return max(1, joblib.effective_n_jobs(n_jobs))
-
-
 def run_tasks(
     function: Callable[..., T],
     arguments: Sequence[tuple[Any, ...]],
@@ -112,7 +95,7 @@ def run_tasks(
     {0: 8, 1: 9}
     """
     tasks = (partial(_numbered, index, function, given) for index, given in enumerate(arguments))
-    with closing(_results(tasks, count_workers(n_jobs), "generator_unordered")) as results:
+    with closing(task_results(tasks, count_workers(n_jobs), ordered=False)) as results:
         for done, result in enumerate(results, 1):
             yield result
             if progress:
@@ -132,37 +115,10 @@ def run_blocks(
         for start in range(0, runs, wave):
             blocks = [range(at, min(at + size, runs)) for at in range(start, min(start + wave, runs), size)]
             tasks = (partial(plan.run, block, partial(monitor.report, block.start)) for block in blocks)
-            with closing(_results(tasks, workers if runs > size else 1, "generator")) as results:
+            with closing(task_results(tasks, workers if runs > size else 1, ordered=True)) as results:
                 for block, records in zip(blocks, results, strict=True):
                     monitor.finish(block.start, len(block) * steps)
                     yield records
-
-
-def _results(tasks: Iterable[Callable[[], T]], workers: int, return_as: str) -> Generator[T, None, None]:
-    if workers == 1:
-        yield from (task() for task in tasks)
-        return
-    import joblib
-
-    backend = joblib.parallel.get_active_backend(prefer="threads")[0]
-    if not backend.supports_return_generator:
-        raise InputValueError(
-            f"joblib's {type(backend).__name__} cannot hand back results as they come; for processes use "
-            "joblib.parallel_config('loky') in place of 'multiprocessing'"
-        )
-    supervise(backend)
-    parallel = joblib.Parallel(workers, prefer="threads", return_as=return_as, batch_size=1)
-    results = parallel(joblib.delayed(_call)(task) for task in tasks)
-    try:
-        while (result := next(results, None)) is not None:  # `yield from` would close it, with a warning
-            yield result
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # that tasks were dropped: they are meant to be
-            results.close()
-
-
-def _call(task: Callable[[], T]) -> T:
-    return task()
 
 
 def _numbered(index: int, function: Callable[..., T], arguments: tuple[Any, ...]) -> tuple[int, T]:

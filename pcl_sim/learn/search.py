@@ -15,6 +15,7 @@ from pcl_sim.learn.errors import as_input_errors
 from pcl_sim.learn.metrics import is_euclidean
 from pcl_theory.answers.result import Progress
 from pcl_theory.problem.errors import InputValueError
+from pcl_theory.tasks.running import count_workers
 
 _MOST_TREE_COLUMNS = 15  # scikit-learn compares all pairs of wider rows
 _TREE_PIECES = (16, 4096)  # the first and the largest
@@ -38,7 +39,10 @@ class NeighbourSearch:
         if not self._given:
             others = {name: value for name, value in params.items() if name != "p"}
             index = NearestNeighbors(
-                metric=metric, p=params.get("p", 2), metric_params=others or None, n_jobs=n_jobs
+                metric=metric,
+                p=params.get("p", 2),
+                metric_params=others or None,
+                n_jobs=count_workers(n_jobs),
             )
             with as_input_errors(f"metric={metric!r}"):
                 self._index = index.fit(points)

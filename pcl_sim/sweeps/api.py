@@ -10,11 +10,12 @@ import pandas as pd
 
 from pcl_sim.engine.arguments import as_runs, check_progress
 from pcl_sim.engine.ensembles import DEFAULT_RUNS
-from pcl_sim.engine.parallel import Monitor, count_workers, run_tasks
+from pcl_sim.engine.parallel import Monitor, run_tasks
 from pcl_sim.sweeps.grid import Grid, GridPoint, grid_points
 from pcl_sim.sweeps.measures import Figures, Measure
 from pcl_sim.sweeps.solved import SolvedMeasure
-from pcl_sim.sweeps.subjects import Subjects, Truth
+from pcl_sim.sweeps.subjects import Subjects
+from pcl_theory.answers.readout import Truth
 from pcl_theory.answers.result import Progress
 from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES
 from pcl_theory.checkpoints import CheckpointStore
@@ -22,6 +23,7 @@ from pcl_theory.problem.checks import as_epsilon, require_model
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_count
+from pcl_theory.tasks.running import count_workers
 
 
 class _Task(NamedTuple):

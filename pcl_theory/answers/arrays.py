@@ -182,7 +182,7 @@ class StateArrays(ABC):
 
         Parameters
         ----------
-        truth : mapping from vertex to class
+        truth : mapping from vertex to class, or a class for each vertex in the graph's order
             The right classes. An undecided vertex counts as wrong.
 
         Returns

@@ -6,9 +6,11 @@ A `Row` is N_i, one count per column. A labelled vertex has no counts, so its ro
 import functools
 import reprlib
 import warnings
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from fractions import Fraction
 from typing import Any, assert_never
+
+import numpy as np
 
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
@@ -17,8 +19,8 @@ Row = tuple[int, ...]
 Counts = tuple[Row, ...]
 Levels = tuple[Fraction, ...]
 
-Truth = Mapping[Any, Hashable]
-"""The right class of some vertices."""
+Truth = Mapping[Any, Hashable] | Iterable[Hashable]
+"""The right class of some vertices, or of each in the graph's order. None or NaN is unknown."""
 
 NO_TEAM = -1
 """Stands for a class that no particle has."""
@@ -102,19 +104,38 @@ def _team_counts(model: Model, index: int, row: Row) -> Row:
     return tuple(sums)
 
 
-def expected_teams(model: Model, truth: Truth) -> tuple[tuple[int, int], ...]:
-    """Return (index, right team) for each unlabelled vertex that has a class in `truth`."""
-    if not isinstance(truth, Mapping):
+def known_classes(model: Model, truth: Truth) -> dict[int, Hashable]:
+    """Return the class of each vertex, by its index, that has one in `truth`."""
+    if hasattr(truth, "items"):  # a pandas Series too
+        given = {model.index(vertex): label for vertex, label in truth.items()}
+    elif isinstance(truth, Iterable) and not isinstance(truth, str | Set):
+        given = dict(enumerate(truth))
+        if len(given) != model.n_vertices:
+            raise InputValueError(
+                f"truth needs a class for each of {model.n_vertices} vertices, not {len(given)}; for some of "
+                "them give a mapping, such as {1: 'red'}"
+            )
+    else:
         raise InputTypeError(
-            f"truth must map vertices to classes, such as {{1: 'red'}}, not {reprlib.repr(truth)}"
+            f"truth must map vertices to classes, or list a class for each, not {reprlib.repr(truth)}"
         )
-    teams = {label: team for team, label in enumerate(model.classes)}
-    known = {model.index(vertex): label for vertex, label in truth.items() if label is not None}
-    for index, label in known.items():
+    for index, label in given.items():
         if not isinstance(label, Hashable):
             raise InputTypeError(
                 f"the class of vertex {model.vertices[index]!r} must be hashable, not {reprlib.repr(label)}"
             )
+    return {index: label for index, label in given.items() if not _is_missing(label)}
+
+
+def _is_missing(label: Hashable) -> bool:
+    equals_itself = label == label  # false for NaN, and no truth value for pandas's NA
+    return label is None or not (equals_itself is True or equals_itself is np.True_)
+
+
+def expected_teams(model: Model, truth: Truth) -> tuple[tuple[int, int], ...]:
+    """Return (index, right team) for each unlabelled vertex that has a class in `truth`."""
+    teams = {label: team for team, label in enumerate(model.classes)}
+    known = known_classes(model, truth)
     scored = [index for index in sorted(known) if index not in model.home_columns]
     if not scored:
         raise InputValueError("truth has no class for any unlabelled vertex, so there is nothing to score")

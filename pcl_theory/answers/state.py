@@ -162,7 +162,7 @@ class State:
 
         Parameters
         ----------
-        truth : mapping from vertex to class
+        truth : mapping from vertex to class, or a class for each vertex in the graph's order
             The right classes. Labelled vertices are not scored, and an undecided vertex counts as wrong.
 
         Returns

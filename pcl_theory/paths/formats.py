@@ -13,7 +13,7 @@ from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
 from pcl_theory.answers.unpacking import ListedStates
 from pcl_theory.chain.budget import Budget, BudgetExceeded
-from pcl_theory.display.tables import value_text
+from pcl_theory.display.tables import printable, value_text
 from pcl_theory.paths.packed_chain import LazyStates
 from pcl_theory.problem.numbers import Probability
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pcl_theory.paths.reachable import ReachableChain
 
 # In a quoted label Graphviz reads backslash escapes and HTML entities.
-_DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n", "\r": "\\n"})
+_DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 _STATES_AT_ONCE = 500
 _BYTES_PER_CHARACTER = 2  # the parts, and the text that they are joined into
 _SHORTEST_TRANSITION = len("\t\t0 : 1\n")
@@ -37,15 +37,14 @@ def dot_text(chain: "ReachableChain", progress: Progress | None = None) -> Itera
             style = ", style=dashed"
         elif index == 0:
             style = ", style=bold"
-        return f'  {index} [label="{_description(state, changing).translate(_DOT_ESCAPES)}"{style}];\n'
+        return f'  {index} [label="{_dot_label(_description(state, changing))}"{style}];\n'
 
     def edges(index: int, row: Mapping[int, Probability]) -> str:
         if chain.first_steps[index] == chain.t:
             return ""
         texts = {target: str(p.as_expr() if chain.model.symbolic else p) for target, p in row.items()}
         return "".join(
-            f'  {index} -> {target} [label="{text.translate(_DOT_ESCAPES)}"];\n'
-            for target, text in texts.items()
+            f'  {index} -> {target} [label="{_dot_label(text)}"];\n' for target, text in texts.items()
         )
 
     nodes = itertools.starmap(node, enumerate(chain.states))
@@ -141,6 +140,10 @@ def _changing_vertices(chain: "ReachableChain") -> list[int]:
         arrived[states._site(particle)[1:]] = True
     arrived[list(chain.model.homes)] = False
     return np.flatnonzero(arrived).tolist()
+
+
+def _dot_label(text: str) -> str:
+    return "\\n".join(printable(line).translate(_DOT_ESCAPES) for line in text.split("\n"))
 
 
 def _description(state: State, vertices: list[int]) -> str:

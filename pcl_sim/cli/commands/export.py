@@ -1,7 +1,6 @@
 """``pcl export``: the reachable chain, for other tools."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
@@ -11,11 +10,9 @@ from pcl_sim.cli.options.common import BudgetOptions, Steps, output_option
 from pcl_sim.cli.options.model import ModelOptions
 from pcl_sim.cli.reports.output import note, progress_bar
 from pcl_sim.files.atomic import atomic_path
-from pcl_theory.display.tables import printable
 from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
-    from pcl_theory.answers.result import Progress
     from pcl_theory.paths import ReachableChain
 
 Format = Literal["drn", "dot", "npz"]
@@ -42,7 +39,7 @@ def command(
     numpy.load also finds the states: counts, sites, energies, first_steps and vertices.
     """
     from pcl_theory import reachable_chain
-    from pcl_theory.paths.formats import drn_text
+    from pcl_theory.paths.formats import dot_text, drn_text
 
     name = chosen or (output.suffix.lower().removeprefix(".") if output else "drn")
     if name not in get_args(Format):
@@ -53,7 +50,7 @@ def command(
     model = options.build()
     with progress_bar("Enumerating") as progress:
         chain = reachable_chain(model, steps, progress=progress, **budget.arguments())
-    text = drn_text if name == "drn" else _dot_text
+    text = drn_text if name == "drn" else dot_text
     if output is None:
         with progress_bar("Writing") as progress:
             parts = list(text(chain, progress))  # a text that is refused prints nothing
@@ -66,16 +63,6 @@ def command(
             with path.open("w", encoding="utf-8", newline="\n") as file, progress_bar("Writing") as progress:
                 file.writelines(text(chain, progress))
     note(f"wrote {output}: {len(chain.states):,} states and {chain.n_transitions:,} transitions")
-
-
-def _dot_text(chain: "ReachableChain", progress: "Progress") -> Iterator[str]:
-    """The parts of the DOT file, with control characters in names spelled out for terminals and Graphviz."""
-    from pcl_theory.paths.formats import dot_text
-
-    in_names = set("".join(map(str, chain.model.vertices))) - {"\n"}
-    escapes = {ord(char): "\\" + printable(char) for char in in_names if printable(char) != char}
-    for part in dot_text(chain, progress):
-        yield part.translate(escapes) if escapes else part
 
 
 def _write_npz(chain: "ReachableChain", path: Path) -> None:

@@ -47,11 +47,11 @@ def command(
     if letter and download:
         raise InputValueError("give --letter or --download, not both")
     from pcl_sim.engine import on_scheduler
-    from pcl_sim.engine.parallel import count_workers
     from pcl_sim.paper import datasets, protocol
     from pcl_sim.paper.experiments import run_experiment
     from pcl_sim.paper.report import NOT_RUN, write_report
     from pcl_sim.paper.workbench import Workbench
+    from pcl_theory.tasks.running import count_workers
 
     jobs = -1 if jobs is None and scheduler is None else jobs
     count_workers(jobs)

@@ -24,7 +24,7 @@ from pcl_sim.cli.options.common import (
 from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.reports.levels import read_truth
 from pcl_sim.cli.reports.output import note, print_json, print_table, progress_bar
-from pcl_sim.cli.reports.table_files import write_table
+from pcl_sim.cli.reports.table_files import is_latex, write_table
 from pcl_theory.display.tables import counted
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.rules import CHOICES
@@ -128,7 +128,7 @@ def command(
             **budget.arguments(),
         )
     title = _title(table)
-    written = _for_reading(table) if output and output.suffix.lower() == ".tex" else table
+    written = _for_reading(table) if is_latex(output) else table
     write_table(output, list(written), written.to_dict("split")["data"], title, digits=digits)
     if plot:
         _draw(plot, table, list(grid), as_map=as_map)

@@ -10,8 +10,8 @@ import typer
 from pcl_sim.cli.options.cluster import Scheduler
 from pcl_sim.cli.options.common import BudgetOptions, Digits, Json, Output
 from pcl_sim.cli.options.model import OptionalModelOptions
-from pcl_sim.cli.reports.output import note, print_json, print_model, progress_bar
-from pcl_sim.cli.reports.table_files import write_table
+from pcl_sim.cli.reports.output import print_json, print_model, progress_bar
+from pcl_sim.cli.reports.table_files import is_latex, write_latex, write_table
 from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
@@ -149,14 +149,10 @@ def _refuse(given: Mapping[str, object], cause: str) -> None:
 
 
 def _write(audit: "Audit | FamilyAudit", path: Path | None, digits: int | None) -> None:
-    from pcl_sim.files.atomic import atomic_path
-
     if path is None:
         return
-    if path.suffix.lower() == ".tex":
-        with atomic_path(path) as temporary:
-            temporary.write_text(audit.to_latex(digits=digits) + "\n", encoding="utf-8")
-        note(f"wrote {path}")
+    if is_latex(path):
+        write_latex(path, audit.to_latex(digits=digits))
     else:
         table = audit.to_frame()
         write_table(path, list(table), table.to_numpy(object, na_value=None).tolist(), kind="exact")

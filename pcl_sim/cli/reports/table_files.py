@@ -26,18 +26,33 @@ def write_table(
     """
     if path is None:
         return
-    from pcl_sim.files.atomic import atomic_path
     from pcl_sim.files.writing import write_csv
     from pcl_theory.display.latex import tabular
 
-    if path.suffix.lower() == ".tex":
-        with atomic_path(path) as temporary:
-            temporary.write_text(tabular(header, rows, digits=digits, comment=title) + "\n", encoding="utf-8")
-    else:
-        header, rows = _for_spreadsheets(list(header), list(rows))
-        if kind is not None:
-            header, rows = [*header, "kind"], [[*row, kind] for row in rows]
-        write_csv(path, header, rows)
+    if is_latex(path):
+        write_latex(path, tabular(header, rows, digits=digits, comment=title))
+        return
+    header, rows = _for_spreadsheets(list(header), list(rows))
+    if kind is not None:
+        header, rows = [*header, "kind"], [[*row, kind] for row in rows]
+    write_csv(path, header, rows)
+    note(f"wrote {path}")
+
+
+def is_latex(path: Path | None) -> bool:
+    """Return whether the name ends in .tex, compressed or not."""
+    from pcl_sim.files.text import extension
+
+    return path is not None and extension(path) == ".tex"
+
+
+def write_latex(path: Path, text: str) -> None:
+    """Write a LaTeX table whole or not at all."""
+    from pcl_sim.files.atomic import atomic_path
+    from pcl_sim.files.text import opener
+
+    with atomic_path(path) as temporary, opener(path)(temporary, "wt", encoding="utf-8") as file:
+        file.write(text + "\n")
     note(f"wrote {path}")
 
 

@@ -1,6 +1,7 @@
 """``--output``, ``--truth`` and ``pcl animate``."""
 
 import csv
+import gzip
 from fractions import Fraction
 from pathlib import Path
 
@@ -67,6 +68,13 @@ def test_latex_has_fractions_digits_or_polynomials(pcl):
     ]:
         assert pcl(*command, *options).status == 0
         assert rf"$1$ & $0$ & a\_\&b & $\frac{{1}}{{2}}$ & ${cell}$ \\" in Path("out.tex").read_text()
+
+
+@pytest.mark.parametrize("command", [["exact"], ["verify"], ["sweep", "--vary", "lam=0,1"]])
+def test_compressed_latex_is_latex(pcl, command):
+    for name in ("out.tex", "out.tex.gz"):
+        assert pcl(*command, "path:4", "-t", 2, "-o", name).status == 0
+    assert gzip.decompress(Path("out.tex.gz").read_bytes()) == Path("out.tex").read_bytes()
 
 
 def test_a_comparison_and_a_summary_as_csv(pcl):

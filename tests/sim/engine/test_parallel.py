@@ -35,7 +35,7 @@ for call in (
 """
 
 
-@pytest.mark.parametrize("n_jobs", [2, 3, -1])
+@pytest.mark.parametrize("n_jobs", [2, 3, -1, 10**9])
 def test_threads_change_nothing(n_jobs):
     given = {"model": crowd(), "runs": 150, "seed": 1}
     assert_same_runs(simulate(t=100, **given), simulate(t=100, n_jobs=n_jobs, **given))

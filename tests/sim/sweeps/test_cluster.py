@@ -3,6 +3,8 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 import time
 
 import joblib
@@ -11,7 +13,8 @@ import pytest
 from pcl_sim import on_scheduler, simulate, summarize, sweep
 from pcl_sim.cli.app import main
 from pcl_sim.engine import run_tasks
-from tests.examples import tangle
+from pcl_theory.conjectures import check_claim
+from tests.examples import path, tangle
 from tests.sim.engine.examples import assert_same_runs, assert_same_summary, crowd, interrupt_once_begun
 
 distributed = pytest.importorskip("distributed")
@@ -84,6 +87,36 @@ def test_ctrl_c_frees_the_workers_of_the_users_own_client(cluster, tmp_path):
     with distributed.Client(cluster), joblib.parallel_config("dask"):
         interrupt_once_begun([(tmp_path / name,) for name in "abc"])
         assert_idle(cluster)
+
+
+def test_a_counterexample_stops_the_rest_of_a_search_on_the_users_own_client(cluster, tmp_path):
+    def claim(solution):
+        if solution.model.n_vertices == 4:
+            (tmp_path / "begun").touch()
+            while True:
+                time.sleep(0.01)
+        while not (tmp_path / "begun").exists():
+            time.sleep(0.01)
+        return False
+
+    with distributed.Client(cluster), joblib.parallel_config("dask"):
+        assert check_claim(claim, [path(3), path(4)], 1).counterexample.model.n_vertices == 3
+        assert_idle(cluster)
+
+
+def test_a_process_that_has_run_tasks_can_still_be_traced():
+    script = """
+import sys, distributed, joblib
+from pcl_sim.engine import run_tasks
+local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
+local["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+with distributed.Client(processes=False, n_workers=1, threads_per_worker=2, **local):
+    with joblib.parallel_config("dask"):
+        powers = dict(run_tasks(pow, [(2, 3), (3, 2)]))
+sys.settrace(lambda *event: None)
+print((lambda: powers[1])())
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120) == "9\n"
 
 
 def test_a_failed_task_stops_an_endless_simulation_beside_it(cluster, tmp_path):

@@ -108,6 +108,11 @@ def test_names_stay_text_in_dot():
     assert lines[-2:] == ['  0 -> 1 [label="1"];', "}"]
 
 
+def test_control_characters_are_spelled_out_in_dot():
+    model = Model(nx.path_graph(["a", "b\x1b[2J"]), {"a": "red"})
+    assert r"N[b\\x1b[2J]" in reachable_chain(model, 1).to_dot()
+
+
 def storm_answer(model, t, query, folder, value_type):
     stormpy = pytest.importorskip("stormpy")
     chain, file = reachable_chain(model, t), folder / "chain.drn"

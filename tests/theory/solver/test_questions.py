@@ -11,6 +11,7 @@ from fractions import Fraction
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -52,6 +53,15 @@ FUNCTIONS = [
     lambda state: dataclasses.replace(state, sites=state.model.starts).visits(state.model.unlabelled[0]),
     catches_everything,
 ]
+
+
+@pytest.mark.parametrize("unknown", [None, math.nan, pd.NA])
+@pytest.mark.parametrize("form", [list, pd.Series, lambda classes: dict(enumerate(classes))])
+def test_a_truth_may_be_a_column_with_gaps(form, unknown):
+    solution = solve(triangles(), 3)
+    truth = form(["red", "red", unknown, "blue", "blue", "blue"])
+    assert solution.accuracy(truth) == solution.accuracy({1: "red", 3: "blue", 4: "blue"})
+    assert solution.accuracy(truth) != solution.accuracy({1: "red", 2: "green", 3: "blue", 4: "blue"})
 
 
 @given(solved_models(), st.sampled_from(FUNCTIONS))
@@ -212,7 +222,8 @@ def test_new_answers_are_saved_and_pickled(make, tmp_path):
     [
         (lambda result: result.accuracy({0: "red"}), ValueError, "nothing to score"),
         (lambda result: result.accuracy({9: "red"}), ValueError, "unknown vertex 9"),
-        (lambda result: result.accuracy(["red"]), TypeError, "must map vertices"),
+        (lambda result: result.accuracy("red"), TypeError, "must map vertices"),
+        (lambda result: result.accuracy(["red"]), ValueError, "a class for each of"),
         (lambda result: result.joint_visits(2), TypeError, "list of vertices"),
         (lambda result: result.accuracy({1: ["red"]}), TypeError, "class of vertex 1 must be hashable"),
         (lambda result: result.law(lambda s: (s.visits(1),), vectorized=True), ValueError, "column_stack"),

@@ -66,7 +66,7 @@ def _interruptible(function: Callable[..., Any], /, *arguments: Any, **keywords:
         while not finished.wait(_SECONDS_BETWEEN_LOOKS):
             with lock:
                 if task.state == "cancelled" and not finished.is_set() and _can_be_interrupted(thread):
-                    _raise_in(thread, ctypes.py_object(_Interrupt))
+                    _interrupt(thread)
                     return
 
     try:
@@ -74,9 +74,10 @@ def _interruptible(function: Callable[..., Any], /, *arguments: Any, **keywords:
             threading.Thread(target=watch, daemon=True).start()
             return function(*arguments, **keywords)
         finally:
+            # A late interrupt arrives in this call at the latest, and so never in Dask's own code. Taking it
+            # back instead would make Python 3.11 hang under any debugger, profiler or coverage tool.
             with lock:
                 finished.set()
-                _raise_in(thread, None)  # an interrupt that came too late must not reach Dask's own code
     except _Interrupt:
         raise CancelledError from None
 
@@ -86,6 +87,6 @@ def _can_be_interrupted(thread: int) -> bool:
     return not any(frame.f_globals.get("__name__", "").startswith(_UNINTERRUPTIBLE) for frame, _ in frames)
 
 
-def _raise_in(thread: int, exception: ctypes.py_object | None) -> None:
-    """Raise an exception in a thread at its next Python instruction; None takes a pending one back."""
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)
+def _interrupt(thread: int) -> None:
+    """Raise `_Interrupt` in a thread at its next Python instruction."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Interrupt))

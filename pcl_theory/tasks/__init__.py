@@ -1,0 +1,1 @@
+"""Independent tasks through joblib, which stop when their caller does."""
