@@ -1,4 +1,6 @@
 import networkx as nx
+import warnings
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -183,10 +185,11 @@ def test_denoising_leaves_many_classes_that_fill_the_space():
     assert Classifier(n_runs=5, random_state=0).fit(X, y).model_ == Classifier(denoise=False).fit(X, y).model_
 
 
-@pytest.mark.filterwarnings("ignore::pcl_sim.learn.UnreachedWarning")
 def test_two_particles_cover_long_thin_classes():
     X, truth = make_moons(4000, noise=0.05, shuffle=False, random_state=0)
-    fitted = Classifier(random_state=0).fit(X, [0, *[-1] * 3998, 1])
+    # A mark here would be overruled by the file's.
+    with warnings.catch_warnings(action="ignore", category=UnreachedWarning):
+        fitted = Classifier(random_state=0).fit(X, [0, *[-1] * 3998, 1])
     assert min(fitted.reached_.mean(), np.mean(fitted.transduction_ == truth)) > 0.99
 
 
