@@ -31,7 +31,7 @@ COMMANDS = (
     "simulate clustered:1000000 --steps 100000000 --runs 100 --summary --jobs 2",
     "compare two-triangles --steps 16",
     "sweep karate --steps 100000 --runs 10000 --vary lam=0:1:0.1 --jobs 2",
-    "animate karate --steps 2000 --output run.gif",
+    "animate karate --steps 500 --output run.gif",
     "reproduce all --output report",
     "check two-triangles --records runs.json",
     "classify rows.csv --label-column class --output classes.csv",

@@ -1,6 +1,6 @@
-import networkx as nx
 import warnings
 
+import networkx as nx
 import numpy as np
 import pytest
 from scipy import sparse
