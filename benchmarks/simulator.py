@@ -253,18 +253,23 @@ def start_up() -> None:
 
     with tempfile.TemporaryDirectory() as cache:
         rows = [
-            ["`pcl compare`, cold cache", seconds(cache, "compare", 1), ""],
-            ["`pcl compare`, warm cache", seconds(cache, "compare", 3), "4 s"],
-            ["`pcl --help`", seconds(cache, "--help", 5), "0.5 s"],
+            ["`pcl compare`, cold cache", seconds(cache, "compare", 1)],
+            ["`pcl compare`, warm cache", seconds(cache, "compare", 3)],
+            ["`pcl --help`", seconds(cache, "--help", 5)],
         ]
     for size, particles in ((10**4, 8), (10**6, 10_000)):
         name = f"Ctrl-C on two threads, {size:,} vertices, {particles:,} particles"
-        rows.append([name, f"{_interruption(clustered(size, particles)):.2f} s", "1 s"])
-    print_table("Waiting", ["for", "wall time", "target"], rows)
+        rows.append([name, f"{_interruption(clustered(size, particles)):.2f} s"])
+    print_table(
+        "Waiting (the targets are 4 s when warm, 0.5 s for help and 1 s for Ctrl-C)",
+        ["for", "wall time"],
+        rows,
+    )
 
 
 def _interruption(model: Model) -> float:
     """The seconds from a SIGINT until the call is over and its threads have ended."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
     ours(model, 1, 1)
     others, start = threading.active_count(), time.perf_counter() + 3
     threading.Timer(3, signal.raise_signal, [signal.SIGINT]).start()
