@@ -4,6 +4,9 @@ Let D be a common multiple of the denominators of all trajectories' probabilitie
 those, so p·D is an integer in [0, D], and its residues modulo primes whose product exceeds D determine it.
 Nothing is guessed. If λ is a symbol, p has a known degree d at most, and is worked out in that way at each of
 λ = 0, 1/d, ..., 1, where it is a probability with a denominator that divides D·d^d.
+
+Big integers over one denominator per step would be simpler, but replay the same transitions 7 to 13 times
+more slowly, with Python's integers or GMP's.
 """
 
 import itertools
