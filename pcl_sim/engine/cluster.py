@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
 from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.tasks.cancelling import supervise
 
 
 @contextmanager
@@ -61,6 +62,7 @@ def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
             f"{address!r} is not a scheduler's address, such as tcp://127.0.0.1:8786 ({error})"
         ) from error
     with client, joblib.parallel_config("dask", client=client, wait_for_workers_timeout=timeout):
+        supervise(joblib.parallel.get_active_backend()[0])  # for the user's own joblib calls too
         if joblib.effective_n_jobs(None) == 1:
             warnings.warn(
                 f"the cluster at {address} has one thread, so joblib works here instead", stacklevel=3

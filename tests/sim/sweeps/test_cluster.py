@@ -104,6 +104,19 @@ def test_a_counterexample_stops_the_rest_of_a_search_on_the_users_own_client(clu
         assert_idle(cluster)
 
 
+def test_the_users_own_joblib_calls_free_the_workers_too(cluster, tmp_path):
+    def task(endless):
+        while endless or not (tmp_path / "begun").exists():
+            if endless:
+                (tmp_path / "begun").touch()
+            time.sleep(0.01)
+        raise ZeroDivisionError
+
+    with on_scheduler(cluster.scheduler_address), pytest.raises(ZeroDivisionError):
+        joblib.Parallel(batch_size=1)(joblib.delayed(task)(endless) for endless in (False, True))
+    assert_idle(cluster)
+
+
 def test_a_process_that_has_run_tasks_can_still_be_traced():
     script = """
 import sys, distributed, joblib
