@@ -3,7 +3,6 @@
 import secrets
 
 from pcl_sim.engine.energy import MOST_STEPS
-from pcl_theory.answers.result import Progress
 from pcl_theory.problem.checks import require_model
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
@@ -33,12 +32,6 @@ def as_runs(runs: int) -> int:
             "runs is too large: the limit is 10^11, for summarize() too, as each is counted in one process"
         )
     return runs
-
-
-def check_progress(progress: Progress | None) -> None:
-    """Refuse all but a function and None."""
-    if progress is not None and not callable(progress):
-        raise InputTypeError(f"progress must be a function of (done, total), or None, not {progress!r}")
 
 
 def as_seed(seed: int | None) -> int:

@@ -10,10 +10,11 @@ from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
-from pcl_sim.engine.arguments import as_runs, check_progress
+from pcl_sim.engine.arguments import as_runs
 from pcl_sim.engine.plan import Plan
 from pcl_sim.engine.records import Records
 from pcl_theory.answers.result import Progress
+from pcl_theory.problem.checks import check_progress
 from pcl_theory.tasks.running import count_workers, task_results
 
 T = TypeVar("T")

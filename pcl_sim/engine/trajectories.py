@@ -4,11 +4,11 @@ import itertools
 import random
 
 from pcl_sim.engine import stepper
-from pcl_sim.engine.arguments import as_seed, check_model, check_progress
+from pcl_sim.engine.arguments import as_seed, check_model
 from pcl_sim.engine.variants import ExploredChain
 from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
-from pcl_theory.problem.checks import as_epsilon
+from pcl_theory.problem.checks import as_epsilon, check_progress
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_count

@@ -13,7 +13,6 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from pcl_sim.engine import summarize
-from pcl_sim.engine.arguments import check_progress
 from pcl_sim.learn import precomputed
 from pcl_sim.learn.aliases import Matrix, Metric, RandomSeed
 from pcl_sim.learn.errors import as_input_errors
@@ -23,7 +22,7 @@ from pcl_sim.learn.neighbours import NeighbourGraph, merge_copies
 from pcl_sim.learn.votes import as_shares, leaders, neighbourhood_votes
 from pcl_sim.learn.workload import PAPER_MOVES_PER_VERTEX, Stages, check_workload, steps_for
 from pcl_theory.answers.result import Progress
-from pcl_theory.problem.checks import check_jobs
+from pcl_theory.problem.checks import check_jobs, check_progress
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_count

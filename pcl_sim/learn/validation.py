@@ -13,12 +13,12 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 
-from pcl_sim.engine.arguments import check_progress
 from pcl_sim.learn.aliases import Matrix, RandomSeed
 from pcl_sim.learn.classifier import ParticleCompetitionClassifier, UnreachedWarning
 from pcl_sim.learn.errors import as_input_errors
 from pcl_sim.learn.labels import NO_CLASS, decode, encode
 from pcl_theory.answers.result import Progress
+from pcl_theory.problem.checks import check_progress
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.numbers import as_count
 

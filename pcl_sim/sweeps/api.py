@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-from pcl_sim.engine.arguments import as_runs, check_progress
+from pcl_sim.engine.arguments import as_runs
 from pcl_sim.engine.ensembles import DEFAULT_RUNS
 from pcl_sim.engine.parallel import Monitor, run_tasks
 from pcl_sim.sweeps.grid import Grid, GridPoint, grid_points
@@ -19,7 +19,7 @@ from pcl_theory.answers.readout import Truth
 from pcl_theory.answers.result import Progress
 from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES
 from pcl_theory.checkpoints import CheckpointStore
-from pcl_theory.problem.checks import as_epsilon, require_model
+from pcl_theory.problem.checks import as_epsilon, check_progress, require_model
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_count

@@ -8,7 +8,7 @@ from typing import Any
 from pcl_theory.answers.result import Progress
 from pcl_theory.checkpoints import CheckpointStore
 from pcl_theory.conjectures.reports import ClaimError
-from pcl_theory.problem.errors import InputTypeError
+from pcl_theory.problem.checks import check_progress
 from pcl_theory.problem.model import Model
 from pcl_theory.tasks.running import count_workers, task_results
 
@@ -30,8 +30,7 @@ def search(
     A `ClaimError` too is raised only in its turn, so that a smaller counterexample comes before it.
     """
     workers = count_workers(n_jobs, "processes")
-    if not (progress is None or callable(progress)):
-        raise InputTypeError(f"progress must be a function of (done, total), not {progress!r}")
+    check_progress(progress)
     paths = [store.path(model) for model in models]
     found = {at: kept for at, path in enumerate(paths) if (kept := store.read(path)) is not None}
     left = [partial(_attempt, task, at, model) for at, model in enumerate(models) if at not in found]

@@ -34,6 +34,12 @@ def check_jobs(n_jobs: int | None) -> None:
         )
 
 
+def check_progress(progress: object) -> None:
+    """Refuse all but a function and None."""
+    if progress is not None and not callable(progress):
+        raise InputTypeError(f"progress must be a function of (done, total), or None, not {progress!r}")
+
+
 def as_epsilon(epsilon: Number | None) -> Fraction | None:
     """Return the exact ε of the stop rule, or None for no such rule."""
     if epsilon is None:

@@ -51,10 +51,10 @@ def command(
     from pcl_sim.paper.experiments import run_experiment
     from pcl_sim.paper.report import NOT_RUN, write_report
     from pcl_sim.paper.workbench import Workbench
-    from pcl_theory.tasks.running import count_workers
+    from pcl_theory.problem.checks import check_jobs
 
     jobs = -1 if jobs is None and scheduler is None else jobs
-    count_workers(jobs)
+    check_jobs(jobs)
     rows = datasets.letter(letter) if "table6" in wanted and (letter or download) else None
     bench = Workbench(protocol.FULL if full else protocol.QUICK, output, seed, jobs, rows)
     sections = []
