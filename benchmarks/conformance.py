@@ -11,14 +11,14 @@ import time
 
 import numpy as np
 
+from benchmarks import rare_events
+from benchmarks.gallery import plain
+from benchmarks.gallery.bugs import GALLERY
 from benchmarks.measuring import print_header, print_row
 from pcl_sim import simulate
 from pcl_sim.testing import ConformanceError, check_simulator
 from pcl_sim.testing.trials import Simulator
 from pcl_theory import Model
-from tests.sim.testing import plain
-from tests.sim.testing.gallery import GALLERY
-from tests.theory.strategies import events
 
 _TRAJECTORIES = 2000
 
@@ -71,7 +71,7 @@ def reach() -> None:
     """Print how often the strategies reach what is rare."""
     print()
     print_header("event", f"share of {_TRAJECTORIES:,} trajectories")
-    for event, share in events.shares(_TRAJECTORIES).items():
+    for event, share in rare_events.shares(_TRAJECTORIES).items():
         print_row(event, f"{share:.0%}")
 
 

@@ -15,7 +15,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,7 +26,7 @@ import numpy as np
 from benchmarks import plain_scan
 from benchmarks.measuring import in_turns, peak_bytes, print_table
 from pcl_sim import graphs, simulate, summarize
-from pcl_theory import Dynamics, Model, State, chain
+from pcl_theory import Model
 
 MOVES_PER_VERTEX = 20
 
@@ -68,8 +67,7 @@ def speed() -> None:
         return [str(model.n_particles), f"{moves:,}", *rates, f"{seconds[0] / seconds[1]:.2f}"]
 
     print_table(
-        "Digit1 on one core (the targets are 2 times with 10 labels; with 100, 1.25 times for 30,000 moves "
-        "and 1.6 times for more)",
+        "Digit1 on one core (the targets are 2 times with 10 labels, and 2.5 times with 100)",
         ["labels", "moves a run", "plain scan, M moves/s", "`simulate`, M moves/s", "ratio"],
         (row(model, moves) for model in map(digit1, (10, 100)) for moves in (30_000, 300_000, 3_000_000)),
     )
@@ -89,31 +87,6 @@ def short() -> None:
         "Short runs on the two triangles (the target is a ratio of at most 1.4, with the default Δ)",
         ["Δ", "t = 8, ns a move", "t = 1000, ns a move", "ratio"],
         map(row, ("7/100", "1/4")),
-    )
-
-
-class SquaredLevels(Dynamics):
-    def preferential_move(self, state: State, particle: int) -> dict[int, Fraction]:
-        weights = state.model.exact_weights(state.sites[particle])
-        squares = {head: weight * chain.level(state, head, particle) ** 2 for head, weight in weights.items()}
-        return squares if any(squares.values()) else dict(weights)
-
-
-def variant() -> None:
-    def row(name: str, model: Model, t: int, runs: int) -> list[str]:
-        changed = model.replace(dynamics=SquaredLevels())
-        [seconds] = in_turns([partial(ours, changed, t, runs)], 1)
-        return [name, f"{t:,}", f"{runs:,}", f"{seconds:.1f} s", f"{seconds / (t * runs) * 1e6:,.0f}"]
-
-    cases = [
-        ("two triangles, Δ = 1/4", triangles(delta="1/4"), 7, 100_000),
-        ("two triangles, Δ = 1/4", triangles(delta="1/4"), 10_000, 1),
-        ("karate club", Model(*graphs.builtin("karate")), 10_000, 1),
-    ]
-    print_table(
-        "A variant that squares the levels (the target is 15 s for the first row)",
-        ["graph", "t", "runs", "time", "µs a step"],
-        (row(*case) for case in cases),
     )
 
 
@@ -281,7 +254,7 @@ def _interruption(model: Model) -> float:
 
 
 def main() -> None:
-    parts = (speed, short, variant, communities, threads, scale, hub, memory, start_up)
+    parts = (speed, short, communities, threads, scale, hub, memory, start_up)
     sections = {each.__name__: each for each in parts}
     if unknown := set(sys.argv[1:]) - sections.keys():
         sys.exit(f"unknown section {unknown.pop()}; choose from {', '.join(sections)}")

@@ -35,6 +35,15 @@ TWINS = {
 TIRING = MODELS["two triangles"].replace(delta="1/4")
 TRUTH = {1: "red", 2: "red", 3: "blue", 4: "blue"}
 STORM_STEPS = {"exact": (20, 11, 4), "float": (24, 13, 4)}
+OTHER_GRAPHS = {
+    "two triangles, Δ = 1/100": (MODELS["two triangles"].replace(delta="1/100"), 12),
+    "two triangles, Δ = 1/4": (TIRING, 11),
+    "3 × 3 grid": (
+        Model(nx.convert_node_labels_to_integers(nx.grid_2d_graph(3, 3)), {0: "red", 8: "blue"}),
+        9,
+    ),
+    "Petersen": (Model(nx.petersen_graph(), {0: "red", 7: "blue"}), 7),
+}
 REACH_STEPS = {"exact": (26, 13, 5), "float": (30, 15, 5)}
 
 Rows = Iterator[tuple[Any, ...]]
@@ -105,8 +114,10 @@ def beside_storm() -> Rows:
         "ours MB",
         "largest difference",
     )
-    for name, arithmetic, t in _cases(STORM_STEPS):
-        theirs, mine = (measure(solver, MODELS[name], t, arithmetic) for solver in (storm, ours))
+    cases = [(name, MODELS[name], arithmetic, t) for name, arithmetic, t in _cases(STORM_STEPS)]
+    cases += [(name, model, "float", t) for name, (model, t) in OTHER_GRAPHS.items()]
+    for name, model, arithmetic, t in cases:
+        theirs, mine = (measure(solver, model, t, arithmetic) for solver in (storm, ours))
         gap = max(abs(theirs.law.get(x, 0) - mine.law.get(x, 0)) for x in {*theirs.law, *mine.law})
         times = f"{theirs.seconds:.1f}", f"{mine.seconds:.2f}", f"{theirs.seconds / mine.seconds:.0f}"
         yield (
@@ -118,6 +129,59 @@ def beside_storm() -> Rows:
             f"{mine.megabytes:.0f}",
             f"{gap * 1.0:.0g}",
         )
+
+
+def storms_engines() -> Rows:
+    """Storm's engines on the two triangles at t = 8, in floats, for at most a minute each"""
+    from benchmarks.storm import one_probability
+
+    yield "engine", "seconds"
+    for engine in ("sparse", "dd", "hybrid"):
+        process = multiprocessing.get_context("spawn").Process(
+            target=one_probability, args=(MODELS["two triangles"], 8, VERTEX, engine)
+        )
+        start = time.perf_counter()
+        process.start()
+        process.join(60)
+        yield (
+            engine,
+            "over 60"
+            if process.is_alive()
+            else "failed"
+            if process.exitcode
+            else f"{time.perf_counter() - start:.1f}",
+        )
+        process.kill()
+
+
+def merging_limit() -> Rows:
+    """The float pass on the two triangles at t = 13, beside merging as many keys and nothing else"""
+    from unittest import mock
+
+    from pcl_theory.engines.hash_table import HashTable
+
+    solve_once, add = partial(ours, MODELS["two triangles"], 13, "float"), HashTable.add
+    chunks: dict[HashTable, list[Any]] = {}
+
+    def add_and_keep(table: HashTable, entries: Any, *share: float) -> Any:
+        if share:  # else the table is growing
+            chunks.setdefault(table, []).append(entries.copy())
+        return add(table, entries, *share)
+
+    def merge_only() -> None:
+        for table, own in chunks.items():
+            fresh = HashTable(1, table.size + max(map(len, own)), lambda memory: None)
+            for chunk in own:
+                fresh.add(chunk)
+
+    with mock.patch.object(HashTable, "add", add_and_keep):
+        solve_once()
+    transitions = sum(len(chunk) for own in chunks.values() for chunk in own)
+    yield "loop", "million transitions a second"
+    for name, seconds in zip(
+        ("the solver", "merging alone"), in_turns([solve_once, merge_only], 5), strict=True
+    ):
+        yield name, f"{transitions / seconds / 1e6:.0f}"
 
 
 def reach() -> Rows:
@@ -292,7 +356,18 @@ def _kolmogorov(first: Any, second: Any) -> float:
 
 
 def main() -> None:
-    exact = (compilation, beside_storm, symbolic, questions, reach, twins, without_twins, threads)
+    exact = (
+        compilation,
+        beside_storm,
+        storms_engines,
+        merging_limit,
+        symbolic,
+        questions,
+        reach,
+        twins,
+        without_twins,
+        threads,
+    )
     parts = {part.__name__: part for part in (*exact, pruning, growth, estimation, many_particles)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts), type=parts.__getitem__)

@@ -1,4 +1,4 @@
-"""One vertex's law from the Storm model checker: the yardstick for the solver. Default rules only.
+"""One vertex's law and history from the Storm model checker, the solver's yardstick. Default rules only.
 
 The encoding uses the exact reductions that an expert would:
 
@@ -8,11 +8,12 @@ The encoding uses the exact reductions that an expert would:
 - Energy too high to run out before the horizon is clamped, and the last step keeps one vertex's counts.
 - Exact mode gets the whole law from one forward solve; float mode is faster with a query per value,
   and the parametric mode has no forward solve.
+- A question about runs adds one small variable, which remembers who led on the vertex.
 """
 
 import math
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -116,12 +117,44 @@ def _literal(x: Fraction) -> str:
     return str(x) if x.denominator == 1 else f"({x})"
 
 
-def domination(model: Model, t: int, vertex: int, exact: bool) -> dict[Fraction, Any]:
-    """Return the law of particle 0's level on the vertex with this index; in text if λ is a symbol."""
+def _parsed(lines: Iterable[str]) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "model.prism")
-        source.write_text("\n".join(_Program(model, t, vertex).lines()) + "\n")
-        program = stormpy.parse_prism_program(str(source))
+        source.write_text("\n".join(lines) + "\n")
+        return stormpy.parse_prism_program(str(source))
+
+
+def _with_memory(model: Model, t: int, vertex: int, remembered: str, reward: str) -> Fraction:
+    """The exact expected total reward, where `lead` is which of two particles leads now, or 2 for a tie."""
+    lines = [
+        *_Program(model, t, vertex).lines(),
+        f"formula lead = n0_{vertex}>n1_{vertex} ? 0 : (n0_{vertex}<n1_{vertex} ? 1 : 2);",
+        "module memory",
+        "m : [0..2] init 2;",
+        *(f"[{action}] true -> (m'={remembered});" for action in ("move", "last")),
+        "[stop] true -> (m'=2);",
+        "endmodule",
+        f'rewards "asked" {reward} : 1; endrewards label "over" = s={t + 1};',
+    ]
+    chain = stormpy.build_model[stormpy.Rational](_parsed(lines))
+    query = stormpy.parse_property('R{"asked"}=? [F "over"]')
+    result = stormpy.model_checking(chain, query, only_initial_states=True)
+    return Fraction(str(result.get_value(chain.initial_states[0])))
+
+
+def leads_twice(model: Model, t: int, vertex: int, early: int) -> Fraction:
+    """Return the probability that particle 0 of two leads on a vertex both at an early step and at `t`."""
+    return _with_memory(model, t, vertex, f"(s={early} & lead=0) ? 0 : m", f"s={t} & m=0 & lead=0")
+
+
+def mean_changes(model: Model, t: int, vertex: int) -> Fraction:
+    """Return the mean number of steps at which the lead on a vertex changes, between two particles."""
+    return _with_memory(model, t, vertex, "lead", f"s<={t} & m!=lead")
+
+
+def domination(model: Model, t: int, vertex: int, exact: bool) -> dict[Fraction, Any]:
+    """Return the law of particle 0's level on the vertex with this index; in text if λ is a symbol."""
+    program = _parsed(_Program(model, t, vertex).lines())
     numbers = stormpy.RationalFunction if model.symbolic else stormpy.Rational if exact else float
     chain = stormpy.build_model[numbers](program)
     rewards = chain.reward_models["outcome"]
@@ -146,3 +179,11 @@ def domination(model: Model, t: int, vertex: int, exact: bool) -> dict[Fraction,
         value = result.get_value(chain.initial_states[0])
         law[level] = str(value) if model.symbolic else value
     return law
+
+
+def one_probability(model: Model, t: int, vertex: int, engine: str) -> None:
+    """Let the "sparse", "dd" or "hybrid" engine work out one number, the mean of the outcome's code."""
+    program = _parsed(_Program(model, t, vertex).lines())
+    chain = stormpy.build_model(program) if engine == "sparse" else stormpy.build_symbolic_model(program)
+    query = stormpy.parse_property(f'R{{"outcome"}}=? [I={t}]')
+    stormpy.model_checking(chain, query, only_initial_states=True, engine=stormpy.Engine[engine.upper()])

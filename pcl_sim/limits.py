@@ -10,10 +10,10 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from pcl_sim.engine import Sample
-from pcl_theory.display import tables
+from pcl_theory.display.tables import Column, Table, Tabular
 from pcl_theory.meanfield import Limit, Limits, long_run
 from pcl_theory.meanfield.frozen import SUPPORTED_RULES
-from pcl_theory.meanfield.limit import leaders
+from pcl_theory.meanfield.limit import leading_columns
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_fraction
@@ -27,7 +27,7 @@ _MOST_COUNTS = 2**29  # what `Sample.counts` holds
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LimitShares:
+class LimitShares(Tabular):
     """Simulated runs, each matched with the nearest mean-field limit.
 
     Parameters
@@ -110,62 +110,29 @@ class LimitShares:
 
         return plot_limits(self, ax, **options)
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return the shares as plain data, ready for JSON.
+    def table(self) -> Table:
+        """A row for each limit that some run is nearest to."""
+        ends, runs, t = self.intervals, self.sample.runs, self.sample.t
+        columns = [
+            Column("limit", int),
+            Column("nearest", self.shares.item, write=".1%"),
+            Column("interval", lambda at: "{:.1%} to {:.1%}".format(*ends[at]), heading="95% interval"),
+            Column("close", self.close_shares.item, heading=f"within {self.tolerance:g}", write=".1%"),
+            Column("outcome", self.descriptions.__getitem__),
+        ]
+        rest = "; the others are on their way, or approach one that is not listed" * (self.converged < 1)
+        notes = [f"In {share:.1%} of runs {outcome}." for outcome, share in self.outcomes.items()]
+        notes.append(f"{self.converged:.1%} of runs are within {self.tolerance:g} of a limit{rest}.")
+        title = f"{runs:,} simulated runs of t = {t:,}, by their nearest mean-field limit"
+        return Table(
+            columns, np.flatnonzero(self.shares).tolist(), title=title, notes=notes, kind="simulated"
+        )
 
-        Returns
-        -------
-        dict
-            The runs' settings, and lists with one entry for each limit.
-        """
+    def _fields(self) -> dict[str, Any]:
         sample = self.sample
-        return {
-            "kind": sample.kind,
-            "steps": sample.t,
-            "runs": sample.runs,
-            "seed": sample.seed,
-            "tolerance": self.tolerance,
-            "shares": self.shares.tolist(),
-            "intervals": self.intervals.tolist(),
-            "close_shares": self.close_shares.tolist(),
-            "converged": self.converged,
-            "descriptions": self.descriptions,
-            "outcomes": self.outcomes,
-        }
-
-    def __repr__(self) -> str:
-        return "\n".join([self._title(), tables.aligned(self._cells()), *self._sentences()])
-
-    def _repr_html_(self) -> str:
-        return tables.html_table(self._cells(), " ".join([f"{self._title()}.", *self._sentences()]))
-
-    def _title(self) -> str:
-        return (
-            f"{self.sample.runs:,} simulated runs of t = {self.sample.t:,}, by their nearest mean-field limit"
-        )
-
-    def _cells(self) -> list[list[str]]:
-        shares, ends, close = self.shares, self.intervals, self.close_shares
-        rows = [
-            [
-                str(at),
-                f"{shares[at]:.1%}",
-                "{:.1%} to {:.1%}".format(*ends[at]),
-                f"{close[at]:.1%}",
-                self.descriptions[at],
-            ]
-            for at in np.flatnonzero(shares)
-        ]
-        return [["limit", "nearest", "95% interval", f"within {self.tolerance:g}", "outcome"], *rows]
-
-    def _sentences(self) -> list[str]:
-        rest = (
-            "; the others are on their way, or approach one that is not listed" if self.converged < 1 else ""
-        )
-        return [
-            *(f"In {share:.1%} of runs {outcome}." for outcome, share in self.outcomes.items()),
-            f"{self.converged:.1%} of runs are within {self.tolerance:g} of a limit{rest}.",
-        ]
+        names = ("tolerance", "shares", "intervals", "close_shares", "converged", "descriptions", "outcomes")
+        setting = {"kind": sample.kind, "steps": sample.t, "runs": sample.runs, "seed": sample.seed}
+        return setting | {name: getattr(self, name) for name in names}
 
 
 def limit_shares(sample: Sample, limits: Limits | None = None, *, tolerance: float = 0.05) -> LimitShares:
@@ -174,7 +141,7 @@ def limit_shares(sample: Sample, limits: Limits | None = None, *, tolerance: flo
     Parameters
     ----------
     sample : Sample
-        Long runs, from `simulate`, of the paper's own equations and of particles with homes.
+        Long runs, from `simulate`, of a model that `long_run` serves.
     limits : Limits, optional
         By default ``long_run(sample.model)``.
     tolerance : float, default 0.05
@@ -254,13 +221,13 @@ def _communities(limits: Limits) -> list[int | None]:
         csgraph.dijkstra(model.adjacency, indices=homes[teams == team], unweighted=True, min_only=True)
         for team in range(len(model.classes))
     ]
-    closest = leaders(-np.column_stack(distances).clip(max=model.n_vertices))
+    closest = leading_columns(-np.column_stack(distances).clip(max=model.n_vertices))
     return [None if index in model.home_columns else team for index, team in enumerate(closest)]
 
 
 def _outcome(limit: Limit, communities: list[int | None]) -> str:
     """A class takes another's community if it gets more of its vertices than any other class does."""
-    classes, winners = limit.model.classes, leaders(limit.team_levels)
+    classes, winners = limit.model.classes, leading_columns(limit.team_levels)
     votes = np.zeros((len(classes), len(classes)))
     for community, winner in zip(communities, winners, strict=True):
         if community is not None and winner is not None:

@@ -8,7 +8,6 @@ from . import symbolic as symbolic
 from .answers.arrays import StateArrays as StateArrays
 from .answers.distribution import Distribution as Distribution
 from .answers.state import State as State
-from .chain.budget import BudgetExceeded as BudgetExceeded
 from .chain.dynamics import Dynamics as Dynamics
 from .meanfield import long_run as long_run
 from .paths import first_passage as first_passage
@@ -16,6 +15,7 @@ from .paths import reachable_chain as reachable_chain
 from .problem.errors import InputError as InputError
 from .problem.model import Model as Model
 from .problem.rules import Rules as Rules
+from .runtime.budget import BudgetExceeded as BudgetExceeded
 from .solver.api import estimate as estimate
 from .solver.api import solve as solve
 from .solver.solution import Solution as Solution

@@ -3,21 +3,23 @@
 A *polynomial* is a `sympy.Poly` in λ with rational coefficients, as `solve` gives for a symbolic λ.
 """
 
-import itertools
-import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from fractions import Fraction
 from typing import Any, NamedTuple, overload
 
 import sympy
-from sympy.polys.polyerrors import BasePolynomialError
+from flint import fmpq_poly
 
+from pcl_theory.algebra.cells import negative_at
+from pcl_theory.algebra.polynomials import as_fmpq, as_python_fraction, as_ratio, from_sympy, lam_symbol
+from pcl_theory.algebra.roots import ONE, ZERO, roots
+from pcl_theory.algebra.traced import Traced
 from pcl_theory.answers.distribution import Distribution
 from pcl_theory.display.latex import latex
 from pcl_theory.problem.checks import require_model
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import Number, as_fraction, simplest_between
+from pcl_theory.problem.numbers import Number, as_fraction
 from pcl_theory.solver.api import solve
 
 __all__ = [
@@ -31,7 +33,7 @@ __all__ = [
     "with_symbol",
 ]
 
-_PRECISION = sympy.Rational(1, 10**40)
+_LARGEST_DEGREE = 1000  # that takes several seconds, and the time grows as its cube
 
 
 class Maximum(NamedTuple):
@@ -90,7 +92,7 @@ def with_symbol(model: Model) -> Model:
         With the symbol ``lambda`` for λ.
     """
     require_model(model)
-    return model if model.symbolic else model.replace(lam=sympy.Symbol("lambda"))
+    return model if isinstance(model.lam, sympy.Symbol) else model.replace(lam=lam_symbol())
 
 
 def class_probability(
@@ -136,7 +138,7 @@ def maximise(polynomial: sympy.Poly) -> Maximum:
     Parameters
     ----------
     polynomial : sympy.Poly
-        In λ, with rational coefficients.
+        In λ, with rational coefficients and a degree of at most 1,000.
 
     Returns
     -------
@@ -149,9 +151,13 @@ def maximise(polynomial: sympy.Poly) -> Maximum:
     >>> maximise(sympy.Poly(lam * (1 - lam) ** 2, lam))
     Maximum(lam=1/3, value≈0.148148)
     """
-    _check_polynomial(polynomial)
-    places = sorted([(Fraction(0), True), (Fraction(1), True), *unit_roots(polynomial.diff())])
-    candidates = [Maximum(lam, evaluate(polynomial, lam), exact) for lam, exact in places]
+    p = _checked(polynomial)
+    if p.degree() > _LARGEST_DEGREE:
+        raise InputValueError(
+            f"maximise takes a degree of at most {_LARGEST_DEGREE:,}, not {p.degree():,}; search in floats"
+        )
+    places = [ZERO, *roots(p.derivative()), ONE]
+    candidates = [Maximum(root.nearby(), _value(p, root.nearby()), root.is_rational) for root in places]
     # An irrational maximum is undervalued by about the square of the precision; that must not break a tie.
     top = max(candidate.value for candidate in candidates)
     return next(c for c in candidates if top - c.value <= (0 if c.exact else Fraction(1, 10**70)))
@@ -161,6 +167,7 @@ def assert_nonnegative(p: Number | sympy.Poly | sympy.Expr) -> None:
     """Assert that a number, or a polynomial at every λ in [0, 1], is at least 0.
 
     This is a proof: the real roots are isolated in exact arithmetic, and the sign is constant between them.
+    Inside `check_claim` it means ``assert p >= 0``.
 
     Parameters
     ----------
@@ -188,20 +195,19 @@ def assert_nonnegative(p: Number | sympy.Poly | sympy.Expr) -> None:
     """
     if isinstance(p, bool):
         raise InputTypeError(f"expected a number or a polynomial, not {p}; for a ≥ b, give a - b")
-    if isinstance(p, sympy.Basic) and _has_floats(p):
+    given: Any = p.as_expr() if isinstance(p, sympy.Poly) else p
+    if isinstance(given, sympy.Basic) and given.has(sympy.Float):
         raise InputTypeError(f"{p} has been rounded to floats; write Fraction(1, 2) for 0.5")
-    if not getattr(p, "free_symbols", None):
-        value = as_fraction(p.as_expr() if isinstance(p, sympy.Poly) else p, "p")
+    if not (symbols := getattr(given, "free_symbols", None)):
+        value = given if isinstance(given, Traced) else as_fraction(given, "p")
         if value < 0:
             raise NegativeValue(Fraction(0), value)
         return
-    numerator, denominator = _as_ratio(p)
-    same_sign = numerator * denominator
-    if same_sign.is_zero or _bernstein_signs(same_sign) == {1}:
-        return
-    for lam in sorted([Fraction(0), Fraction(1), *_between_roots(same_sign)], key=lambda x: x.denominator):
-        if evaluate(same_sign, lam) < 0:
-            raise NegativeValue(lam, evaluate(numerator, lam) / evaluate(denominator, lam))
+    if not (ratio := isinstance(given, sympy.Expr) and as_ratio(given, next(iter(symbols)))):
+        raise InputTypeError(f"expected a number, or a polynomial in λ with rational coefficients, not {p!r}")
+    top, bottom = ratio
+    if (lam := negative_at(top * bottom)) is not None:
+        raise NegativeValue(lam, _value(top, lam) / _value(bottom, lam))
 
 
 @overload
@@ -226,88 +232,23 @@ def evaluate(answer: Distribution | sympy.Poly, lam: Number) -> Distribution | F
     point = as_fraction(lam, "lam (λ)")
     if not 0 <= point <= 1:
         raise InputValueError(f"lam (λ) must lie in [0, 1], not {lam}")
-    if isinstance(answer, Distribution):
-        if answer.kind != "symbolic":
-            raise InputTypeError(f"only a symbolic law depends on λ; this one is {answer.kind}")
-        weights = {value: _value(p, point) for value, p in answer.items()}
-        return Distribution(weights, span=answer.span, classes=answer.classes, quantity=answer.quantity)
-    return _value(answer, point)
+    if not isinstance(answer, Distribution):
+        return _value(_checked(answer), point)
+    first = next(iter(answer.values()), None)
+    if not (answer.is_symbolic or isinstance(first, Traced)):
+        raise InputTypeError(f"only a symbolic law depends on λ; this one is {answer.kind}")
+    if isinstance(first, Traced):
+        answer = first.trace.whole(answer)
+    return answer.reweighted({value: _value(_checked(p), point) for value, p in answer.items()}, "exact")
 
 
-def unit_roots(polynomial: sympy.Poly) -> Iterator[tuple[Fraction, bool]]:
-    """Yield each root in [0, 1], and whether it is given exactly."""
-    for factor, _ in polynomial.factor_list()[1]:
-        if factor.degree() == 1:
-            root = as_fraction(-factor.nth(0) / factor.nth(1))
-            if 0 <= root <= 1:
-                yield root, True
-        else:
-            for (low, high), _ in factor.intervals(inf=0, sup=1, eps=_PRECISION / 2):
-                scale = 2 * _PRECISION.q
-                yield Fraction(math.floor(as_fraction((low + high) / 2) * scale), scale), False
+def _value(polynomial: fmpq_poly, lam: Fraction) -> Fraction:
+    return as_python_fraction(polynomial(as_fmpq(lam)))
 
 
-def may_vanish_inside(polynomial: sympy.Poly) -> bool:
-    """Return False if a polynomial other than 0 plainly has no root strictly between 0 and 1."""
-    return len(_bernstein_signs(polynomial)) > 1
-
-
-def _value(polynomial: sympy.Poly, lam: Fraction) -> Fraction:
-    _check_polynomial(polynomial)
-    # On sympy's own numbers; `Poly.eval` goes through expressions, and is far slower.
-    point, value = sympy.QQ(lam.numerator, lam.denominator), sympy.QQ(0)
-    for coefficient in polynomial.rep.to_list():
-        value = value * point + coefficient
-    return Fraction(int(value.numerator), int(value.denominator))
-
-
-def _bernstein_signs(polynomial: sympy.Poly) -> set[int]:
-    """The signs of the coefficients other than 0 in the basis λ^i (1 − λ)^(n − i), which is positive."""
-    coefficients = polynomial.rep.to_list()[::-1]
-    for end in range(len(coefficients), 1, -1):  # the reversed polynomial, shifted by 1
-        coefficients[:end] = itertools.accumulate(coefficients[:end])
-    return {1 if coefficient > 0 else -1 for coefficient in coefficients if coefficient}
-
-
-def _between_roots(polynomial: sympy.Poly) -> list[Fraction]:
-    """A simple fraction from each of the open intervals into which the roots cut (0, 1)."""
-    simple, lam = polynomial.sqf_part(), polynomial.gen
-    inner = simple.quo(simple.gcd(sympy.Poly(lam * (1 - lam), lam)))
-    width = sympy.Rational(1, 1000)
-    while True:
-        isolated = sorted(inner.intervals(inf=0, sup=1, eps=width, sqf=True, fast=True))
-        ends = [Fraction(0), *(as_fraction(end) for interval in isolated for end in interval), Fraction(1)]
-        gaps = list(zip(ends[::2], ends[1::2], strict=True))
-        if all(low < high for low, high in gaps):
-            return [simplest_between(low, high) for low, high in gaps]
-        width **= 2
-
-
-def _has_floats(p: sympy.Basic) -> bool:
-    return not p.domain.is_Exact if isinstance(p, sympy.Poly) else p.has(sympy.Float)
-
-
-def _as_ratio(p: sympy.Poly | sympy.Expr) -> tuple[sympy.Poly, sympy.Poly]:
-    if isinstance(p, sympy.Poly) and p.is_univariate and p.domain in (sympy.ZZ, sympy.QQ):
-        return p, p.one
-    expression = p.as_expr() if isinstance(p, sympy.Poly) else p
-    if not isinstance(expression, sympy.Expr) or len(p.free_symbols) != 1 or _has_floats(expression):
-        raise InputTypeError(
-            f"expected a number or a polynomial in λ alone, with exact coefficients, not {p!r}"
-        )
-    try:
-        numerator, denominator = (
-            sympy.Poly(part, *p.free_symbols, domain=sympy.QQ) for part in expression.as_numer_denom()
-        )
-    except BasePolynomialError:
-        raise InputTypeError(f"expected a polynomial in λ with rational coefficients, not {p!r}") from None
-    return numerator, denominator
-
-
-def _check_polynomial(polynomial: Any) -> None:
-    if not (
-        isinstance(polynomial, sympy.Poly)
-        and polynomial.is_univariate
-        and polynomial.domain in (sympy.ZZ, sympy.QQ)
-    ):
-        raise InputTypeError(f"expected a sympy.Poly in λ with rational coefficients, not {polynomial!r}")
+def _checked(given: Any) -> fmpq_poly:
+    """A polynomial, or a number of a claim's that stands for one."""
+    p = given.polynomial() if isinstance(given, Traced) else given
+    if not (isinstance(p, sympy.Poly) and p.is_univariate and p.domain in (sympy.ZZ, sympy.QQ)):
+        raise InputTypeError(f"expected a sympy.Poly in λ with rational coefficients, not {p!r}")
+    return from_sympy(p)

@@ -5,7 +5,7 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
-from pcl_theory import Model, Rules
+from pcl_theory import Dynamics, Model, Rules
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -34,3 +34,7 @@ def tangle(**options):
     graph = nx.Graph()
     graph.add_weighted_edges_from([(0, 1, 2), (1, 2, 0.5), (2, 2, 1), (2, 3, 1), (3, 4, 1), (2, 4, 1)])
     return Model(graph, {0: "red", 4: "blue", 3: "red"}, **{"delta": "2/5", **options})
+
+
+def variant(**members):
+    return type("Mine", (Dynamics,), members)()

@@ -20,8 +20,7 @@ SHARED = (
     "pcl_theory.problem.",
     "pcl_theory.answers.",
     "pcl_theory.display.",
-    "pcl_theory.tasks.",
-    "pcl_theory.compiling.",
+    "pcl_theory.runtime.",
     *(f"pcl_theory.{name}" for name in ("Model", "Rules", "Distribution", "State")),
 )
 RUNS_VARIANTS = ROOT / "pcl_sim/engine/variants.py"  # a user's own dynamics exist only on the theory's chain
@@ -63,6 +62,11 @@ def test_every_public_name_loads_and_is_in_the_reference(package):
     directives = re.findall(r"^\.\. auto(?:module|class|function):: (.+)", "\n".join(pages().values()), re.M)
     documented = [pkgutil.resolve_name(name) for name in directives]
     assert not [member for member in members if not member.__doc__ or member not in documented]
+
+
+def test_z3_loads_only_for_a_proof():
+    program = "import sys, pcl_theory.conjectures; assert 'z3' not in sys.modules"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_a_small_solve_loads_no_plotting_learning_or_algebra():

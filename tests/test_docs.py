@@ -11,7 +11,6 @@ import nbformat
 import networkx as nx
 import pytest
 from nbclient import NotebookClient
-from scipy.io import mmwrite
 
 from pcl_sim.cli.app import main
 
@@ -70,7 +69,6 @@ def readers_files(tmp_path, monkeypatch):
     }
     for name, text in files.items():
         Path(name).write_text(text, encoding="utf-8")
-    mmwrite("karate.mtx", nx.to_scipy_sparse_array(nx.karate_club_graph(), weight=None))
     yield
     sys.modules.pop("mine", None)
 

@@ -33,13 +33,17 @@ def public_objects() -> dict[str, object]:
 
 
 def own_members(cls: type) -> dict[str, type]:
-    """Return our public methods and properties of a class, each with the base that documents it."""
+    """Return our public methods and properties of a class, each with the base that documents it.
+
+    A class names in ``_unlisted`` those that are for the rest of the package, and not for users.
+    """
     members: dict[str, type] = {}
     for base in reversed(cls.__mro__):
         for name, member in vars(base).items():
             if not name.startswith("_") and _is_ours(member) and (member.__doc__ or name not in members):
                 members[name] = base
-    return members
+    unlisted = {name for base in cls.__mro__ for name in vars(base).get("_unlisted", ())}
+    return {name: base for name, base in members.items() if name not in unlisted}
 
 
 def pages() -> dict[str, str]:

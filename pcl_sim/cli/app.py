@@ -1,5 +1,6 @@
 """The entry point: finds the commands, and turns every failure into one line and an exit status."""
 
+import errno
 import gc
 import importlib
 import io
@@ -14,11 +15,12 @@ from typing import Annotated
 import typer
 
 from pcl_sim.cli import commands
-from pcl_sim.cli.advice import explained, reworded
+from pcl_sim.cli.advice import explained, one_line
+from pcl_sim.cli.compiling import when_compiling
 from pcl_sim.cli.help import CommandWithSections
 from pcl_sim.cli.options.groups import with_groups
 from pcl_sim.cli.reports.output import note
-from pcl_sim.files.faults import command_line_spelling
+from pcl_theory.problem.errors import command_line_spelling
 
 BAD_INPUT = 2
 BUG = 70  # EX_SOFTWARE
@@ -30,7 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run ``pcl`` and return its exit status. A caller that gives `arguments` gets a bug as an exception."""
     if arguments is None:
         try:
-            status = main(sys.argv[1:])
+            with when_compiling(_say_compiling):
+                status = main(sys.argv[1:])
         except Exception:
             traceback.print_exc()
             note("pcl: this is a bug, not a fault in your input; please report it with the lines above")
@@ -41,29 +44,40 @@ def main(arguments: Sequence[str] | None = None) -> int:
     command = arguments[0]
 
     def show_warning(message: Warning | str, *_: object, **__: object) -> None:
-        note(f"pcl: warning: {reworded(str(message), command)}")
+        note(f"pcl: warning: {one_line(message)}")
 
     _configure_streams()
     digits = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)  # exact fractions are printed whole
     try:
-        with warnings.catch_warnings(), command_line_spelling():
+        with warnings.catch_warnings(), command_line_spelling(command):
             warnings.showwarning = show_warning
             return _run(list(arguments))
     except KeyboardInterrupt:
         note("pcl: interrupted")
         return INTERRUPTED
-    except BrokenPipeError:
-        _discard_stdout()
-        return PIPE_CLOSED
     except Exception as error:
-        message = explained(error, command)
+        if _is_closed_pipe(error):
+            _discard_stdout()
+            return PIPE_CLOSED
+        with command_line_spelling(command):
+            message = explained(error)
         if message is None:
             raise
         note(f"pcl: error: {message}")
         return BAD_INPUT
     finally:
         sys.set_int_max_str_digits(digits)
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows says EINVAL where others say EPIPE. An error in writing a file has that file's name."""
+    on_stdout = isinstance(error, OSError) and error.filename in (None, "standard output")
+    return isinstance(error, BrokenPipeError) or (on_stdout and error.args[:1] == (errno.EINVAL,))
+
+
+def _say_compiling() -> None:
+    note("pcl: compiling, only this once; it takes 5 to 20 seconds")
 
 
 def _configure_streams() -> None:

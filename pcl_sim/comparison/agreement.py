@@ -1,5 +1,6 @@
 """How well two laws of one quantity agree, whatever their kinds."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Rational
@@ -9,8 +10,10 @@ import numpy as np
 
 from pcl_sim.comparison.fit import KnownLaw, PooledRuns, fit_p_value
 from pcl_sim.comparison.repeats import repeats_p_value
+from pcl_sim.comparison.resolution import resolution
 from pcl_sim.comparison.sides import Side, coordinates, mass_below, row_levels
 from pcl_theory import Distribution
+from pcl_theory.problem.errors import InputValueError
 
 _UNDERFLOW = 1e-250
 _FLOAT_SLACK = 1e-12
@@ -28,22 +31,27 @@ class Agreement:
         Of this pair of laws alone.
     impossible : tuple
         The values that one law has although the other gives them probability exactly 0.
+    resolution : float
+        The largest Kolmogorov distance between the true laws that the data allow.
     """
 
     total_variation: float
     kolmogorov: float | None
     p_value: float
     impossible: tuple[Any, ...] = ()
+    resolution: float = 1.0
 
 
-def law_agreement(first: Distribution, second: Distribution, *, rows: bool = False) -> Agreement:
+def law_agreement(
+    first: Distribution, second: Distribution, alpha: float, *, rows: bool = False
+) -> Agreement:
     """Compare two laws. For laws of `rows` of counts, the distances are the largest among their levels."""
     values = list(dict.fromkeys([*first, *second]))
     places = {value: place for place, value in enumerate(values)}
     sides = Side.of(first, places), Side.of(second, places)
     impossible = tuple(values[i] for i in np.flatnonzero(_ruled_out(*sides) | _ruled_out(*sides[::-1])))
-    if len(values) <= 1:
-        return Agreement(0.0, 0.0 if coordinates(values) else None, 1.0)
+    if not values:
+        return Agreement(0.0, None, 1.0)
     if rows:
         counts = np.array(values)
         measured = row_levels(counts)
@@ -54,7 +62,13 @@ def law_agreement(first: Distribution, second: Distribution, *, rows: bool = Fal
         variation = _total_variation(*sides, np.arange(len(values)))
     kolmogorov = max((_kolmogorov(*sides, ordering) for ordering in measured), default=None)
     p_value = 0.0 if impossible else _p_value(*sides, values, orderings)
-    return Agreement(variation, kolmogorov, p_value, impossible)
+    are_equal = (
+        first.kind == second.kind == "exact" and p_value == 1 and not (first.missing or second.missing)
+    )
+    bound = 0.0 if are_equal else resolution(*sides, measured, alpha)
+    if math.isnan(p_value + bound):
+        raise InputValueError("the error of an estimate is NaN, so there is no verdict; check its repeats")
+    return Agreement(variation, kolmogorov, p_value, impossible, bound)
 
 
 def _ruled_out(judge: Side, other: Side) -> np.ndarray:
@@ -67,7 +81,7 @@ def _p_value(first: Side, second: Side, values: list[Any], orderings: Sequence[n
     if len(first.repeats) or len(second.repeats):
         return repeats_p_value(first, second, orderings)
     if first.known and second.known:
-        return float(all(_bounds_meet(first.law, second.law, value) for value in values))
+        return float(_bounds_meet(first.law, second.law, values))
     if first.known or second.known:
         theory, sample = (first, second) if first.known else (second, first)
         return fit_p_value(KnownLaw(theory.mass, theory.missing), sample.counts, orderings)
@@ -77,13 +91,20 @@ def _p_value(first: Side, second: Side, values: list[Any], orderings: Sequence[n
     return fit_p_value(PooledRuns(pooled[shuffle]), first.counts[shuffle], [x[shuffle] for x in orderings])
 
 
-def _bounds_meet(first: Distribution, second: Distribution, value: Any) -> bool:
+def _bounds_meet(first: Distribution, second: Distribution, values: list[Any]) -> bool:
+    """Whether one law can lie within the bounds of both."""
     # An estimate that was never thinned is the same float law in every repeat.
     laws = [(law.repeats or [law])[0] for law in (first, second)]
-    lows, highs = zip(*(law._event_bounds(law.get(value, law._zero)) for law in laws), strict=True)
     # Floats that were given without a bound on their error still have one.
-    slack = 0 if all(isinstance(low, Rational) for low in lows) else _FLOAT_SLACK * max(lows) + _UNDERFLOW
-    return max(lows) - min(highs) <= slack
+    is_exact = all(isinstance(mass, Rational) for law in laws for mass in (*law.values(), law.missing))
+    slack, underflow = (0, 0) if is_exact else (_FLOAT_SLACK, _UNDERFLOW)
+    least = []
+    for value in values:
+        lows, highs = zip(*(law.bounds_on(law.get(value, 0)) for law in laws), strict=True)
+        least.append(max(lows))
+        if max(lows) - min(highs) > slack * max(lows) + underflow:
+            return False
+    return sum(least) <= max(1, *(sum(law.values()) for law in laws)) * (1 + slack * len(values))
 
 
 def _total_variation(first: Side, second: Side, groups: np.ndarray) -> float:

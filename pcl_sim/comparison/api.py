@@ -1,5 +1,6 @@
 """The entry point: check that two results answer the same question, then compare them."""
 
+import math
 import numbers
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -8,10 +9,15 @@ import numpy as np
 
 from pcl_sim.comparison.agreement import law_agreement
 from pcl_sim.comparison.report import Comparison
+from pcl_sim.comparison.sides import with_same_numbers
 from pcl_theory import Distribution, Model
 from pcl_theory.answers.result import Result
 from pcl_theory.chain import initial_state
-from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.checks import chosen_vertices
+from pcl_theory.problem.errors import InputTypeError, InputValueError, worded
+
+MOST_MISSING = 0.05
+_MOST_RUNS = 10**15  # floats count no further
 
 
 def compare(
@@ -25,7 +31,7 @@ def compare(
 
     Two results are compared on the law of each vertex's row of counts, which decides its levels and its
     predicted class. Either side may be exact, float, bounded, estimated or simulated. A value with exact
-    probability 0 fails outright.
+    probability 0 fails outright. A float among the values is read by the model's rule, so 0.6 is 3/5.
 
     Parameters
     ----------
@@ -42,7 +48,13 @@ def compare(
     Returns
     -------
     Comparison
-        The verdict, which is true if it passed, with tables and plots.
+        The verdict, which is true if it passed, with tables and plots. Its `resolution` says how large a
+        difference a pass rules out.
+
+    Raises
+    ------
+    ValueError
+        If no difference shows, but pruning has dropped over 5% of the probability.
 
     Examples
     --------
@@ -54,11 +66,42 @@ def compare(
     False
     """
     alpha = checked_alpha(alpha)
-    if isinstance(theory, Distribution) and isinstance(sample, Distribution):
-        if vertices is not None:
-            raise InputValueError("vertices applies to two results; two laws are compared as they are")
-        _check_comparable(theory, sample)
-        return Comparison(theory, sample, {None: law_agreement(theory, sample)}, alpha)
+    are_laws = isinstance(theory, Distribution) and isinstance(sample, Distribution)
+    report = (_compare_laws if are_laws else _compare_results)(theory, sample, vertices, alpha)
+    if report.passed and report.missing > MOST_MISSING:
+        remedy = worded("solve with a larger keep, or use estimate()", "raise --keep, or use --estimate")
+        raise InputValueError(
+            f"no difference shows, but {min(100, 100 * report.missing):.3g}% of the probability was pruned "
+            f"and could hide one; a pass needs at most {MOST_MISSING:.0%}, so {remedy}"
+        )
+    return report
+
+
+def _compare_laws(theory: Any, sample: Any, vertices: object, alpha: float) -> Comparison:
+    if vertices is not None:
+        raise InputValueError("vertices applies to two results; two laws are compared as they are")
+    _check_comparable(theory, sample)
+    if len(horizons := {law.horizon for law in (theory, sample) if hasattr(law, "horizon")}) > 1:
+        raise InputValueError(
+            f"the first passages end at different steps, {min(horizons)} and {max(horizons)}"
+        )
+    if theory.edges and sample.edges and list(theory.edges) != list(sample.edges):
+        raise InputValueError("the laws have different bins; give both the same edges")
+    if any(map(_has_nan, (*theory, *sample))):
+        raise InputValueError(
+            "a law has NaN among its values; map it to a name, or leave it out with given()"
+        )
+    theory, sample = with_same_numbers(theory, sample)
+    return Comparison(theory, sample, {None: law_agreement(theory, sample, alpha)}, alpha)
+
+
+def _has_nan(value: Any) -> bool:
+    return any(map(_has_nan, value)) if isinstance(value, tuple) else value != value
+
+
+def _compare_results(
+    theory: Any, sample: Any, vertices: Iterable[Hashable] | None, alpha: float
+) -> Comparison:
     if not (isinstance(theory, Result) and isinstance(sample, Result)):
         raise InputTypeError(
             "compare takes two results, as solve and simulate return, or two Distributions, "
@@ -70,7 +113,7 @@ def compare(
     agreements = {}
     for name in expected:
         _check_comparable(expected[name], observed[name])
-        agreements[name] = law_agreement(expected[name], observed[name], rows=True)
+        agreements[name] = law_agreement(expected[name], observed[name], alpha / len(expected), rows=True)
     return Comparison(theory, sample, agreements, alpha, _differences(theory, sample))
 
 
@@ -85,11 +128,18 @@ def checked_alpha(alpha: Any) -> float:
 
 def _check_comparable(*laws: Distribution) -> None:
     for law in laws:
-        if law.kind == "symbolic":
+        if law.is_symbolic:
             raise InputTypeError("a symbolic law cannot be compared; solve the model with a number for lam")
         if law.kind == "estimated" and len(law.repeats) < 2:
             raise InputValueError("an estimate needs at least 2 repeats to have an error; pass repeats=8")
-        if abs(sum(map(float, law.values())) + float(law.missing) - 1) > 1e-6 and law.kind != "estimated":
+        if law.runs > _MOST_RUNS:
+            raise InputValueError("a simulated law of over 10^15 runs cannot be compared")
+        if not (law.missing >= 0 and 0 <= law.rounding < 1):
+            raise InputValueError(
+                f"missing and rounding must be shares of the probability: {law.missing}, {law.rounding}"
+            )
+        total = sum(map(float, law.values())) + float(law.missing)
+        if not (0 < total < math.inf if law.kind == "estimated" else abs(total - 1) <= 1e-6):
             raise InputValueError(
                 f"the probabilities of a law must add up to 1; this {law.kind} one's do not"
             )
@@ -99,22 +149,15 @@ def compared_vertices(model: Model, vertices: Iterable[Hashable] | None) -> tupl
     """Return `vertices` if all are unlabelled; by default every unlabelled one."""
     if vertices is None:
         return model.unlabelled
-    names = listed_vertices(vertices)
+    names = chosen_vertices(model, vertices)
+    if not names:
+        raise InputValueError("vertices is empty; name some unlabelled vertices, or leave it out")
     for name in names:
         if model.index(name) in model.home_columns:
             raise InputValueError(
                 f"vertex {name!r} is labelled, so its levels never change; name unlabelled ones"
             )
     return names
-
-
-def listed_vertices(vertices: Iterable[Hashable]) -> tuple[Hashable, ...]:
-    """Return each of at least one vertex once."""
-    if isinstance(vertices, str) or not isinstance(vertices, Iterable):
-        raise InputTypeError(f"vertices must be a list, such as [{vertices!r}]")
-    if names := tuple(dict.fromkeys(vertices)):
-        return names
-    raise InputValueError("vertices is empty; name some unlabelled vertices, or leave it out")
 
 
 def _check_same_question(theory: Result, sample: Result) -> None:

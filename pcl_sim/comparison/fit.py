@@ -13,6 +13,7 @@ from scipy import special
 from pcl_sim.comparison.sides import mass_below
 
 _LEAST_EXPECTED = 10
+_LARGEST_POOL = 10**7  # beyond it scipy's hypergeometric tails take seconds each, and then hours
 _CUT_LEVELS = special.expit(np.linspace(-6, 6, 25))
 
 
@@ -29,7 +30,10 @@ class KnownLaw:
         """P(at most `hits`) and P(at least `hits`) of `runs` in `part` of `whole`, at their largest."""
         least = np.minimum(1, part / (whole + self.missing))
         most = np.minimum(1, (part + self.missing) / (whole + self.missing))
-        return special.bdtr(hits, runs, least), special.bdtrc(hits - 1, runs, most)
+        # Not special.bdtr, which is inexact for many runs and NaN from 2³¹ on.
+        at_most = special.betainc(runs - hits, hits + 1, 1 - least)
+        at_least = special.betainc(hits, runs - hits + 1, most)
+        return np.where(hits < runs, at_most, 1), np.where(hits > 0, at_least, 1)
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,15 @@ class PooledRuns:
         """As in `KnownLaw`, drawing without replacement."""
         from scipy.stats import hypergeom  # slow to import, and only two samples need it
 
-        return hypergeom.cdf(hits, whole, part, runs), hypergeom.sf(hits - 1, whole, part, runs)
+        if self.mass.sum() <= _LARGEST_POOL:
+            return hypergeom.cdf(hits, whole, part, runs), hypergeom.sf(hits - 1, whole, part, runs)
+        # The count is a sum of independent coins (Vatutin and Mikhailov), so Bennett's inequality bounds it.
+        share = part / whole
+        variance = (runs * share * (1 - share) * (whole - runs) / np.maximum(whole - 1, 1)).clip(min=1e-100)
+        excess = hits - runs * share
+        gap = (abs(excess) - 1e-15 * runs).clip(min=0)  # less what rounding may have added
+        tail = np.exp(gap - (variance + gap) * np.log1p(gap / variance))
+        return np.where(excess < 0, tail, 1), np.where(excess > 0, tail, 1)
 
 
 Null = KnownLaw | PooledRuns
@@ -65,12 +77,14 @@ def fit_p_value(null: Null, counts: np.ndarray, orderings: Sequence[np.ndarray])
     if orderings:
         hits, parts = np.concatenate([_cuts(null.mass, counts, order) for order in orderings], axis=1)
         families.append(_least_of(null, hits.astype(np.int64), counts.sum(), parts))
+    if np.isnan(families).any():
+        raise FloatingPointError("a test gave NaN for its p-value, so there is no verdict")
     return bonferroni(families)
 
 
 def bonferroni(p_values: Sequence[float] | np.ndarray) -> float:
-    """Return the p-value of the claim that all of several hypotheses hold, however they depend."""
-    return min(1.0, len(p_values) * float(np.min(p_values))) if len(p_values) else 1.0
+    """Return the p-value of the claim that all of several hypotheses hold, however they depend. NaN stays."""
+    return float(np.min(len(p_values) * np.asarray(p_values, dtype=float), initial=1.0))
 
 
 def _two_sided(null: Null, *event: np.ndarray) -> np.ndarray:

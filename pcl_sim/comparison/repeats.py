@@ -6,18 +6,17 @@ that the sum has only the degrees of freedom of the repeats. The two sides' erro
 Banerjee's solution of the Behrens–Fisher problem. This is valid as far as the repeats are normal.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import special
 
 from pcl_sim.comparison.fit import bonferroni
-from pcl_sim.comparison.sides import Side, mass_below
+from pcl_sim.comparison.sides import ROUNDING, Side, mass_below
 
 _CUT_LEVELS = np.linspace(0.05, 0.95, 19)
 _P_VALUES = np.append(np.geomspace(1, 1e-12, 600), np.geomspace(1e-13, 1e-100, 88))
-# Sums of floats that should be equal differ by less than this.
-_ROUNDING = 1e-9
 
 
 def repeats_p_value(first: Side, second: Side, orderings: Sequence[np.ndarray]) -> float:
@@ -32,9 +31,11 @@ def _along(first: Side, second: Side, ordering: np.ndarray) -> float:
     # The last value is no cut: both CDFs are 1 there. Where it is heavy, the one before it stands in.
     cuts = np.unique(np.searchsorted(pooled, _CUT_LEVELS * pooled[-1]).clip(max=len(pooled) - 2))
     gaps = np.maximum(mine - theirs - second.missing, theirs - mine - first.missing)[cuts]
-    if len(pooled) < 2 or gaps.max() < _ROUNDING:
+    if len(pooled) < 2 or gaps.max() < ROUNDING:
         return 1.0
     allowed = sum(_allowance(side, ordering, cuts, pooled[cuts]) for side in (first, second))
+    if np.isnan(allowed).any():
+        return math.nan
     exceeded = np.searchsorted(allowed, np.sum(gaps.clip(min=0) ** 2))
     return float(_P_VALUES[max(0, exceeded - 1)])
 
@@ -50,6 +51,6 @@ def _allowance(side: Side, ordering: np.ndarray, cuts: np.ndarray, cdf: np.ndarr
         return (z * np.sqrt(one_draw / side.law.runs) + z**2 / (3 * side.law.runs)) ** 2
     size = len(side.repeats)
     spread = mass_below(side.estimates, ordering)[:, cuts].var(axis=0, ddof=1).sum()
-    # Coarse repeats can agree by chance, so their error is at least that of draws as heavy as their lightest.
-    least = one_draw * side.repeats[side.repeats > 0].min()
+    # Coarse repeats can agree by chance, so their error is at least that of independent draws.
+    least = one_draw * side.heaviest_draw
     return special.stdtrit(size - 1, _P_VALUES / 2) ** 2 * max(spread, least) / size

@@ -1,28 +1,26 @@
 """What `compare` returns: a verdict, a table, and a plot."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from pcl_sim.comparison.agreement import Agreement
 from pcl_sim.comparison.fit import bonferroni
 from pcl_theory import Distribution
 from pcl_theory.answers.result import Result
-from pcl_theory.display import frames, latex, tables
+from pcl_theory.display.tables import DATA, MOST_ROWS, READERS, TEXT, Column, Table, Tabular
+from pcl_theory.display.text import rounded, value_text
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.figure import Figure
 
-    from pcl_sim.plots.panels import Panels
+    from pcl_theory.display.layout import Panels
 
-_MOST_ROWS = 40
 _NOTABLE_VARIATION = 0.05
-_HEADINGS = {"kolmogorov": "Kolmogorov", "p_value": "p-value"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Tabular):
     """The verdict on two results or two laws. It is true if it `passed`.
 
     Parameters
@@ -63,7 +61,16 @@ class Comparison:
     def failed_vertices(self) -> tuple[Hashable, ...]:
         """The vertices that would each fail the comparison."""
         count = len(self.vertices)
-        return tuple(vertex for vertex, p_value in self.p_values.items() if p_value * count <= self.alpha)
+        return tuple(vertex for vertex, p_value in self.p_values.items() if not p_value * count > self.alpha)
+
+    @property
+    def resolution(self) -> float:
+        """The largest Kolmogorov distance between the true laws that the data allow, at `alpha`.
+
+        It counts chance, pruning and rounding; with an estimate it is approximate. For values without an
+        order it holds in any order.
+        """
+        return max((agreement.resolution for agreement in self.vertices.values()), default=0.0)
 
     @property
     def total_variation(self) -> float:
@@ -77,7 +84,7 @@ class Comparison:
 
     @property
     def missing(self) -> float:
-        """The probability that pruning dropped from the two sides. A smaller difference cannot be seen."""
+        """The probability that pruning dropped from the two sides. A pass needs at most 5%."""
         laws = (self._least_known(side) for side in (self.theory, self.sample))
         return float(sum(law.missing for law in laws if law is not None))
 
@@ -105,81 +112,68 @@ class Comparison:
 
         return plot_comparison(self, ax, **options)
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return the verdict and every vertex's figures as plain dictionaries and lists.
+    def table(self) -> Table:
+        """A row for each vertex; of many, those that agree least are printed."""
+        failed, each = set(self.failed_vertices), self.vertices
 
-        Returns
-        -------
-        dict
-            What ``pcl compare --json`` prints.
-        """
-        figures = ("passed", "p_value", "alpha", "total_variation", "kolmogorov", "missing", "differences")
-        return {
-            "theory": self.theory.kind,
-            "sample": self.sample.kind,
-            **{name: getattr(self, name) for name in figures},
-            "vertices": [{"vertex": vertex, **asdict(a)} for vertex, a in self.vertices.items()],
-        }
+        def remark(vertex: Hashable) -> str:
+            return "impossible" if each[vertex].impossible else "differs" if vertex in failed else ""
 
-    def to_frame(self, *, fractions: bool = True) -> "pd.DataFrame":
-        """Return every vertex's figures as a pandas table.
+        def figure(name: str, **details: Any) -> Column:
+            return Column(name, lambda vertex: getattr(each[vertex], name), **details)
 
-        Parameters
-        ----------
-        fractions : bool, default True
-            As for a law or an audit. The distances and p-values are floats either way.
-
-        Returns
-        -------
-        pandas.DataFrame
-            With the columns vertex (unless two laws were compared), total_variation, kolmogorov, p_value,
-            impossible (how many such values occurred) and passed.
-        """
-        return frames.frame(*self._table(), kind="comparison", fractions=fractions)
-
-    def to_latex(self, *, digits: int | None = None) -> str:
-        """Return every vertex's figures as a LaTeX ``tabular``, which needs no package.
-
-        Parameters
-        ----------
-        digits : int, optional
-            How many significant digits to write; by default 3.
-
-        Returns
-        -------
-        str
-            The table, after a comment with the kinds of both sides and the verdict.
-        """
-        header, rows = self._table()
-        header = [_HEADINGS.get(name, name) for name in header]
-        return latex.tabular(header, rows, digits=3 if digits is None else digits, comment=self._summary())
+        bound = figure("resolution", role="high", write=_bound_text)
+        distance = figure("kolmogorov", heading="Kolmogorov", write=".4f")
+        columns = [
+            Column("vertex", lambda vertex: vertex, role="name"),
+            *(replace(column, only=READERS) for column in (bound, distance)),
+            figure("total_variation", write=".4f"),
+            replace(distance, only=DATA),
+            figure("p_value", heading="p-value", write=".3g"),
+            Column("", remark, only=TEXT),
+            Column("impossible", lambda vertex: len(each[vertex].impossible), only=(*DATA, "latex")),
+            Column("passed", lambda vertex: vertex not in failed, only=(*DATA, "latex")),
+            replace(bound, only=DATA),
+        ]
+        worst = set(sorted(each, key=self.p_values.__getitem__)[:MOST_ROWS])
+        title, notes = self._title(), [*self._notes(), self._verdict()]
+        return Table(
+            columns if isinstance(self.theory, Result) else columns[1:],
+            each,
+            title=title,
+            preface=[self._lead()],
+            notes=notes,
+            kind="comparison",
+            comment=" ".join([f"{title}.", self._lead(), *notes]),
+            digits=3,
+            shown=[vertex for vertex in each if vertex in worst],
+        )
 
     def __bool__(self) -> bool:
         return self.passed
 
-    def __repr__(self) -> str:
-        verdict = tables.printable(self._verdict())
-        return "\n".join([self._title(), tables.aligned(self._cells()), *self._notes(), verdict])
-
-    def _repr_html_(self) -> str:
-        return tables.html_table(self._cells(), self._summary())
-
-    def _summary(self) -> str:
-        return " ".join([f"{self._title()}.", *self._notes(), self._verdict()])
-
-    def _table(self) -> tuple[list[str], list[list[Any]]]:
-        header = ["vertex", "total_variation", "kolmogorov", "p_value", "impossible", "passed"]
-        failed = set(self.failed_vertices)
-        rows = [
-            [vertex, a.total_variation, a.kolmogorov, a.p_value, len(a.impossible), vertex not in failed]
-            for vertex, a in self.vertices.items()
-        ]
-        return (header, rows) if isinstance(self.theory, Result) else (header[1:], [row[1:] for row in rows])
+    def _fields(self) -> dict[str, Any]:
+        figures = ("resolution", "kolmogorov", "passed", "p_value", "alpha", "total_variation", "missing")
+        return {
+            "theory": self.theory.kind,
+            "sample": self.sample.kind,
+            **{name: getattr(self, name) for name in (*figures, "differences")},
+            "vertices": [{"vertex": vertex, **vars(a)} for vertex, a in self.vertices.items()],
+        }
 
     def _title(self) -> str:
         theory, sample = (self._describe(side) for side in (self.theory, self.sample))
         step = f" at t = {self.theory.t}" if isinstance(self.theory, Result) else ""
         return f"Comparison{step}: {theory} against {sample}"
+
+    def _lead(self) -> str:
+        about = "about " if "estimated" in (self.theory.kind, self.sample.kind) else ""
+        bound = f"Resolution {about}{_bound_text(self.resolution)}: the true"
+        if self.passed and self.resolution == 1:
+            return "Resolution 1: there are too few data to rule out any difference."
+        if self.kolmogorov is None:
+            return f"{bound} probabilities of any event are no further apart."
+        return f"{bound} CDFs are no further apart. Kolmogorov distance seen: {self.kolmogorov:.3g}."
 
     def _least_known(self, side: Result | Distribution) -> Distribution | None:
         laws = side.vertex_laws(self.vertices).values() if isinstance(side, Result) else [side]
@@ -187,7 +181,7 @@ class Comparison:
 
     def _describe(self, side: Result | Distribution) -> str:
         law = self._least_known(side)
-        words = side.kind if law is None else tables.describe(law)
+        words = side.kind if law is None else law.description
         kind, _, detail = words.partition(", ")
         return f"{kind} ({detail})" if detail else kind
 
@@ -202,20 +196,10 @@ class Comparison:
     def _verdict(self) -> str:
         for vertex, values in self.impossible.items():
             what = "the value" if vertex is None else f"at vertex {vertex}, the row of counts"
-            return f"FAILED: {what} {tables.value_text(values[0])} has probability 0"
+            return f"FAILED: {what} {value_text(values[0])} has probability 0"
         word = "PASSED" if self.passed else "FAILED"
         return f"{word}: p = {self.p_value:.3g}, at a false-alarm rate of {self.alpha:g}"
 
-    def _cells(self) -> list[list[str]]:
-        """A header and a row per vertex; of many vertices, those that agree least."""
-        shown = set(sorted(self.vertices, key=self.p_values.__getitem__)[:_MOST_ROWS])
-        failed = set(self.failed_vertices)
-        rows = [["vertex", "total variation", "Kolmogorov", "p-value", ""]]
-        for vertex, a in self.vertices.items():
-            if vertex in shown:
-                kolmogorov = "" if a.kolmogorov is None else f"{a.kolmogorov:.4f}"
-                note = "impossible" if a.impossible else "differs" if vertex in failed else ""
-                rows.append([str(vertex), f"{a.total_variation:.4f}", kolmogorov, f"{a.p_value:.3g}", note])
-        if len(shown) < len(self.vertices):
-            rows.append([f"… {len(self.vertices) - len(shown):,} more", "", "", "", ""])
-        return rows if isinstance(self.theory, Result) else [row[1:] for row in rows]
+
+def _bound_text(bound: float) -> str:
+    return f"{float(rounded(bound, 3, 'high')):.3g}"

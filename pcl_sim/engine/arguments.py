@@ -4,7 +4,7 @@ import secrets
 
 from pcl_sim.engine.energy import MOST_STEPS
 from pcl_theory.problem.checks import require_model
-from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.errors import InputTypeError, InputValueError, worded
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 
@@ -28,9 +28,8 @@ def as_runs(runs: int) -> int:
     """Return the number of runs."""
     runs = as_count(runs, "runs", 1)
     if runs > MOST_RUNS:
-        raise InputValueError(
-            "runs is too large: the limit is 10^11, for summarize() too, as each is counted in one process"
-        )
+        also = worded(", for summarize() too", "", simulate=", with --summary too")
+        raise InputValueError(f"runs is too large: the limit is 10^11{also}")
     return runs
 
 

@@ -7,7 +7,6 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
 from pcl_theory.problem.errors import InputTypeError, InputValueError
-from pcl_theory.tasks.cancelling import supervise
 
 
 @contextmanager
@@ -15,7 +14,7 @@ def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
     """Run the ensembles, sweeps and joblib calls of a ``with`` block on a Dask cluster.
 
     The workers need this release of the package. Leave `n_jobs` unset inside the block. Ctrl-C stops the
-    tasks on the workers too.
+    solver and the simulator on the workers too.
 
     Parameters
     ----------
@@ -62,7 +61,6 @@ def on_scheduler(address: str | None, *, timeout: float = 10) -> Iterator[None]:
             f"{address!r} is not a scheduler's address, such as tcp://127.0.0.1:8786 ({error})"
         ) from error
     with client, joblib.parallel_config("dask", client=client, wait_for_workers_timeout=timeout):
-        supervise(joblib.parallel.get_active_backend()[0])  # for the user's own joblib calls too
         if joblib.effective_n_jobs(None) == 1:
             warnings.warn(
                 f"the cluster at {address} has one thread, so joblib works here instead", stacklevel=3

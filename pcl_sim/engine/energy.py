@@ -6,7 +6,6 @@ energies, so eq. 6 becomes ±3, clamped between 0 and the code of ωmax.
 """
 
 import itertools
-from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -43,25 +42,13 @@ class EnergyScale:
         return self._low + (quotient + self._skipped) * self._delta + self._remainders[rank]
 
 
-class EnergyTable:
-    """The codes of a variant's energies, which can be any fractions: their ranks, with 0 for ωmin.
+def tabulated(low: Fraction, energies: np.ndarray) -> tuple[tuple[Fraction, ...], np.ndarray]:
+    """Return ωmin and the distinct ones of a variant's energies, in order, and each one's place among them.
 
-    >>> table, codes = EnergyTable.of(Fraction(0), np.array([[Fraction(1, 2), Fraction(1, 3)]]))
-    >>> codes.tolist(), table.energy(2)
-    ([[2, 1]], Fraction(1, 2))
+    >>> tabulated(Fraction(0), np.array([[Fraction(1, 2), Fraction(1, 3)]]))[1].tolist()
+    [[2, 1]]
     """
-
-    def __init__(self, energies: Sequence[Fraction]) -> None:
-        self.energies, self.top = tuple(energies), len(energies) - 1
-
-    @classmethod
-    def of(cls, low: Fraction, energies: np.ndarray) -> tuple["EnergyTable", np.ndarray]:
-        """Return the table of an array of energies and of ωmin, and the array's codes."""
-        ratios = [energy.as_integer_ratio() for energy in energies.flat]  # which hash faster than fractions
-        table = cls(sorted({low, *itertools.starmap(Fraction, set(ratios))}))
-        code_of = {energy.as_integer_ratio(): code for code, energy in enumerate(table.energies)}
-        return table, np.array([code_of[ratio] for ratio in ratios], np.int64).reshape(energies.shape)
-
-    def energy(self, code: int) -> Fraction:
-        """Return the energy that a code stands for."""
-        return self.energies[code]
+    ratios = [energy.as_integer_ratio() for energy in energies.flat]  # which hash faster than fractions
+    table = tuple(sorted({low, *itertools.starmap(Fraction, set(ratios))}))
+    code_of = {energy.as_integer_ratio(): code for code, energy in enumerate(table)}
+    return table, np.array([code_of[ratio] for ratio in ratios], np.int64).reshape(energies.shape)

@@ -15,15 +15,14 @@ from pcl_sim.engine.plan import Plan
 from pcl_sim.engine.records import Records
 from pcl_sim.engine.sample import Sample
 from pcl_sim.engine.summary import RunningSummary, Summary
-from pcl_theory.answers.result import Progress
 from pcl_theory.problem.checks import as_epsilon
-from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.errors import InputTypeError, InputValueError, worded
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_count
+from pcl_theory.runtime.progress import Progress
 
 DEFAULT_RUNS = 1000
 _MOST_TIMES = 10**6
-_MOVES_EXPONENT = 17
 _MOST_KEPT_BYTES = 8 * 2**30
 
 
@@ -42,7 +41,7 @@ def simulate(
     Parameters
     ----------
     model : Model
-        The problem. With `dynamics`, the runs follow those methods in Python, which is far slower.
+        The problem. A variant runs compiled if it replaces only local methods, and else far slower.
     t : int
         The number of steps; with `epsilon`, the most that a run may take.
     runs : int, default 1000
@@ -76,8 +75,8 @@ def simulate(
     """
     check_model(model)
     t, runs, seed, epsilon = as_count(t, "t"), as_runs(runs), as_seed(seed), as_epsilon(epsilon)
-    records = _kept_runs(_plan(model, [t], runs, seed, epsilon, _MOVES_EXPONENT), runs, n_jobs, progress)
-    return Sample(model, t, records, seed, epsilon)
+    records = _kept_runs(checked_plan(model, [t], runs, seed, epsilon), runs, n_jobs, progress)
+    return Sample(model, t, records, seed, epsilon, made_with=(n_jobs, progress))
 
 
 def summarize(
@@ -97,7 +96,7 @@ def summarize(
     Parameters
     ----------
     model : Model
-        The problem. With `dynamics`, the runs follow those methods in Python, which is far slower.
+        The problem. A variant runs compiled if it replaces only local methods, and else far slower.
     t : int
         The number of steps; with `epsilon`, the most that a run may take.
     runs : int, default 1000
@@ -134,7 +133,7 @@ def summarize(
     check_model(model)
     t, runs, seed, epsilon = as_count(t, "t"), as_runs(runs), as_seed(seed), as_epsilon(epsilon)
     tally = RunningSummary(model, bins, vertices)
-    tally_runs(tally, _plan(model, [t], runs, seed, epsilon, _MOVES_EXPONENT), runs, n_jobs, progress)
+    tally_runs(tally, checked_plan(model, [t], runs, seed, epsilon), runs, n_jobs, progress)
     return tally.summary(t, seed, epsilon)
 
 
@@ -163,7 +162,7 @@ def snapshots(
     Parameters
     ----------
     model : Model
-        The problem. With `dynamics`, the runs follow those methods in Python, which is far slower.
+        The problem. A variant runs compiled if it replaces only local methods, and else far slower.
     times : iterable of int
         Up to 10⁶ steps, in any order.
     runs : int, default 1
@@ -205,15 +204,18 @@ def snapshots(
     if not steps:
         raise InputValueError("times is empty; give at least one step, such as [0, 10, 100]")
     runs, seed = as_runs(runs), as_seed(seed)
-    records = _kept_runs(_plan(model, steps, runs, seed, None, _MOVES_EXPONENT), runs, n_jobs, progress)
+    records = _kept_runs(checked_plan(model, steps, runs, seed, None), runs, n_jobs, progress)
     firsts = np.arange(runs) * len(steps)
-    return {step: Sample(model, step, records.take(firsts + at), seed) for at, step in enumerate(steps)}
+    return {
+        step: Sample(model, step, records.take(firsts + at), seed, made_with=(n_jobs, progress))
+        for at, step in enumerate(steps)
+    }
 
 
-def _plan(
-    model: Model, times: Sequence[int], runs: int, seed: int, epsilon: Fraction | None, exponent: int = 19
+def checked_plan(
+    model: Model, times: Sequence[int], runs: int, seed: int, epsilon: Fraction | None, exponent: int = 17
 ) -> Plan:
-    """The plan, unless its runs make 10^`exponent` moves. The default is for a sweep's point."""
+    """Return the plan, unless its runs make over 10^`exponent` moves."""
     plan = Plan(model, times, seed, epsilon)
     if epsilon is None and runs * plan.moves > 10**exponent:  # under the ε rule, t may be only a safeguard
         raise InputValueError(
@@ -229,15 +231,16 @@ def _kept_runs(plan: Plan, runs: int, n_jobs: int | None, progress: Progress | N
     _check_memory(runs, n_records * (16 + 12 * plan.n_particles))
     with closing(run_blocks(plan, runs, n_jobs, progress)) as blocks:
         first = next(blocks)
-        _check_memory(runs, sum(part.nbytes for part in first) * n_records // len(first.steps))
+        _check_memory(runs, first.nbytes() * n_records // len(first.steps))
         return Records.joined(itertools.chain([first], blocks), n_records)
 
 
 def _check_memory(runs: int, size: int) -> None:
     if size > _MOST_KEPT_BYTES:
+        fewer = "make fewer runs, or keep only statistics with"
         raise InputValueError(
             f"the states of {runs:,} runs would take {size / 2**30:,.1f} GiB or more, and the limit is 8; "
-            "make fewer runs, or keep only statistics with summarize() or pcl simulate --summary"
+            + worded(f"{fewer} summarize()", "make fewer runs", simulate=f"{fewer} --summary")
         )
 
 

@@ -3,19 +3,16 @@
 Work goes to threads unless ``joblib.parallel_config`` names another backend.
 """
 
-import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import CancelledError
 from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
-from pcl_sim.engine.arguments import as_runs
 from pcl_sim.engine.plan import Plan
 from pcl_sim.engine.records import Records
-from pcl_theory.answers.result import Progress
 from pcl_theory.problem.checks import check_progress
-from pcl_theory.tasks.running import count_workers, task_results
+from pcl_theory.runtime.progress import Monitor, Progress
+from pcl_theory.runtime.tasks import count_workers, task_results
 
 T = TypeVar("T")
 
@@ -24,43 +21,6 @@ _BLOCK_MOVES = 2**23
 _LEAST_BLOCK_MOVES = 2**16
 _WAVE_ENTRIES = 2**24
 _BLOCKS_IN_FLIGHT = 32  # per worker
-
-
-class Monitor:
-    """Adds up the progress of tasks, and stops them when its ``with`` block ends.
-
-    Threads share it. Another process gets a copy that does nothing, and its tasks count once they are back.
-    """
-
-    def __init__(self, total: int = 0, progress: Progress | None = None) -> None:
-        self._total, self._progress, self._done = total, progress, 0
-        self._open: dict[int, int] = {}
-        self._lock, self._closed = threading.Lock(), False
-
-    def report(self, task: int, done: int) -> None:
-        """Note how far a task is, or end it if nobody is waiting any more."""
-        with self._lock:
-            if self._closed:
-                raise CancelledError
-            self._done += done - self._open.get(task, 0)
-            self._open[task] = done
-            if self._progress:
-                self._progress(self._done, self._total)
-
-    def finish(self, task: int, done: int) -> None:
-        """Note that a task is back."""
-        self.report(task, done)
-        del self._open[task]
-
-    def __enter__(self) -> "Monitor":
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        with self._lock:
-            self._closed = True
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Monitor, ()
 
 
 def run_tasks(
@@ -108,7 +68,7 @@ def run_blocks(
 ) -> Generator[Records, None, None]:
     """Yield the records of runs 0 to ``runs - 1``, in order, a block at a time."""
     check_progress(progress)
-    runs, workers, steps = as_runs(runs), count_workers(n_jobs), int(plan.times[-1])
+    workers, steps = count_workers(n_jobs), int(plan.times[-1])
     size = _block_size(plan, runs, workers)
     # joblib would run ahead of a slow consumer without limit, so it gets the blocks in waves.
     wave = size * workers * max(2, min(_BLOCKS_IN_FLIGHT, _WAVE_ENTRIES // (size * plan.record_entries)))

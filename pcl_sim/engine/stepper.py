@@ -1,7 +1,8 @@
 """One run, a step at a time, written to be read beside section II. The kernel is tested against it.
 
 Probabilities and energies are `Fraction`s, and moves are drawn from them exactly. Nothing here comes from
-the theory's chain, so that a mistake in either shows when the two are compared.
+the theory's chain, so that a mistake in either shows when the two are compared. A variant's local methods
+are part of the problem, and both call them.
 """
 
 import math
@@ -12,11 +13,13 @@ from typing import assert_never
 
 from pcl_theory.answers.readout import Counts
 from pcl_theory.answers.state import State
+from pcl_theory.problem.local_rules import LOCAL_METHODS
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.support import Support
 
 SUPPORT = Support(
     "the readable simulator",
+    variants=LOCAL_METHODS,
     without_homes=True,
     ties=("nobody", "first"),
     energy=("after", "before"),
@@ -36,6 +39,7 @@ def walk(model: Model, generator: random.Random) -> Iterator[State]:
 def start(model: Model) -> State:
     """Return the state at t = 0 (eqs. 12–14)."""
     SUPPORT.require(model)
+    model.local_rules.forget()
     low, high = model.energy_range
     blank = tuple(() if i in model.home_columns else (1,) * model.n_columns for i in range(model.n_vertices))
     energies = [low + (high - low) / model.n_particles] * model.n_particles
@@ -57,8 +61,12 @@ def step(state: State, generator: random.Random) -> State:
             assert_never(unknown)
     energies = []
     for column, target, energy in zip(model.columns, targets, state.energies, strict=True):
-        change = model.delta if _owns(model, deciding, column, target) else -model.delta
-        energies.append(min(max(energy + change, low), high))  # eq. 6
+        owns = _owns(model, deciding, column, target)
+        if "recharge" in model.local_rules.replaced:
+            energy = model.local_rules.recharge(energy, owns, model.delta)
+        else:
+            energy += model.delta if owns else -model.delta
+        energies.append(min(max(energy, low), high))  # eq. 6
     return _state(model, counts, targets, energies)
 
 
@@ -68,8 +76,9 @@ def _choose(state: State, particle: int, generator: random.Random) -> int:
     if state.exhausted[particle]:
         return _jump(state, particle, generator)
     weights = model.exact_weights(state.sites[particle])
-    if generator.randrange(model.lam.denominator) < model.lam.numerator:
-        preferences = {head: weight * _level(state, column, head) for head, weight in weights.items()}
+    lam = Fraction(model.local_rules.share(model.lam, particle))
+    if generator.randrange(lam.denominator) < lam.numerator:
+        preferences = {head: weight * _attraction(state, column, head) for head, weight in weights.items()}
         if any(preferences.values()):
             return _draw(preferences, generator)
     return _draw(weights, generator)
@@ -106,18 +115,27 @@ def _level(state: State, column: int, vertex: int) -> Fraction:
     return Fraction(row[column], sum(row)) if row else Fraction(state.model.home_columns[vertex] == column)
 
 
+def _attraction(state: State, column: int, vertex: int) -> Fraction:
+    """Eq. 4: the level, or what a variant makes of the counts. A home counts 1 of 1, or not at all."""
+    level, row, rules = _level(state, column, vertex), state.counts[vertex], state.model.local_rules
+    if level == 0 or "attraction" not in rules.replaced:
+        return level
+    return Fraction(rules.attraction(row[column], sum(row)) if row else rules.attraction(1, 1))
+
+
 def _owns(model: Model, counts: Counts, column: int, vertex: int) -> bool:
-    row = counts[vertex]
+    row, rules = counts[vertex], model.local_rules
     if not row:
         return model.home_columns[vertex] == column
-    leaders = [other for other, count in enumerate(row) if count >= row[column]]
+    mine, rival = row[column], max((count for other, count in enumerate(row) if other != column), default=0)
     match model.rules.ties:
         case "nobody":
-            return leaders == [column]
+            pass
         case "first":
-            return row[column] == max(row) and leaders[0] == column
+            mine += mine == rival and mine not in row[:column]
         case unknown:
             assert_never(unknown)
+    return rules.owns(mine, rival) if "owns" in rules.replaced else mine > rival
 
 
 def _visited(model: Model, counts: Counts, sites: Sequence[int]) -> Counts:

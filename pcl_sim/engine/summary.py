@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from pcl_sim.engine.records import Records
-from pcl_theory.compiling import compiled
-from pcl_theory.problem.checks import as_vertices
-from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.checks import chosen_vertices
+from pcl_theory.problem.errors import InputValueError, worded
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
+from pcl_theory.runtime.compiling import compiled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -147,15 +147,16 @@ class RunningSummary:
         vertices: Iterable[Hashable] | None,
         expected: np.ndarray | None = None,
     ) -> None:
-        vertices = as_vertices(model, vertices)
+        vertices = chosen_vertices(model, vertices)
         self._model, self._runs, self._steps = model, 0, 0.0
         self._vertices = model.vertices if vertices is None else vertices
         self._bins = 0 if bins is None else as_count(bins, "bins", minimum=1)
         size, classes = len(self._vertices), len(model.classes)
-        if 8 * max(size, 1) * classes * (4 + self._bins) > _MOST_BYTES:
+        if 8 * max(size, 1) * classes * (4 + 2 * self._bins) > _MOST_BYTES:
             raise InputValueError(
                 f"a summary of {size:,} vertices and {classes:,} classes would take more than 4 GiB; "
-                "choose some with vertices=, or use fewer bins"
+                "choose some with "
+                + worded("vertices=, or use fewer bins", "--vertex", simulate="--vertex, or use fewer --bins")
             )
         indices = slice(None) if vertices is None else list(map(model.index, self._vertices))
         self._rows = np.full(model.n_vertices, -1)
@@ -166,7 +167,8 @@ class RunningSummary:
         self._reached = np.zeros(size, np.int64)
         self._moments = np.zeros((size, 3, classes))
         self._wins = np.zeros((size, classes + 1), np.int64)
-        self._histograms = np.zeros((size, classes, self._bins), np.int64)
+        # Edges and the insides of bins take turns.
+        self._histograms = np.zeros((size, classes, self._bins and 2 * self._bins + 1), np.int64)
         self._expected = np.full(size, -1) if expected is None else expected
         # Per run, the vertices that are right, less those that are right before anybody comes.
         self._gains = self._squared_gains = 0
@@ -183,7 +185,7 @@ class RunningSummary:
         totals = (self._reached, self._moments, self._wins, self._histograms, gains)
         run = entry = 0
         while entry < len(records.counts):
-            run, entry = _add(*given, run, entry, *fixed, self._sizes.copy(), *totals)
+            run, entry = _add(tuple(given), run, entry, fixed, self._sizes.copy(), totals)
         self._gains += int(gains.sum())
         self._squared_gains += int(gains @ gains)
 
@@ -208,7 +210,7 @@ class RunningSummary:
         wins, histograms = self._wins.copy(), self._histograms.copy()
         wins[np.arange(len(wins)), winners(untouched)] += missed
         if self._bins:
-            places = np.minimum(untouched * self._bins // totals, self._bins - 1)
+            places = 2 * (untouched * self._bins // totals) + (untouched * self._bins % totals > 0)
             histograms[(*np.indices(places.shape, sparse=True), places)] += missed[:, None]
         mean, squares, visits = self._moments.transpose(1, 0, 2)
         gap, share = untouched / totals - mean, (missed / runs)[:, None]
@@ -228,38 +230,33 @@ class RunningSummary:
             frequencies=wins[:, :classes] / runs,
             undecided=wins[:, classes] / runs,
             reached=reached,
-            histograms=histograms if self._bins else None,
+            histograms=_edges_shared(histograms) if self._bins else None,
         )
+
+
+def _edges_shared(cells: np.ndarray) -> np.ndarray:
+    """Share the runs on each edge between its two bins, as `Distribution.bins` does."""
+    on_edges, bins = cells[..., ::2], cells.shape[-1] // 2
+    to_the_right = (on_edges + (2 * np.arange(bins + 1) <= bins)) // 2
+    to_the_right[..., 0], to_the_right[..., -1] = on_edges[..., 0], 0
+    return cells[..., 1::2] + to_the_right[..., :-1] + (on_edges - to_the_right)[..., 1:]
 
 
 def winners(sums: np.ndarray) -> np.ndarray:
     """Return the team with the strictly largest sum on the last axis, or the number of teams for a tie."""
-    leaders = sums == sums.max(axis=-1, keepdims=True)
-    return np.where(leaders.sum(axis=-1) == 1, leaders.argmax(axis=-1), sums.shape[-1])
+    highest = sums == sums.max(axis=-1, keepdims=True)
+    return np.where(highest.sum(axis=-1) == 1, highest.argmax(axis=-1), sums.shape[-1])
 
 
 @compiled()
 def _add(
-    ends: np.ndarray,
-    vertices: np.ndarray,
-    columns: np.ndarray,
-    counts: np.ndarray,
-    run: int,
-    entry: int,
-    rows: np.ndarray,
-    teams: np.ndarray,
-    sizes: np.ndarray,
-    expected: np.ndarray,
-    unvisited_winner: int,
-    sums: np.ndarray,
-    reached: np.ndarray,
-    moments: np.ndarray,
-    wins: np.ndarray,
-    histograms: np.ndarray,
-    gains: np.ndarray,
+    given: tuple, run: int, entry: int, fixed: tuple, sums: np.ndarray, totals: tuple
 ) -> tuple[int, int]:
     """Add some entries from `entry` on, by Welford's method, and return the run and entry that come next."""
-    classes, bins = len(sizes), histograms.shape[2]
+    ends, vertices, columns, counts = given
+    rows, teams, sizes, expected, unvisited_winner = fixed
+    reached, moments, wins, histograms, gains = totals
+    classes, bins = len(sizes), histograms.shape[2] // 2
     for _ in range(1 + _CELLS_AT_ONCE // classes):
         if entry == len(counts):
             break
@@ -286,7 +283,8 @@ def _add(
             winner = team if sums[team] > best else classes if sums[team] == best else winner
             best = max(best, sums[team])
             if bins:
-                histograms[row, team, min(sums[team] * bins // total, bins - 1)] += 1
+                place, rest = divmod(sums[team] * bins, total)
+                histograms[row, team, 2 * place + (rest > 0)] += 1
         wins[row, winner] += 1
         gains[run] += int(winner == expected[row]) - int(unvisited_winner == expected[row])
     return run, entry

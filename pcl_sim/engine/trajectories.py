@@ -3,15 +3,14 @@
 import itertools
 import random
 
-from pcl_sim.engine import stepper
+from pcl_sim.engine import plan, stepper
 from pcl_sim.engine.arguments import as_seed, check_model
-from pcl_sim.engine.variants import ExploredChain
-from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
 from pcl_theory.problem.checks import as_epsilon, check_progress
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_count
+from pcl_theory.runtime.progress import Progress
 
 _MOST_BYTES = 8 * 2**30
 
@@ -66,10 +65,7 @@ def trajectory(
     )
     if t > most_steps and epsilon is None:
         raise too_long
-    if model.dynamics is None:
-        walk = stepper.walk(model, generator)
-    else:
-        walk = ExploredChain(model, None).walk(generator)
+    walk = plan.walk(model, generator)
     states = [next(walk)]
     for step, state in enumerate(itertools.islice(walk, min(t, most_steps + 1)), 1):
         if step > most_steps:

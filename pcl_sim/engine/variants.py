@@ -1,7 +1,7 @@
-"""Runs of a user's own `Dynamics`. Only here does the simulator call the theory's chain.
+"""Runs of a variant that is more than local. Only here does the simulator call the theory's chain.
 
-A variant exists only as its methods, so these runs are no independent check of them. The methods are slow,
-and short runs meet the same states again and again; so the part of the chain that was met is kept.
+Such a variant exists only as its methods, so these runs are no independent check of them. The methods are
+slow, and short runs meet the same states again and again; so the part of the chain that was met is kept.
 """
 
 import itertools
@@ -19,13 +19,15 @@ import numpy as np
 from pcl_sim.engine.records import Records
 from pcl_sim.engine.stepper import largest_change
 from pcl_theory.answers.state import State
+from pcl_theory.answers.unpacking import object_array
 from pcl_theory.chain.dynamics import dynamics_of
 from pcl_theory.chain.equations import initial_state
+from pcl_theory.chain.memory import memory_bytes
 from pcl_theory.chain.transition import EnergyUpdate, arrive, energy_update, move_law
-from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 
 _MOST_BYTES = 2**28
+_MEMORIES_APART = 16
 _SECONDS_BETWEEN_REPORTS = 0.05
 
 Move = tuple[tuple[int, ...], list[float]]
@@ -86,6 +88,8 @@ class ExploredChain:
             step = node.successors[sites] = self._nodes.setdefault(state, _Node(state)), stops
             self._bytes += 800 + 8 * model.n_vertices + model.n_particles * (200 + 8 * model.n_columns)
             self._bytes += sum(energy.denominator.bit_length() for energy in state.energies) // 4
+            if len(self._nodes) % _MEMORIES_APART == 2:  # measuring one takes as long as many steps
+                self._bytes += _MEMORIES_APART * memory_bytes(state.memory)
             return step
 
     def _forget(self) -> None:
@@ -111,65 +115,52 @@ def _copy_in_this_process(name: uuid.UUID, model: Model, epsilon: Fraction | Non
 def _move(state: State, particle: int) -> Move:
     law = move_law(state, particle)
     vertices = tuple(sorted(law))
-    try:
-        sums = list(itertools.accumulate(float(law[vertex]) for vertex in vertices))
-        return vertices, [partial / sums[-1] for partial in sums[:-1]]
-    except (TypeError, ZeroDivisionError):
-        raise InputValueError(
-            f"{type(state.model.dynamics).__name__}.move_law gave {law} for particle {particle} in {state}: "
-            "a simulation needs weights that are numbers, with a finite sum"
-        ) from None
+    sums = list(itertools.accumulate(float(law[vertex]) for vertex in vertices))
+    return vertices, [partial / sums[-1] for partial in sums[:-1]]
 
 
 class VariantRunner:
     """Makes runs of a variant, and records them at `times`. The records' energies are `Fraction`s."""
 
-    def __init__(self, model: Model, times: np.ndarray, epsilon: Fraction | None) -> None:
-        self._chain, self._times = ExploredChain(model, epsilon), times.tolist()
+    def __init__(self, model: Model, times: np.ndarray, epsilon: Fraction | None, counts: bool) -> None:
+        self._chain, self._times, self._counts = ExploredChain(model, epsilon), times.tolist(), counts
 
     def run(self, streams: np.ndarray, report: Callable[[int], None]) -> Records:
         """Return a record for each of these runs and each time; `report` hears the steps made so far."""
-        recorder, generator = _Recorder(), random.Random()
-        last, earlier = self._times[-1], set(self._times[:-1])
+        steps, sites, ends, entries = (array("q") for _ in range(4))
+        energies: list[Fraction] = []
+        memories = []
+        for step, state in self._recorded_states(streams, report):  # one at a time, so that none is kept
+            for vertex, row in enumerate(state.counts if self._counts else ()):
+                for column, count in enumerate(row):
+                    if count > 1:
+                        entries.extend((vertex, column, count))
+            ends.append(len(entries) // 3)
+            steps.append(step)
+            sites.extend(state.sites)
+            energies.extend(state.energies)
+            memories.append(state.memory)
+        vertices, columns, counts = np.array(entries).reshape(-1, 3).T
+        return Records(
+            steps=np.array(steps),
+            sites=np.array(sites, np.uint32).reshape(len(steps), -1),
+            energies=object_array(energies).reshape(len(steps), -1),
+            ends=np.array(ends),
+            vertices=vertices.astype(np.uint32),
+            columns=columns.astype(np.uint32),
+            counts=counts.copy(),
+            memories=object_array(memories),
+        )
+
+    def _recorded_states(self, streams: np.ndarray, report: Callable) -> Iterator[tuple[int, State]]:
+        last, earlier, generator = self._times[-1], set(self._times[:-1]), random.Random()
         next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
         for run, stream in enumerate(streams.tolist()):
             generator.seed(stream)
             for step, state in zip(range(last + 1), self._chain.walk(generator), strict=False):
                 if step in earlier:
-                    recorder.add(step, state)
+                    yield step, state
                 if time.monotonic() > next_report:
                     report(run * last + step)
                     next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
-            recorder.add(step, state)
-        return recorder.records()
-
-
-class _Recorder:
-    """Turns states into `Records`, one at a time, so that no state need be kept."""
-
-    def __init__(self) -> None:
-        self._steps, self._sites, self._ends, self._entries = (array("q") for _ in range(4))
-        self._energies: list[Fraction] = []
-
-    def add(self, step: int, state: State) -> None:
-        for vertex, row in enumerate(state.counts):
-            for column, count in enumerate(row):
-                if count > 1:
-                    self._entries.extend((vertex, column, count))
-        self._ends.append(len(self._entries) // 3)
-        self._steps.append(step)
-        self._sites.extend(state.sites)
-        self._energies.extend(state.energies)
-
-    def records(self) -> Records:
-        size = len(self._steps)
-        vertices, columns, counts = np.array(self._entries).reshape(-1, 3).T
-        return Records(
-            steps=np.array(self._steps),
-            sites=np.array(self._sites, np.uint32).reshape(size, -1),
-            energies=np.fromiter(self._energies, object).reshape(size, -1),
-            ends=np.array(self._ends),
-            vertices=vertices.astype(np.uint32),
-            columns=columns.astype(np.uint32),
-            counts=counts.copy(),
-        )
+            yield step, state

@@ -1,14 +1,14 @@
 """Which column holds classes, and what its cells mean."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from pcl_sim.files.atomic import PathLike
-from pcl_sim.files.faults import counted, fault, option, warn
-from pcl_sim.files.names import column_key, lookalikes, matching, tidy, without_point
-from pcl_sim.files.numerals import MISSING, SPREADSHEET_ERROR
-from pcl_sim.files.sheet import Column, Sheet
+from pcl_sim.files.faults import fault
+from pcl_sim.files.names import column_key, matching, spelled_alike, tidy, without_point
+from pcl_sim.files.numerals import MISSING, SPREADSHEET_ERROR, is_number
+from pcl_sim.files.sheet import Column
+from pcl_theory.problem.errors import option
 
 # In order of preference: Gephi's tables have Id, Label (the vertex's name) and a class.
 CLASS_NAMES = ("class(es)?|classlabel", "labels?", "category|community|group|team|target")
@@ -21,40 +21,47 @@ def names_column(cells: Sequence[str], wanted: Column | None, usual: Sequence[st
     return any(re.fullmatch(name, column_key(cell)) for name in usual for cell in cells)
 
 
-def column_classes(sheet: Sheet, column: int, unlabelled: str | None) -> list[str | None]:
-    """Return each row's class, or None. One class has one spelling: 1, +1 and 1.0 are the same."""
-    return as_classes(sheet.path, sheet.columns[column], f"column {sheet.title(column)}", unlabelled)
+def as_classes(
+    path: PathLike, cells: Sequence[str], place: str, unlabelled: str | None, ignore_case: bool | None
+) -> list[str | None]:
+    """Return the class in each cell, or None; `place` says in a message where the cells are.
 
-
-def as_classes(path: PathLike, cells: Sequence[str], place: str, unlabelled: str | None) -> list[str | None]:
-    """Return the class in each cell, or None; `place` says in a message where the cells are."""
-    counts = Counter(cells)
-    keys = {cell: _class_key(cell) for cell in counts}
+    One class has one spelling: 1, +1 and 1.0 are the same.
+    """
+    keys = {cell: _class_key(cell) for cell in dict.fromkeys(cells)}
     if unlabelled is None:
         markers = {key for key in keys.values() if key.casefold() in MISSING or key == "-1"}
+        _check_markers(path, place, keys, markers)
     else:
         markers = {"", _class_key(str(unlabelled))}
+    keys = {cell: key for cell, key in keys.items() if key not in markers}
+    if not keys:
+        raise fault(path, f"no row has a class in {place}; see {option('unlabelled')} for what means none")
+    # Single letters may well differ by their case, as in handwriting or genetics.
+    words = [key for key in keys.values() if len(key) > 1 or ignore_case]
+    alike = dict(zip(words, spelled_alike(path, words, ignore_case), strict=True))
     spellings: dict[str, str] = {}
-    meanings = {
-        cell: None if key in markers else spellings.setdefault(key, tidy(cell)) for cell, key in keys.items()
+    meanings = {cell: spellings.setdefault(alike.get(key, key), tidy(cell)) for cell, key in keys.items()}
+    return [meanings.get(cell) for cell in cells]
+
+
+def _check_markers(path: PathLike, place: str, keys: dict[str, str], markers: set[str]) -> None:
+    """Refuse a spreadsheet's error, and a marker that is like the classes if more speaks against it."""
+    classes = set(keys.values()) - markers
+    doubted = len(classes) == 1 or len(markers) > 1 or any(cell.startswith("+") for cell in keys)
+    like_the_classes = {
+        "-1": all(map(is_number, classes)),
+        "na": all(len(key) <= 3 and key.isupper() for key in classes),  # North America, Namibia
+        "none": not any(map(is_number, classes)),
     }
-    marked = [cell for cell in counts if cell and meanings[cell] is None]
-    remedy = f"if that is a class, give {option('unlabelled', '')}"
-    if not spellings:
-        hint = f": {marked[0]!r} means unlabelled; {remedy}" if marked else ""
-        raise fault(path, f"no row has a class in {place}{hint}")
-    several_markers = len(marked) > 1 or "" in counts
-    if marked and unlabelled is None and (len(spellings) == 1 or several_markers):
-        left = ", which leaves only one class" if len(spellings) == 1 else ""
-        rows = counted(counts[marked[0]], "row")
-        warn(path, f"took {marked[0]!r} in {rows} for unlabelled{left}; {remedy}")
-    for label in spellings.values():
-        if re.fullmatch(SPREADSHEET_ERROR, label):
-            warn(path, f"took {label!r} for a class; if it means none, give {option('unlabelled', label)}")
-    for other, label in lookalikes(spellings.values()):
-        if len(label) > 1:
-            warn(path, f"{other!r} and {label!r} are different classes; spell them alike if they are one")
-    return [meanings[cell] for cell in cells]
+    for key in keys.values():
+        failed = key in classes and re.fullmatch(SPREADSHEET_ERROR, key)
+        if failed or (classes and doubted and like_the_classes.get(key.casefold())):
+            effect = ", which leaves only one class" if len(classes) == 1 else ""
+            # The option names one marker, and the others would then be classes.
+            if_not = "empty those cells" if markers - {"", key} else f"give {option('unlabelled', key)}"
+            remedy = f"if that is a class, give {option('unlabelled', '')}, and else {if_not}"
+            raise fault(path, f"{key!r} in {place} may mean unlabelled{effect}; {remedy}")
 
 
 def _class_key(cell: str) -> str:

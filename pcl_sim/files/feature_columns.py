@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pcl_sim.files.faults import option, warn
+from pcl_sim.files.faults import fault
 from pcl_sim.files.names import without_point
 from pcl_sim.files.numerals import MISSING, is_number, plain_floats
 from pcl_sim.files.sheet import Sheet
+from pcl_theory.problem.errors import InputValueError, option
 
 # What ``pcl classify`` appends. In a table that has been through it, they are not features.
 _RESULTS = ("prediction", "confidence", "agreement", "status")
@@ -41,14 +42,11 @@ def non_features(sheet: Sheet, columns: Sequence[int]) -> dict[int, str]:
             reasons[column] = "text"
         elif _are_serial_dates(sheet, column):
             reasons[column] = "dates"
-            warn(sheet.path, f"took column {sheet.title(column)} for dates; {option('features')} can name it")
     coordinates = sheet.named(_COORDINATE)
     remaining = [column for column in columns if column not in reasons and column not in coordinates]
     for column in remaining:
-        cells = sheet.columns[column]
-        if len(reasons) < len(columns) - 1 and (_counts_rows(cells, first=column == 0) or _are_codes(cells)):
+        if len(reasons) < len(columns) - 1 and _is_unnamed_id(sheet, column):
             reasons[column] = "an id"
-            _warn_of_id(sheet, column)
     return reasons
 
 
@@ -71,7 +69,7 @@ def _are_serial_dates(sheet: Sheet, column: int) -> bool:
 
 
 def _is_named_id(sheet: Sheet, column: int) -> bool:
-    """Whether the name says id, and the values allow it. Where they do not bear it out, say so."""
+    """Whether the name says id, and the values allow it."""
     if not sheet.names:
         return False
     name = sheet.names[column]
@@ -84,30 +82,30 @@ def _is_named_id(sheet: Sheet, column: int) -> bool:
         return not says_thing and not any("." in cell for cell in cells)
     if any(is_number(cell) and not cell.isdecimal() for cell in cells):
         return False
-    distinct = len(set(cells)) == len(cells)
-    if not (says_id or distinct):
-        return False
-    if not distinct or not (says_id or says_thing or _rise(cells)):
-        _warn_of_id(sheet, column)
+    if says_id or len(set(cells)) < len(cells):
+        return says_id
+    numbers = np.array(cells, dtype=float) if all(map(str.isdecimal, cells)) else np.zeros(2)
+    # Rows may be left out or shuffled, but not both.
+    if not (says_thing or (np.diff(numbers) > 0).all() or np.ptp(numbers) == len(cells) - 1):
+        raise _doubtful_id(sheet, column)
     return True
 
 
-def _warn_of_id(sheet: Sheet, column: int) -> None:
-    remedy = f"{option('features')} can name it, and {option('ignore')} confirms it"
-    warn(sheet.path, f"took column {sheet.title(column)} for an id; {remedy}")
-
-
-def _rise(cells: Sequence[str]) -> bool:
-    return all(map(str.isdecimal, cells)) and bool((np.diff(np.array(cells, dtype=float)) > 0).all())
-
-
-def _counts_rows(cells: Sequence[str], *, first: bool) -> bool:
-    """Whether whole numbers rise by one all the way down; in the first column, by anything."""
-    if len(cells) < _FEWEST_COUNTED or not all(cell.isdecimal() for cell in cells):
+def _is_unnamed_id(sheet: Sheet, column: int) -> bool:
+    """Whether whole numbers count the rows, or are codes such as 007; an hour such as 07 is too short."""
+    cells = sheet.columns[column]
+    if not all(map(str.isdecimal, cells)):
         return False
-    return _rise(cells) if first else bool((np.diff(np.array(cells, dtype=float)) == 1).all())
+    if any(len(cell) > 2 and cell[0] == "0" for cell in cells):
+        return True
+    if len(cells) < _FEWEST_COUNTED:
+        return False
+    steps = np.diff(np.array(cells, dtype=float))
+    if column == 0 and steps.min() > 0 and steps.max() > 1:  # ids with gaps, or the table is sorted by it
+        raise _doubtful_id(sheet, column)
+    return bool((steps == 1).all())
 
 
-def _are_codes(cells: Sequence[str]) -> bool:
-    """Whether whole numbers have leading zeros, as 007 and postcodes do; an hour such as 07 is too short."""
-    return all(map(str.isdecimal, cells)) and any(len(cell) > 2 and cell[0] == "0" for cell in cells)
+def _doubtful_id(sheet: Sheet, column: int) -> InputValueError:
+    remedy = f"give {option('ignore', sheet.name(column))}, or list the columns with {option('features')}"
+    return fault(sheet.path, f"column {sheet.title(column)} may be an id or a feature; {remedy}")

@@ -6,17 +6,16 @@ from dataclasses import replace
 from typing import Literal
 
 from pcl_sim.files.atomic import PathLike
-from pcl_sim.files.classes import CLASS_NAMES, as_classes, column_classes, names_column
-from pcl_sim.files.faults import counted, fault, option, warn
+from pcl_sim.files.classes import CLASS_NAMES, as_classes, names_column
+from pcl_sim.files.faults import fault, warn
 from pcl_sim.files.graphs.edges import Edges
 from pcl_sim.files.graphs.pajek import read_partitions
-from pcl_sim.files.names import VertexFinder, as_vertices, warn_of_lookalikes
-from pcl_sim.files.other_formats import refuse_text
-from pcl_sim.files.rows import SPACES, without_remark
-from pcl_sim.files.sheet import Column, Sheet, parse_sheet
-from pcl_sim.files.source import Source, TableOptions, read_source
-from pcl_sim.files.text import BYTE_ORDER_MARK, extension
-from pcl_theory.problem.errors import InputValueError
+from pcl_sim.files.names import VertexFinder, as_vertices, choose, spelled_alike, tidy
+from pcl_sim.files.sheet import Column, Sheet
+from pcl_sim.files.source import SPACES, Source, TableOptions, read_source, without_remark
+from pcl_sim.files.text import BYTE_ORDER_MARK, refuse_other_formats
+from pcl_theory.display.text import counted
+from pcl_theory.problem.errors import InputValueError, option
 
 _VERTEX_NAMES = ("(vertex|node)(id|name)?", "id", "name")
 _PAJEK = re.compile(r"\ufeff?(\s++|%.*+)*+\*(vertices|network|partition)\b", re.IGNORECASE)
@@ -30,6 +29,7 @@ def read_labels(
     vertex_column: Column | None = None,
     label_column: Column | None = None,
     unlabelled: str | None = None,
+    ignore_case: bool | None = None,
     encoding: str = "utf-8",
     delimiter: str | None = None,
     decimal: Literal[".", ","] | None = None,
@@ -54,20 +54,10 @@ def read_labels(
         Likewise the column of classes, or one of a project's partitions.
     unlabelled : str, optional
         The only class that means none, besides an empty cell. By default -1, NA, NaN, None and ? do.
-    encoding : str, default "utf-8"
-        The encoding of text.
-    delimiter : str, optional
-        What separates the cells: one character, "tab" or "space".
-    decimal : {".", ","}, optional
-        The decimal mark.
-    header : bool, optional
-        Whether the first row names the columns.
-    skip_rows : int, optional
-        The number of lines above the table.
-    comments : str, optional
-        What starts a comment line; "" for nothing. By default #, % and // do.
-    sheet : str or int, optional
-        A workbook's sheet, by name or by number from 1. By default the first that holds a table.
+    ignore_case : bool, optional
+        Whether names or classes that differ only in letter case are one. By default they are refused.
+    encoding, delimiter, decimal, header, skip_rows, comments, sheet : optional
+        How a table is written, as for `read_table`.
 
     Returns
     -------
@@ -87,31 +77,13 @@ def read_labels(
     ...     read_labels(file, range(3))
     {0: 'red', 2: 'blue'}
     """
-    options = TableOptions(
-        encoding=encoding,
-        delimiter=delimiter,
-        decimal=decimal,
-        header=header,
-        skip_rows=skip_rows,
-        comments=comments,
-        sheet=sheet,
-    )
-    vertices = None if graph is None else list(graph)
+    options = TableOptions(encoding, delimiter, decimal, header, skip_rows, comments, sheet, ignore_case)
+    graph = None if graph is None else list(graph)
     source = read_source(path, options, check_format=False)
     if _PAJEK.match(source.text):
-        return _partition_labels(source, vertices, label_column, unlabelled)
+        return _partition_labels(source, graph, label_column, unlabelled)
     if not (skip_rows or source.is_workbook):
-        refuse_text(path, extension(path), source.text)
-    return _table_labels(source, vertices, vertex_column, label_column, unlabelled)
-
-
-def _table_labels(
-    source: Source,
-    graph: Sequence[Hashable] | None,
-    vertex_column: Column | None,
-    label_column: Column | None,
-    unlabelled: str | None,
-) -> dict[Hashable, str]:
+        refuse_other_formats(path, source.text)
     finder = None if graph is None else VertexFinder(graph)
 
     def recognise(cells: list[str]) -> bool | None:
@@ -120,28 +92,22 @@ def _table_labels(
         columns = ((vertex_column, _VERTEX_NAMES), (label_column, CLASS_NAMES[:2]))
         return True if len(cells) > 1 and any(names_column(cells, *column) for column in columns) else None
 
-    sheet = parse_sheet(replace(source, rewrite=without_remark), recognise)
-    names_at, classes_at = _columns(sheet, vertex_column, label_column)
-    sheet.refuse_numbered_header(only_above_text=True)
+    table = Sheet(replace(source, rewrite=without_remark), recognise)
+    names_at, classes_at = _columns(table, vertex_column, label_column)
+    table.refuse_numbered_header(only_above_text=True)
     if label_column is None:
-        _check_captions(sheet, names_at, classes_at, graph)
-    if sheet.names and not (sheet.dialect.recognised or sheet.dialect.header_is_certain):
-        remedy = f"if it is a vertex, give {option('header', False)}"
-        warn(sheet.path, f"took {sheet.title(names_at)} for a header; {remedy}")
-    names = sheet.columns[names_at]
-    vertices: Sequence[Hashable | None]
-    if finder is None:
-        vertices = as_vertices(names)
-        warn_of_lookalikes(sheet.path, vertices)
-    else:
-        vertices = _matched(sheet, names, finder)
+        _check_captions(table, names_at, classes_at, graph)
+    written = list(map(tidy, table.columns[names_at]))
+    names = spelled_alike(table.path, written, ignore_case, finder.by_name if finder else ())
+    vertices = _matched(table, names, finder) if finder else as_vertices(names)
+    place = f"column {table.title(classes_at)}"
+    classes = as_classes(table.path, table.columns[classes_at], place, unlabelled, ignore_case)
     labels: dict[Hashable, str] = {}
-    classes = column_classes(sheet, classes_at, unlabelled)
     for row, (vertex, label) in enumerate(zip(vertices, classes, strict=True)):
         if vertex == "":
-            raise sheet.fault(row, "the vertex is missing")
+            raise table.fault(row, "the vertex is missing")
         if vertex is not None and label is not None and labels.setdefault(vertex, label) != label:
-            raise sheet.fault(row, f"vertex {vertex} is labelled both {labels[vertex]!r} and {label!r}")
+            raise table.fault(row, f"vertex {vertex} is labelled both {labels[vertex]!r} and {label!r}")
     return labels
 
 
@@ -150,45 +116,36 @@ def _partition_labels(
 ) -> dict[Hashable, str]:
     path = source.path
     partitions = read_partitions(path, source.text.removeprefix(BYTE_ORDER_MARK))
-    if not partitions:
-        raise fault(path, "this Pajek file holds no partition")
-    choices = {str(number): name for number, name in enumerate(partitions, start=1)}
-    choices |= {name: name for name in partitions}
+    names = list(partitions)
     # A project may also hold the partitions of other networks.
-    fitting = [name for name, cells in partitions.items() if graph and len(cells) == len(graph)]
-    fitting = fitting or list(partitions)
-    name = fitting[0] if wanted is None and len(fitting) == 1 else choices.get(str(wanted))
-    if name is None:
-        listed = ", ".join(map(repr, fitting))
-        raise fault(
-            path, f"say with {option('label_column')} which of the partitions {listed} has the classes"
-        )
+    fitting = [place for place, name in enumerate(names) if graph and len(partitions[name]) == len(graph)]
+    name = names[choose(path, "partition", names, wanted, fitting, by="label_column")]
     cells = partitions[name]
     if graph is not None and len(graph) != len(cells):
         raise fault(path, f"the partition has {len(cells):,} vertices, and the graph {len(graph):,}")
-    vertices = graph or range(1, len(cells) + 1)
-    labels = zip(vertices, as_classes(path, cells, f"partition {name!r}", unlabelled), strict=True)
-    return {vertex: label for vertex, label in labels if label is not None}
+    classes = as_classes(path, cells, f"partition {name!r}", unlabelled, source.options.ignore_case)
+    return _labelled(graph or range(1, len(cells) + 1), classes)
 
 
-def attribute_labels(path: PathLike, edges: Edges, name: str, unlabelled: str | None) -> dict[Hashable, str]:
+def attribute_labels(
+    path: PathLike, edges: Edges, name: str, unlabelled: str | None, ignore_case: bool | None
+) -> dict[Hashable, str]:
     """Return the labels that a graph's file holds in an attribute of its vertices, or in a partition."""
     known = sorted({key for attributes in edges.attributes for key in attributes})
     if name not in known:
-        remedy = (
-            f"they have {', '.join(known)}" if known else f"give {option('labels')} with a file of labels"
-        )
+        remedy = f"they have {', '.join(known)}" if known else f"give a file with {option('labels')}"
         raise fault(path, f"no vertex has the attribute {name!r}; {remedy}")
     cells = [str(attributes.get(name, "")) for attributes in edges.attributes]
-    labels = zip(edges.vertices, as_classes(path, cells, f"attribute {name!r}", unlabelled), strict=True)
-    return {vertex: label for vertex, label in labels if label is not None}
+    return _labelled(edges.vertices, as_classes(path, cells, f"attribute {name!r}", unlabelled, ignore_case))
+
+
+def _labelled(vertices: Sequence[Hashable], classes: Sequence[str | None]) -> dict[Hashable, str]:
+    return {vertex: label for vertex, label in zip(vertices, classes, strict=True) if label is not None}
 
 
 def _columns(sheet: Sheet, vertex_column: Column | None, label_column: Column | None) -> tuple[int, int]:
     if len(sheet.columns) < 2:
-        raise sheet.fault(
-            0, f"a label needs a vertex and a class; if both are there, give {option('delimiter')}"
-        )
+        raise sheet.fault(0, f"a label needs a vertex and a class; see {option('delimiter')}")
     chosen: list[int] = []
     for wanted, usual in ((vertex_column, _VERTEX_NAMES), (label_column, CLASS_NAMES)):
         named = (column for name in usual for column in sheet.named(name))
@@ -204,9 +161,7 @@ def _columns(sheet: Sheet, vertex_column: Column | None, label_column: Column | 
         remedy = f"choose with {option('vertex_column')} and {option('label_column')}"
         if sheet.dialect.delimiter == SPACES:
             remedy += ", or put quotes around names with spaces"
-        raise sheet.fault(
-            row, f"of {len(sheet.columns)} columns, one must be vertices and one classes; {remedy}"
-        )
+        raise sheet.fault(row, f"one of {len(sheet.columns)} columns must be vertices, one classes; {remedy}")
     return vertex, label
 
 
@@ -217,30 +172,22 @@ def _check_captions(sheet: Sheet, names_at: int, classes_at: int, graph: Sequenc
     n_classes = n_values[classes_at]
     is_label = classes_at in sheet.named("label")
     from_gephi = is_label and bool(sheet.named("timeset"))
-    cause = f"column {sheet.title(classes_at)} has {n_classes:,} values in {n_rows:,} rows, as names do"
-    if from_gephi:
-        cause = f"in Gephi's tables, column {sheet.title(classes_at)} holds the captions"
-    if from_gephi or (is_label and (n_classes == n_rows or n_classes > max(2, n_rows / 2))):
-        others = [column for column, n in enumerate(n_values) if n and column not in (names_at, classes_at)]
-        for column in others:
-            if n_values[column] < n_classes or from_gephi:
-                choices = " or ".join(
-                    option("label_column", sheet.name(each)) for each in (column, classes_at)
-                )
-                raise fault(sheet.path, f"{cause}; say which has the classes, as in {choices}")
+    like_names = from_gephi or (is_label and (n_classes == n_rows or n_classes > max(2, n_rows / 2)))
+    others = [column for column, n in enumerate(n_values) if n and (n < n_classes or from_gephi)]
+    rivals = [column for column in others if like_names and column not in (names_at, classes_at)]
     # One label for each class is usual, but not a class for most vertices of the graph.
-    n_vertices = n_rows if graph is None else len(graph)
-    if n_classes >= _FEWEST_CAPTIONS and 2 * n_classes > n_vertices and (is_label or graph is not None):
-        confirmed = option("label_column", sheet.name(classes_at))
-        remedy = f"if they are, give {confirmed}, and else another column or file"
-        warn(sheet.path, f"{cause}, and these were taken for classes; {remedy}")
+    lists_all = n_rows >= len(graph) if graph else is_label and bool(sheet.named("id"))
+    if rivals or (lists_all and n_classes >= _FEWEST_CAPTIONS and 2 * n_classes > n_rows):
+        choices = " or ".join(option("label_column", sheet.name(each)) for each in (*rivals[:1], classes_at))
+        cause = f"column {sheet.title(classes_at)} may hold the vertices' captions"
+        raise fault(sheet.path, f"{cause}; say which has the classes, as in {choices}")
 
 
-def _matched(sheet: Sheet, names: list[str], finder: VertexFinder) -> list[Hashable | None]:
+def _matched(sheet: Sheet, names: Sequence[str], finder: VertexFinder) -> Sequence[Hashable | None]:
     """Each row's vertex. In a table of all the vertices, a further one is isolated, and gets None."""
     vertices = [finder.find(name) if name in finder else None for name in names]
     unknown = [row for row, vertex in enumerate(vertices) if vertex is None]
-    lists_all = len(set(vertices) - {None}) == len(finder)
+    lists_all = len(set(vertices) - {None}) == len(finder.by_name)
     for row in unknown:
         may_be_header = row == 0 and not (sheet.names or sheet.dialect.header_is_certain)
         if may_be_header or not lists_all or not names[row]:

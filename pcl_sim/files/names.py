@@ -1,16 +1,16 @@
 """Names as text: "007", "NA" and "São Paulo" stay what they are."""
 
 import difflib
-import itertools
 import re
 import reprlib
 import unicodedata
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from decimal import Decimal
+from typing import Any
 
 from pcl_sim.files.atomic import PathLike
-from pcl_sim.files.faults import option, warn
-from pcl_theory.problem.errors import InputValueError
+from pcl_sim.files.faults import fault
+from pcl_theory.problem.errors import InputValueError, option
 
 SEVERAL_NUMBERS = re.compile(r"\d+[\s;|]+\d[\d\s;|.,]*")
 """A cell such as "2 3", which was split at the wrong delimiter."""
@@ -47,32 +47,66 @@ def as_vertices(names: Iterable[str]) -> list[int] | list[str]:
     return list(map(int, numbers)) if all(map(_WHOLE_NUMBER.fullmatch, numbers)) else texts
 
 
-def numbered_vertices(path: PathLike, written: Sequence[str]) -> tuple[Sequence[Hashable], dict[str, int]]:
+def numbered_vertices(
+    path: PathLike, written: Sequence[str], ignore_case: bool | None
+) -> tuple[Sequence[Hashable], dict[str, int]]:
     """Return the vertices (numbers in order, names as they come), and the index of each written name."""
-    names: Sequence[int | str] = as_vertices(written)
-    vertices = list(dict.fromkeys(names))
+    names: Sequence[Any] = as_vertices(written)
     if names and isinstance(names[0], int):
-        vertices.sort()
+        vertices = sorted(set(names))
     else:
-        warn_of_lookalikes(path, vertices)
+        names = spelled_alike(path, names, ignore_case)
+        vertices = list(dict.fromkeys(names))
     place = {vertex: i for i, vertex in enumerate(vertices)}
     return vertices, {text: place[name] for text, name in zip(written, names, strict=True)}
 
 
-def warn_of_lookalikes(path: PathLike, vertices: Iterable[Hashable]) -> None:
-    """Point out the first two vertices whose names look alike."""
-    for first, second in itertools.islice(lookalikes(map(str, vertices)), 1):
-        reading = f"{first!r} and {second!r} are different vertices"
-        warn(path, f"{reading}; spell them alike, in the same letter case, if they are one")
+def spelled_alike(
+    path: PathLike, names: Sequence[str], ignore_case: bool | None, known: Collection[str] = ()
+) -> Sequence[str]:
+    """Give names that differ only in letter case, in width or by a last full stop one spelling, or ask.
+
+    That is the first, and the `known` names come first and stay as they are.
+    """
+    if ignore_case is False:
+        return names
+    spellings = {_look(name): name for name in known}
+    alike = [name if name in known else spellings.setdefault(_look(name), name) for name in names]
+    for first, name in zip(alike, names, strict=True):
+        if first != name and not ignore_case:
+            remedy = f"give {option('ignore_case', True)} if they are one, or {option('ignore_case', False)}"
+            raise fault(path, f"{first!r} and {name!r} look alike; {remedy}")
+    return alike
 
 
-def lookalikes(names: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Yield pairs of names that differ only in letter case, in width, or by a full stop at the end."""
-    seen: dict[str, str] = {}
-    for name in names:
-        look = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
-        if (other := seen.setdefault(look, name)) != name:
-            yield other, name
+def _look(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".") or name
+
+
+def choose(
+    path: PathLike,
+    noun: str,
+    names: Sequence[str],
+    wanted: str | int | None,
+    among: Sequence[int] = (),
+    by: str = "",
+) -> int:
+    """Return the place of the sheet or other part that the user named or numbered from 1.
+
+    Without a wish there must be only one, or one `among` the likely places. The option is `by`, or the noun.
+    """
+    places = among if among and wanted is None else range(len(names))
+    if wanted is None and len(places) == 1:
+        return places[0]
+    found = matching(names, wanted) if isinstance(wanted, str) else []
+    if found := found or [place for place in places if str(place + 1) == str(wanted)]:
+        return found[0]
+    listed = ", ".join(repr(names[place] or place + 1) for place in places)
+    if not names:
+        raise fault(path, f"it holds no {noun}")
+    if wanted is None:
+        raise fault(path, f"choose with {option(by or noun)} among its {len(places)} {noun}s: {listed}")
+    raise fault(path, f"there is no {noun} {wanted!r}; the {noun}s are {listed}")
 
 
 def column_key(name: str) -> str:
@@ -96,34 +130,30 @@ class VertexFinder:
     """Finds a graph's vertices by their written names."""
 
     def __init__(self, vertices: Iterable[Hashable]) -> None:
-        self._vertices = {tidy(str(vertex)): vertex for vertex in vertices}
-
-    def __len__(self) -> int:
-        return len(self._vertices)
+        self.by_name = {tidy(str(vertex)): vertex for vertex in vertices}
 
     def __contains__(self, name: str) -> bool:
-        return self._known_form(name) in self._vertices
+        return self._known_form(name) in self.by_name
 
     def find(self, name: str) -> Hashable:
         """Return the vertex with this name, or say which there are."""
         if name not in self:
-            raise InputValueError(f"unknown vertex {name!r}; {_hint(name, list(self._vertices))}")
-        return self._vertices[self._known_form(name)]
+            raise InputValueError(f"unknown vertex {name!r}; {_hint(name, list(self.by_name))}")
+        return self.by_name[self._known_form(name)]
 
     def _known_form(self, name: str) -> str:
         name = tidy(name)
-        return name if name in self._vertices else without_point(name)
+        return name if name in self.by_name else without_point(name)
 
 
 def _hint(name: str, names: Sequence[str]) -> str:
     numbers = as_vertices(names)
     if numbers and isinstance(numbers[0], int):
         return f"the graph's {len(names):,} vertices have numbers from {min(numbers)} to {max(numbers)}"
-    if alike := [other for other in names if other.casefold() == name.casefold()]:
-        return f"did you mean {alike[0]!r}?"
-    if names and all(re.fullmatch(r"n\d+(::n\d+)*", other) for other in names):  # as igraph and yEd write ids
-        remedy = f"if an attribute holds their names, give {option('name_attribute')}"
-        return f"the graph's vertices are {reprlib.repr(list(names[:7]))}; {remedy}"
-    if close := difflib.get_close_matches(name, names[:_MOST_COMPARED], n=1):
+    close = [other for other in names if _look(other) == _look(name)]
+    if close := close or difflib.get_close_matches(name, names[:_MOST_COMPARED], n=1):
         return f"did you mean {close[0]!r}?"
-    return f"the graph's vertices are {reprlib.repr(list(names[:7]))}"
+    hint = f"the graph's vertices are {reprlib.repr(list(names[:7]))}"
+    if all(re.fullmatch(r"n\d+(::n\d+)*", other) for other in names):  # as igraph and yEd write ids
+        hint += f"; if an attribute holds their names, give {option('name_attribute')}"
+    return hint

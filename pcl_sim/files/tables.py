@@ -1,22 +1,20 @@
 """Tables of features with a column of classes, most of whose cells may be blank."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, assert_never, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
 from pcl_sim.files.atomic import PathLike
-from pcl_sim.files.classes import CLASS_NAMES, column_classes, names_column
-from pcl_sim.files.faults import fault, option, warn
+from pcl_sim.files.classes import CLASS_NAMES, as_classes, names_column
+from pcl_sim.files.faults import check_choice, fault
 from pcl_sim.files.feature_columns import non_features
 from pcl_sim.files.numerals import MISSING, SPREADSHEET_ERROR, as_float, plain_floats, plain_number
-from pcl_sim.files.rows import SPACES
-from pcl_sim.files.sheet import Column, Sheet, read_sheet
-from pcl_sim.files.source import TableOptions
-from pcl_theory.problem.errors import InputValueError
+from pcl_sim.files.sheet import Column, Sheet
+from pcl_sim.files.source import SPACES, TableOptions, read_source
+from pcl_theory.problem.errors import option
 
 Missing = Literal["refuse", "drop", "mean", "median"]
 
@@ -47,8 +45,8 @@ class Table:
     labels: np.ndarray
     feature_names: list[str]
     ignored: dict[str, str]
-    _sheet: Sheet = field(repr=False)
-    _decimal: str = field(repr=False)
+    sheet: Sheet = field(repr=False)  # with `decimal`, for writing the rows back as they were
+    decimal: str = field(repr=False)
     incomplete: tuple[int, ...] = ()
 
 
@@ -60,6 +58,7 @@ def read_table(
     ignore: Sequence[Column] = (),
     unlabelled: str | None = None,
     missing: Missing = "refuse",
+    ignore_case: bool | None = None,
     encoding: str = "utf-8",
     delimiter: str | None = None,
     decimal: Literal[".", ","] | None = None,
@@ -88,6 +87,8 @@ def read_table(
     missing : {"refuse", "drop", "mean", "median"}, default "refuse"
         What to do where a feature is empty, NA, ? or the like: refuse the file, leave out the row, or fill in
         the mean or median of the column's other cells.
+    ignore_case : bool, optional
+        Whether classes that differ only in letter case are one. By default they are refused.
     encoding : str, default "utf-8"
         The encoding of text.
     delimiter : str, optional
@@ -101,7 +102,7 @@ def read_table(
     comments : str, optional
         What starts a comment line; "" for nothing. By default #, % and // do.
     sheet : str or int, optional
-        A workbook's sheet, by name or by number from 1. By default the first that holds a table.
+        A workbook's sheet, by name or by number from 1. Needed if several hold a table.
 
     Returns
     -------
@@ -122,24 +123,13 @@ def read_table(
     >>> table.features.tolist(), table.labels.tolist(), table.ignored
     ([[2.0], [5.5], [9.0]], ['herb', None, 'tree'], {'id': 'an id'})
     """
-    if missing not in get_args(Missing):
-        raise InputValueError(
-            f"{option('missing')} must be one of {', '.join(get_args(Missing))}, not {missing!r}"
-        )
+    check_choice("missing", missing, get_args(Missing))
 
     def recognise(cells: list[str]) -> bool | None:
         return True if len(cells) > 1 and names_column(cells, label_column, CLASS_NAMES[:2]) else None
 
-    options = TableOptions(
-        encoding=encoding,
-        delimiter=delimiter,
-        decimal=decimal,
-        header=header,
-        skip_rows=skip_rows,
-        comments=comments,
-        sheet=sheet,
-    )
-    cells = read_sheet(path, options, recognise)
+    options = TableOptions(encoding, delimiter, decimal, header, skip_rows, comments, sheet, ignore_case)
+    cells = Sheet(read_source(path, options), recognise)
     if len(cells.columns) < 2:
         raise fault(path, f"there is only one column; if there should be more, give {option('delimiter')}")
     cells.refuse_numbered_header(only_above_text=False)
@@ -149,10 +139,11 @@ def read_table(
         raise cells.fault(cells.columns[-1].index(""), cause)
     used, ignored = _feature_columns(cells, target, features, ignore)
     mark = cells.decimal_mark(used)
-    labels = np.array(column_classes(cells, target, unlabelled), dtype=object)
-    counts = Counter(filter(None, labels))
-    if len(counts) > max(_MOST_LONE_CLASSES, counts.total() / 2):
-        warn(path, f"column {cells.title(target)} has {len(counts):,} classes; see {option('label_column')}")
+    place = f"column {cells.title(target)}"
+    labels = np.array(as_classes(path, cells.columns[target], place, unlabelled, ignore_case), dtype=object)
+    if label_column is None and len(set(labels)) > max(_MOST_LONE_CLASSES, len(labels) / 2):
+        cause = f"{place} differs in most rows, as names and measurements do"
+        raise fault(path, f"{cause}; say with {option('label_column')} which has the classes")
     values = np.column_stack([_numbers(cells, column, mark, gaps=missing != "refuse") for column in used])
     incomplete = tuple(np.flatnonzero(np.isnan(values).any(axis=1)).tolist())
     if incomplete:
@@ -171,9 +162,7 @@ def _feature_columns(
     else:
         chosen = set(map(sheet.find, features))
         if target in chosen:
-            raise fault(
-                sheet.path, f"column {sheet.title(target)} holds the classes, so it cannot be a feature"
-            )
+            raise fault(sheet.path, f"the classes, in column {sheet.title(target)}, cannot be a feature")
         reasons |= {column: "as asked" for column in others if column not in chosen}
     used = [column for column in others if column not in reasons]
     if not used:
@@ -226,18 +215,11 @@ def _completed(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The features and the classes, without a NaN."""
     gaps = np.isnan(values)
-    match missing:
-        case "mean":
-            return np.where(gaps, np.nanmean(values, axis=0), values), labels
-        case "median":
-            return np.where(gaps, np.nanmedian(values, axis=0), values), labels
-        case "drop" | "refuse":
-            kept = ~gaps.any(axis=1)
-            remedy = f"{option('missing', 'median')} keeps them"
-            if not any(labels[kept]):
-                raise fault(path, f"every labelled row has a missing cell; {remedy}")
-            for lost in sorted(set(labels) - set(labels[kept]) - {None}):
-                warn(path, f"dropped every row of the class {lost!r}; {remedy}")
-            return values[kept], labels[kept]
-        case _:
-            assert_never(missing)
+    if missing in ("mean", "median"):
+        typical = np.nanmean(values, axis=0) if missing == "mean" else np.nanmedian(values, axis=0)
+        return np.where(gaps, typical, values), labels
+    kept = ~gaps.any(axis=1)
+    for lost in sorted(set(labels) - set(labels[kept]) - {None}):
+        remedy = f"keep them with {option('missing', 'median')}, or empty their class"
+        raise fault(path, f"every labelled row of the class {lost!r} has a missing cell; {remedy}")
+    return values[kept], labels[kept]

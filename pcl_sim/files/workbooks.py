@@ -2,18 +2,21 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
 from pcl_sim.files.atomic import PathLike
-from pcl_sim.files.faults import fault, library_errors, option, warn
-from pcl_sim.files.names import matching
+from pcl_sim.files.faults import fault, library_errors
+from pcl_sim.files.names import choose
 from pcl_sim.files.text import read_bytes
 
 READABLE_WORKBOOKS = (".xlsx", ".xlsm")
+
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+_ESCAPE = re.compile(rb"_x(?!D[89A-F]|FFF)([0-9A-F]{4})_", re.IGNORECASE)
 
 _Cells = list[tuple[Any, ...]]
 
@@ -23,79 +26,65 @@ def read_workbook(path: PathLike, sheet: str | int | None, decimal: str) -> list
 
     A cell that is merged down several rows stands in each of them.
     """
+    import openpyxl
+
     content = read_bytes(path)
-    sheets = _sheets(path, content, computed=False)
-    name = _chosen(path, sheets, sheet)
-    rows = sheets[name]
-    if any(cell.data_type == "f" for row in rows for cell in row):
-        results = _sheets(path, content, computed=True)[name]
-        _check_results(path, rows, results)
-        rows = results
-    texts = [[_text(cell.value, decimal) for cell in row] for row in rows]
-    for column, top, bottom in _merged_ranges(path, content, name):
-        for row in texts[top + 1 : bottom + 1]:
-            if column < len(texts[top]):
-                row.extend([""] * (column + 1 - len(row)))
-                row[column] = texts[top][column]
-    return list(map(_csv_line, texts))
-
-
-@contextmanager
-def _reading(path: PathLike) -> Iterator[None]:
     with (
         library_errors(path, "not a workbook that can be read", "open it, and save the sheet as CSV"),
         warnings.catch_warnings(action="ignore"),  # they are about styles, which we do not read
     ):
-        yield
+        plain = _plain(content)
+        book = openpyxl.load_workbook(plain, read_only=True)
+        name, rows = _chosen(path, book, sheet)
+        if any(cell.data_type == "f" for row in rows for cell in row):
+            formulas, rows = rows, _cells(openpyxl.load_workbook(plain, read_only=True, data_only=True)[name])
+            _check_results(path, formulas, rows)
+        # Only openpyxl's slower way of reading reports merged cells.
+        merged = openpyxl.load_workbook(plain)[name].merged_cells if b"mergeCell " in plain.getvalue() else ()
+    texts = [[_text(cell.value, decimal) for cell in row] for row in rows]
+    for cells in merged:
+        top, column = texts[cells.min_row - 1 : cells.min_row], cells.min_col - 1
+        for row in texts[cells.min_row : cells.max_row]:
+            row.extend([""] * (column + 1 - len(row)))
+            row[column] = "".join(top[0][column : column + 1])
+    return list(map(_csv_line, texts))
 
 
-def _sheets(path: PathLike, content: bytes, *, computed: bool) -> dict[str, _Cells]:
-    """The cells of every sheet, those of the visible sheets first."""
-    import openpyxl
+def _plain(content: bytes) -> io.BytesIO:
+    """The workbook, uncompressed and without what openpyxl lacks: Strict's namespaces, and _x000D_ for CR."""
 
-    sheets = {}
-    with _reading(path):
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=computed)
-        for sheet in sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible"):
-            sheet.reset_dimensions()  # some programs declare too small a size
-            sheets[sheet.title] = list(sheet.rows)
-    return sheets
+    def character(escape: re.Match[bytes]) -> bytes:
+        code = int(escape[1], 16)
+        return b"&#%d;" % code if code >= 32 or code in b"\t\n\r" else b""  # XML has no other controls
 
-
-def _merged_ranges(path: PathLike, content: bytes, name: str) -> list[tuple[int, int, int]]:
-    """The first column, and the top and bottom rows, of each merged cell, from 0."""
-    import openpyxl
-
-    with _reading(path), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        # Only openpyxl's slower way of reading reports them.
-        if not any(b"mergeCell " in archive.read(member) for member in archive.namelist()):
-            return []
-        ranges = openpyxl.load_workbook(io.BytesIO(content))[name].merged_cells.ranges
-    return [(each.min_col - 1, each.min_row - 1, each.max_row - 1) for each in ranges]
+    plain = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as archive, zipfile.ZipFile(plain, "w") as copy:
+        for name in archive.namelist():
+            member = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", archive.read(name))
+            copy.writestr(name, _ESCAPE.sub(character, member) if name.endswith(".xml") else member)
+    return plain
 
 
-def _chosen(path: PathLike, sheets: dict[str, _Cells], wanted: str | int | None) -> str:
-    names = list(sheets)
-    if wanted is not None:
-        numbers = [str(number) for number in range(1, len(names) + 1)]
-        found = matching(names, wanted) if isinstance(wanted, str) else []
-        if not found and str(wanted) in numbers:
-            found = [numbers.index(str(wanted))]
-        if not found:
-            raise fault(path, f"there is no sheet {wanted!r}; the sheets are {', '.join(map(repr, names))}")
-        return names[found[0]]
-    widths = {
-        name: max((sum(cell.value is not None for cell in row) for row in rows), default=0)
-        for name, rows in sheets.items()
-    }
-    filled = [name for name in names if widths[name]]
-    if not filled:
-        raise fault(path, "the workbook is empty")
-    first, *others = sorted(filled, key=lambda name: widths[name] < 2)  # one column is a page of notes
-    if others:
-        listed = ", ".join(map(repr, others))
-        warn(path, f"read the sheet {first!r}, and not {listed}; choose with {option('sheet')}")
-    return first
+def _chosen(path: PathLike, book: Any, wanted: str | int | None) -> tuple[str, _Cells]:
+    """A sheet's name and cells. Tabs are numbered as shown: charts count, and hidden ones come last."""
+    names = sorted(book.sheetnames, key=lambda name: book[name].sheet_state != "visible")
+    sheets = {sheet.title: _cells(sheet) for sheet in book.worksheets}
+    # A table goes before a page of notes, which has one column, and what is shown before what is hidden.
+    ranks = [(_width(sheets.get(name, [])), book[name].sheet_state == "visible") for name in names]
+    likely = [place for place, rank in enumerate(ranks) if rank == max(ranks)]
+    name = names[choose(path, "sheet", names, wanted, likely)]
+    if not _width(sheets.get(name, [])):
+        raise fault(path, f"the sheet {name!r} is empty or a chart; the sheets are {names}")
+    return name, sheets[name]
+
+
+def _cells(sheet: Any) -> _Cells:
+    sheet.reset_dimensions()  # some programs declare too small a size
+    return list(sheet.rows)
+
+
+def _width(rows: _Cells) -> int:
+    return min(2, max((sum(cell.value is not None for cell in row) for row in rows), default=0))
 
 
 def _check_results(path: PathLike, formulas: _Cells, results: _Cells) -> None:
@@ -112,7 +101,7 @@ def _text(value: object, decimal: str) -> str:
         return ""
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace(".", decimal)
-    return str(value)
+    return str(value).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _csv_line(cells: Iterable[str]) -> str:

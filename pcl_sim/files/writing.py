@@ -11,7 +11,7 @@ from pcl_sim.files.atomic import PathLike, atomic_path
 from pcl_sim.files.faults import fault
 from pcl_sim.files.numerals import is_number
 from pcl_sim.files.text import BYTE_ORDER_MARK, check_encoding, check_text_name, extension, opener
-from pcl_theory.display.tables import printable
+from pcl_theory.display.text import printable
 from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
@@ -82,12 +82,10 @@ def write_extended(
     columns: list[Iterable[object]] = list(added.values())
     delimiter, decimal, encoding = ",", ".", "utf-8"
     if table:
-        sheet = table._sheet
+        sheet, decimal, source = table.sheet, table.decimal, table.sheet.dialect.source
         names = sheet.names or [f"column{place + 1}" for place in range(len(sheet.columns))]
         header = [*names, *(_unused(name, names) for name in added)]
         columns = [*sheet.columns, *columns]
-        decimal = table._decimal
-        source = sheet.dialect.source
         if sheet.dialect.delimiter == ";" or (decimal == "," and sheet.dialect.delimiter != ","):
             delimiter = ";"
         if source.text.startswith(BYTE_ORDER_MARK):

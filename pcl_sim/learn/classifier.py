@@ -3,30 +3,34 @@
 import numbers
 import warnings
 from collections.abc import Hashable, Mapping
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from pcl_sim.engine import summarize
 from pcl_sim.learn import precomputed
-from pcl_sim.learn.aliases import Matrix, Metric, RandomSeed
-from pcl_sim.learn.errors import as_input_errors
-from pcl_sim.learn.labels import NO_CLASS, decode, encode
-from pcl_sim.learn.markers import warn_of_markers
+from pcl_sim.learn.labels import NO_CLASS, decode, encode, marker_for
+from pcl_sim.learn.markers import check_classes, check_wrappers
+from pcl_sim.learn.metrics import Metric
 from pcl_sim.learn.neighbours import NeighbourGraph, merge_copies
 from pcl_sim.learn.votes import as_shares, leaders, neighbourhood_votes
-from pcl_sim.learn.workload import PAPER_MOVES_PER_VERTEX, Stages, check_workload, steps_for
-from pcl_theory.answers.result import Progress
+from pcl_sim.learn.workload import PAPER_MOVES_PER_VERTEX, check_workload, stage, steps_for
 from pcl_theory.problem.checks import check_jobs, check_progress
-from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.errors import InputTypeError, InputValueError, as_input_errors
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_count
 from pcl_theory.problem.rules import Rules
+from pcl_theory.problem.variants import Variant
+from pcl_theory.runtime.progress import Progress
+
+Matrix: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
+RandomSeed: TypeAlias = int | np.random.RandomState | None
 
 DEFAULT_RULES = Rules(reanimation="home", teams="shared")
 _MOST_MOVES_PER_VERTEX = 10_000  # under the ε rule
@@ -35,8 +39,7 @@ _CHOICES = {
     "affinity": ("knn", "precomputed"),
     "weights": ("gaussian", "uniform"),
     "readout": ("neighbourhood", "domination"),
-    "denoise": (True, False),
-    "merge_duplicates": (True, False),
+    **dict.fromkeys(("denoise", "merge_duplicates", "check_matrix"), (True, False)),
 }
 
 
@@ -62,6 +65,8 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
     metric_params : dict, optional
         The metric's own arguments, such as ``{"p": 3}``. Without them, "seuclidean" and "mahalanobis"
         estimate theirs from X.
+    check_matrix : bool, default True
+        Refuse precomputed similarities that look like distances or fill one triangle, and the reverse.
     weights : {"gaussian", "uniform"}, default "gaussian"
         Choose and weigh neighbours by their locally scaled distance, or give the nearest a weight of 1.
     denoise : bool, default True
@@ -75,6 +80,8 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         The energy Δ that a particle gains or loses in a step (eq. 6).
     rules : Rules, optional
         The cases that the paper leaves open. By default ``Rules(reanimation="home", teams="shared")``.
+    dynamics : Dynamics, optional
+        Your own variant of the rules. One that replaces only local methods runs compiled.
     n_runs : int, default 20
         How many independent runs vote, up to a million. A fit makes at most 10¹² moves.
     moves_per_vertex : int, default 50
@@ -86,7 +93,8 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
     readout : {"neighbourhood", "domination"}, default "neighbourhood"
         Probabilities from the visits to a vertex's neighbours, or the paper's team levels (section II-D).
     unlabelled : hashable, default -1
-        What marks an unlabelled row in y, besides None, NaN and blank text. With None, -1 is a class.
+        What marks an unlabelled row in y, besides None, NaN and blank text. A class that looks like such a
+        marker is refused. With None, every other value is a class. Beside +1 alone, -1 is a class too.
     min_confidence : float in [0, 1], optional
         Abstain, by predicting `unlabelled`, below this probability and on unreached rows.
     n_jobs : int, optional
@@ -135,12 +143,14 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         n_neighbors: int = 10,
         metric: Metric = "euclidean",
         metric_params: Mapping[str, object] | None = None,
+        check_matrix: bool = True,
         weights: str = "gaussian",
         denoise: bool = True,
         merge_duplicates: bool = True,
         lam: Number = 0.6,
         delta: Number = 0.5,
         rules: Rules | None = None,
+        dynamics: Variant | None = None,
         n_runs: int = 20,
         moves_per_vertex: int = 50,
         steps: int | None = None,
@@ -155,12 +165,14 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         self.n_neighbors = n_neighbors
         self.metric = metric
         self.metric_params = metric_params
+        self.check_matrix = check_matrix
         self.weights = weights
         self.denoise = denoise
         self.merge_duplicates = merge_duplicates
         self.lam = lam
         self.delta = delta
         self.rules = rules
+        self.dynamics = dynamics
         self.n_runs = n_runs
         self.moves_per_vertex = moves_per_vertex
         self.steps = steps
@@ -207,43 +219,42 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         Returns
         -------
         ParticleCompetitionClassifier
-            This classifier, fitted.
+            This classifier, fitted. After an error it is not fitted, whatever it was before.
         """
+        try:
+            return self._fit(X, y, progress)
+        except BaseException:
+            for name in [name for name in vars(self) if name.endswith("_")]:
+                delattr(self, name)
+            raise
+
+    def _fit(self, X: Matrix, y: ArrayLike, progress: Progress | None) -> Self:
         self._check_parameters()
         check_progress(progress)
         with as_input_errors("random_state"):
             generator = check_random_state(self.random_state)
         X = self._checked(X, reset=True)
-        classes, codes = encode(y, self.unlabelled)
+        self._marker = marker_for(y, self.unlabelled)
+        classes, codes = encode(y, self._marker)
         with as_input_errors():
             check_consistent_length(X, codes)
         labelled = codes != NO_CLASS
-        if len(classes) == 1:
-            warnings.warn(
-                f"only one class is labelled, so every row gets {classes.tolist()[0]!r}; if "
-                f"{self.unlabelled!r} is a class too, name another marker of unlabelled rows",
-                stacklevel=2,
-            )
-        vertices = self._vertices(X, labelled)
-        steps = self._steps(n_vertices=int(vertices.max()) + 1, n_particles=int(labelled.sum()))
-        stages = Stages(progress, self.n_runs * steps)
-        neighbours = self._build_graph(X, vertices, len(classes), stages.searched)
+        check_wrappers(self.unlabelled)
+        merging = self.merge_duplicates and not self._pairwise
+        vertices = merge_copies(X, ~labelled) if merging else np.arange(len(codes))
+        distinct = np.unique(vertices, return_index=True)[1]
+        steps = self._steps(n_vertices=len(distinct), n_particles=int(labelled.sum()))
+        total = int(self.n_runs) * steps
+        searched = 0 if self.affinity == "precomputed" else total // 2
+        neighbours = self._build_graph(X, distinct, len(classes), stage(progress, 0, searched, total))
         labels = dict(zip(vertices[labelled].tolist(), classes[codes[labelled]].tolist(), strict=True))
         rules = DEFAULT_RULES if self.rules is None else self.rules
-        model = Model(
-            neighbours.adjacency if neighbours else X, labels, lam=self.lam, delta=self.delta, rules=rules
-        )
-        warn_of_markers(classes, codes, self.unlabelled, model.adjacency)
+        graph = neighbours.adjacency if neighbours else X
+        model = Model(graph, labels, lam=self.lam, delta=self.delta, rules=rules, dynamics=self.dynamics)
+        check_classes(classes, codes[distinct], self._marker, model.adjacency)
         seed = int(generator.randint(2**31))
-        summary = summarize(
-            model,
-            steps,
-            runs=self.n_runs,
-            seed=seed,
-            n_jobs=self.n_jobs,
-            epsilon=self.epsilon,
-            progress=stages.simulated,
-        )
+        work: dict[str, Any] = {"n_jobs": self.n_jobs, "progress": stage(progress, searched, total, total)}
+        summary = summarize(model, steps, runs=self.n_runs, seed=seed, epsilon=self.epsilon, **work)
 
         votes = neighbourhood_votes(summary, neighbours) if self.readout == "neighbourhood" else summary.mean
         teams = [model.team(label) for label in classes.tolist()]
@@ -259,7 +270,7 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         self.labelled_, self.reached_ = labelled, self._reached[vertices]
         self.agreement_ = summary.frequencies[vertices, np.take(teams, winners)] * self.reached_
         self.abstained_ = self._abstains(self.confidence_, self.reached_)
-        self.transduction_ = decode(classes, np.where(self.abstained_, NO_CLASS, winners), self.unlabelled)
+        self.transduction_ = decode(classes, np.where(self.abstained_, NO_CLASS, winners), self._marker)
         self._warn_of_unreached(self.reached_, "were reached by no particle (see reached_)")
         return self
 
@@ -292,7 +303,7 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
             The classes.
         """
         codes = self._predicted_codes(X)
-        return decode(self.classes_, codes, self.unlabelled)
+        return decode(self.classes_, codes, self._marker)
 
     def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the accuracy of `predict` on the labelled rows alone; an abstention is a miss.
@@ -311,15 +322,13 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         float
             The share of the labelled rows that are right.
         """
-        classes, codes = encode(y, self.unlabelled)
         predicted = self._predicted_codes(X)
+        classes, codes = encode(y, self._marker)
         with as_input_errors():
             check_consistent_length(predicted, codes, sample_weight)
         given, fitted = classes.tolist()[0], self.classes_.tolist()[0]
         if isinstance(given, str) != isinstance(fitted, str):
-            raise InputValueError(
-                f"y has classes such as {given!r}, and the fit had {fitted!r}; use one kind"
-            )
+            raise InputValueError(f"y has classes such as {given!r}, and the fit had {fitted!r}")
         labelled = codes != NO_CLASS
         hits = self.classes_.astype(object)[predicted] == classes.astype(object)[codes]
         hits &= predicted != NO_CLASS
@@ -349,9 +358,7 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
             as_count(getattr(self, name), name, minimum=1)
         check_jobs(self.n_jobs)
         if not isinstance(self.metric_params, Mapping | None):
-            raise InputTypeError(
-                f"metric_params must be a dict, such as {{'p': 3}}, not {self.metric_params!r}"
-            )
+            raise InputTypeError(f"metric_params must be a dict like {{'p': 3}}, not {self.metric_params!r}")
         least = self.min_confidence
         if least is not None and not (isinstance(least, numbers.Real) and 0 <= float(least) <= 1):
             raise InputValueError(f"min_confidence must be None or a number in [0, 1], not {least!r}")
@@ -370,17 +377,10 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
             X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
         if self._pairwise:
             with as_input_errors():
-                check_non_negative(
-                    X, "the classifier: a precomputed matrix must be at least 0, so clip or shift it"
-                )
+                check_non_negative(X, "a precomputed matrix; clip or shift it")
             if reset and X.shape[0] != X.shape[1]:
                 raise InputValueError(f"a precomputed matrix must be square, not of shape {X.shape}")
         return X
-
-    def _vertices(self, X: Any, labelled: np.ndarray) -> np.ndarray:
-        if self.merge_duplicates and not self._pairwise:
-            return merge_copies(X, ~labelled)
-        return np.arange(len(labelled))
 
     def _steps(self, n_vertices: int, n_particles: int) -> int:
         if self.steps is None:
@@ -393,18 +393,19 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         return steps
 
     def _build_graph(
-        self, X: Any, vertices: np.ndarray, n_classes: int, progress: Progress
+        self, X: Any, distinct: np.ndarray, n_classes: int, progress: Progress | None
     ) -> NeighbourGraph | None:
         """The graph of the rows, unless X is one already."""
         if self.affinity == "precomputed":
-            precomputed.check_affinities(X)
+            if self.check_matrix:
+                precomputed.check_affinities(X)
             return None
         return NeighbourGraph(
-            precomputed.checked_distances(X) if self._pairwise else X,
+            precomputed.as_distances(X, checked=self.check_matrix) if self._pairwise else X,
             self.n_neighbors,
             self.metric,
             metric_params=self.metric_params,
-            distinct=None if self._pairwise else np.unique(vertices, return_index=True)[1],
+            distinct=None if self._pairwise else distinct,
             gaussian=self.weights == "gaussian",
             denoise_for=n_classes if self.denoise else None,
             n_jobs=self.n_jobs,
@@ -414,6 +415,7 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
     def _extend(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities of new rows, and whether each has a neighbour that was reached."""
         check_is_fitted(self)
+        check_wrappers(self.unlabelled)  # a wrapper may have fitted us in another process
         X = self._checked(X, reset=False)
         weights = self._neighbours.attach(X) if self._neighbours else X
         probabilities, reached = as_shares(weights @ self._votes), weights @ self._reached > 0
@@ -423,9 +425,8 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
 
     def _predicted_codes(self, X: Any) -> np.ndarray:
         probabilities, reached = self._extend(X)
-        return np.where(
-            self._abstains(probabilities.max(axis=1), reached), NO_CLASS, probabilities.argmax(axis=1)
-        )
+        abstained = self._abstains(probabilities.max(axis=1), reached)
+        return np.where(abstained, NO_CLASS, probabilities.argmax(axis=1))
 
     def _abstains(self, confidence: np.ndarray, reached: np.ndarray) -> np.ndarray:
         if self.min_confidence is None:
@@ -434,11 +435,7 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
 
     def _warn_of_unreached(self, reached: np.ndarray, what: str) -> None:
         if not reached.all():
-            fate = (
-                "their classes are guesses"
-                if self.min_confidence is None
-                else "the classifier abstains on them"
-            )
+            fate = "their classes are guesses" if self.min_confidence is None else "it abstains on them"
             warnings.warn(
                 f"{np.count_nonzero(~reached):,} of {len(reached):,} rows {what}, so {fate}; "
                 "label some of them, or use more neighbours or steps",

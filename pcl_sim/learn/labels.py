@@ -1,17 +1,19 @@
 """Partly labelled targets: which rows have a class, and which class."""
 
 import numbers
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import column_or_1d
 
-from pcl_sim.learn.errors import as_input_errors
-from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.errors import InputTypeError, InputValueError, as_input_errors
 
 NO_CLASS = -1
 """The code of an unlabelled row; other codes are places among the classes."""
+
+_WHOLE_NUMBER = re.compile(r"(0|[-−+]?[1-9]\d{0,19})(\.0*)?")
 
 
 def encode(y: Any, marker: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -22,14 +24,18 @@ def encode(y: Any, marker: Any) -> tuple[np.ndarray, np.ndarray]:
     (['a', 'b'], [1, -1, 0, -1, -1])
     """
     values = _as_column(y)
-    labelled = ~_unlabelled(values, marker)
+    labelled = ~unlabelled_rows(values, marker)
     if not labelled.any():
-        raise InputValueError(
-            f"y has no labelled rows: all are None, NaN, blank or the marker {marker!r}; label some"
-        )
+        raise InputValueError(f"y has no labelled rows: all are None, NaN, blank or {marker!r}; label some")
     codes = np.full(len(values), NO_CLASS)
     classes, codes[labelled] = np.unique(_as_classes(values[labelled]), return_inverse=True)
     return classes, codes
+
+
+def marker_for(y: Any, marker: Any) -> Any:
+    """Return `marker`, or None for the classes -1 and +1, of which the marker -1 would leave only one."""
+    signs = str(marker) == "-1" and {meaning(label) for label in encode(y, marker)[0]} == {1}
+    return None if signs and len(encode(y, None)[0]) > 1 else marker
 
 
 def decode(classes: np.ndarray, codes: np.ndarray, marker: Any) -> np.ndarray:
@@ -54,23 +60,25 @@ def _as_column(y: Any) -> np.ndarray:
         return values if values.ndim == 1 else column_or_1d(values, warn=True)
 
 
-def _unlabelled(values: np.ndarray, marker: Any) -> np.ndarray:
+def unlabelled_rows(values: np.ndarray, marker: Any) -> np.ndarray:
+    """Return which values are None, NaN, blank or the marker, which may be -1 in "-1.0" too."""
     if np.ndim(marker):
         raise InputTypeError(f"unlabelled must be one value, such as -1, '?' or None, not {marker!r}")
-    # An array of text cannot hold a number or NaN: NumPy has written it out.
-    texts = {"", "nan"} if values.dtype.kind in "US" else {""}
-    markers = [] if pd.isna(marker) else [as_text(marker)]
-    texts.update(map(str, markers))
+    # An array of text cannot hold NaN: NumPy has written it out.
+    markers = {"", "nan"} if values.dtype.kind in "US" else {""}
     with as_input_errors("y must hold one class a row"):
         codes, distinct = pd.factorize(values)
-    distinct = list(map(as_text, distinct))
-    blank = [value.strip() in texts if isinstance(value, str) else value in markers for value in distinct]
+    marked = None if pd.isna(marker) else meaning(marker)
+    blank = [name in markers or name == marked for name in map(meaning, distinct)]
     return np.array([*blank, True])[codes]  # factorize gives None and NaN the code -1
 
 
-def as_text(value: Any) -> Any:
-    """Return bytes as text, and anything else as it is. SciPy's ARFF reader and h5py give bytes."""
-    return value.decode("latin-1") if isinstance(value, bytes) else value
+def meaning(value: Any) -> Any:
+    """Return a number if the value is or spells one, and else its text. ARFF and HDF5 readers give bytes."""
+    if not isinstance(value, str | bytes):
+        return value
+    text = (value.decode("latin-1") if isinstance(value, bytes) else value).strip()
+    return int(whole[1].replace("−", "-")) if (whole := _WHOLE_NUMBER.fullmatch(text)) else text
 
 
 def _as_classes(values: np.ndarray) -> np.ndarray:
@@ -87,7 +95,5 @@ def _as_classes(values: np.ndarray) -> np.ndarray:
         values = np.array(values.tolist())
     fractional = values.dtype.kind == "f" and not (np.isfinite(values) & (values == values.round())).all()
     if fractional or values.dtype.kind not in "biufUS":
-        raise InputValueError(
-            "Unknown label type: classes must be text or whole numbers, not continuous values"
-        )
+        raise InputValueError("Unknown label type: classes must be text or whole numbers, not continuous")
     return values

@@ -1,31 +1,18 @@
 """Special metrics: those that are Euclidean after a linear map, those for sets, and those that end at 1."""
 
-import warnings
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import DataConversionWarning
 from sklearn.metrics.pairwise import PAIRWISE_BOOLEAN_FUNCTIONS
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from pcl_sim.learn.aliases import Metric
-from pcl_sim.learn.errors import as_input_errors
-from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.errors import InputValueError, as_input_errors
 
-UNRELATED_AT_ONE = (
-    "braycurtis",
-    "correlation",
-    "cosine",
-    "dice",
-    "hamming",
-    "jaccard",
-    "rogerstanimoto",
-    "russellrao",
-    "sokalmichener",
-    "sokalsneath",
-)
+Metric: TypeAlias = str | Callable[[np.ndarray, np.ndarray], float]
+
+UNRELATED_AT_ONE = {"braycurtis", "correlation", "cosine", "hamming", *PAIRWISE_BOOLEAN_FUNCTIONS} - {"yule"}
 """The metrics under which two rows at a distance of 1 or more have nothing in common."""
 
 _NEGLIGIBLE = 1e-10
@@ -36,15 +23,6 @@ def is_euclidean(metric: Metric, params: Mapping[str, Any]) -> bool:
     """Return whether this is the ordinary distance, under any of its names."""
     plain = params.get("p", 2) == 2 and params.get("w") is None
     return metric in ("euclidean", "l2") or (metric == "minkowski" and plain)
-
-
-def as_metric_expects(X: Any, metric: Metric) -> Any:
-    """Return booleans for a metric on sets, which would otherwise warn at every piece of a search."""
-    if metric not in PAIRWISE_BOOLEAN_FUNCTIONS or sparse.issparse(X):
-        return X
-    if ((X != 0) & (X != 1)).any():
-        warnings.warn(f"metric={metric!r} takes every value but 0 for 1", DataConversionWarning, stacklevel=2)
-    return X != 0
 
 
 def column_variances(X: Any) -> np.ndarray:

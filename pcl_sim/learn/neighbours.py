@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.metrics.pairwise import PAIRWISE_BOOLEAN_FUNCTIONS
 
-from pcl_sim.learn.aliases import Metric
 from pcl_sim.learn.denoising import Denoiser
-from pcl_sim.learn.metrics import UNRELATED_AT_ONE, as_metric_expects, is_euclidean, whitening
+from pcl_sim.learn.metrics import UNRELATED_AT_ONE, Metric, is_euclidean, whitening
 from pcl_sim.learn.search import NeighbourSearch
-from pcl_theory.answers.result import Progress
 from pcl_theory.problem.errors import InputValueError
+from pcl_theory.runtime.progress import Progress
 
 _CANDIDATES_PER_NEIGHBOUR = 4
 _SHARPNESS = 4.0
@@ -52,6 +52,12 @@ class NeighbourGraph:
         progress: Progress | None = None,
     ) -> None:
         _check_range(X)
+        self._on_sets = metric in PAIRWISE_BOOLEAN_FUNCTIONS and not sparse.issparse(X)
+        if self._on_sets and (X.min() < 0 or X.all()):  # measurements, and not counts
+            raise InputValueError(
+                f"the metric {metric!r} only asks which values are 0, and X has negative ones or no zeros; "
+                "give zeros and ones, or choose another metric"
+            )
         self._metric, self._params = metric, metric_params or {}
         self._whitening = whitening(X, metric, self._params)
         if self._whitening is not None:
@@ -95,7 +101,7 @@ class NeighbourGraph:
             return _stored_in_full(X) if self._sparse and not sparse.issparse(X) else X
         if sparse.issparse(X) != self._sparse:
             X = sparse.csr_array(X) if self._sparse else X.toarray()
-        X = as_metric_expects(X, self._metric)
+        X = X != 0 if self._on_sets else X  # or else every piece of a search warns
         X = X if self._origin is None else X - self._origin
         X = X if self._whitening is None else X @ self._whitening
         return self._denoiser.transform(X) if self._denoiser else X
@@ -139,21 +145,17 @@ class NeighbourGraph:
             scaled = (distances / own) * (distances / self._scales[found])
             scaled[~related] = np.inf
             chosen = np.argsort(scaled, axis=1, kind="stable")[:, : self._k]
-            found, scaled, related = (
-                np.take_along_axis(part, chosen, axis=1) for part in (found, scaled, related)
-            )
+            places = np.arange(len(found))[:, None], chosen
+            found, scaled, related = found[places], scaled[places], related[places]
             weights = np.exp(-_SHARPNESS * scaled.clip(max=_LARGEST_SCALED_DISTANCE))
         starts = np.r_[0, related.sum(axis=1).cumsum()]
-        return sparse.csr_array(
-            (weights[related], found[related], starts), shape=(len(found), len(self._scales))
-        )
+        shape = len(found), len(self._scales)
+        return sparse.csr_array((weights[related], found[related], starts), shape=shape)
 
 
 def _check_range(X: Any) -> None:
     if max(X.max(), -X.min()) > _LARGEST_FEATURE:
-        raise InputValueError(
-            f"X has values beyond {_LARGEST_FEATURE:g}, whose distances overflow; rescale it"
-        )
+        raise InputValueError(f"X has values beyond {_LARGEST_FEATURE:g}, so distances overflow; rescale it")
 
 
 def _equal(distances: np.ndarray, value: float) -> np.ndarray:

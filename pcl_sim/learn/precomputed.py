@@ -1,13 +1,12 @@
 """Checks that a precomputed matrix is what the parameters say: whole, in order, and of the right kind."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.errors import InputValueError, option, worded
 
 _SAMPLE = 200
 _LEAST_SAMPLE = 8
@@ -15,9 +14,7 @@ _CLEAR_SCORE = 5.0  # standard deviations beyond what random entries give
 _CLEAR_CORRELATION = 0.3
 _FULL = 0.75  # the share of positive entries from which a matrix counts as having them all
 _ROUNDING = 1e-6
-
-_AS_DISTANCES = "give distances with metric='precomputed', and leave affinity='knn'"
-_AS_AFFINITIES = "give similarities or a graph with affinity='precomputed'"
+_ROUNDED_DIAGONAL = 0.01  # in single precision, the root of a rounding error
 
 
 def in_order_of_rows(X: Any) -> tuple[Any, pd.Index | None]:
@@ -55,60 +52,50 @@ def in_order(X: Any, names: pd.Index | None) -> Any:
 
 
 def check_affinities(X: Any) -> None:
-    """Warn if a square matrix is doubtful as an adjacency matrix."""
-    if _is_triangular(X):
-        _warn(
-            "the matrix has entries on one side of its diagonal only, so its arcs lead one way and never "
-            "back; if the graph is undirected, give X + X.T (or --undirected, on the command line)"
-        )
-    elif not _has_diagonal(X):
-        # Of sparse matrices, only lists of nearest neighbours are suspect: weights may mean many things.
-        listed = np.ptp(np.diff(X.indptr)) == 0 if sparse.issparse(X) else False
-        if (_is_full(X) or listed) and _trend(X) < 0:
-            _warn(
-                "affinity='precomputed' takes similarities, but the matrix looks like distances: rows that "
-                f"are alike have the smaller entries; {_AS_DISTANCES}"
-            )
+    """Refuse a square matrix that is doubtful as an adjacency matrix."""
+    if is_triangular(X):
+        cause = "has entries on one side of its diagonal only, so its arcs lead one way and never back"
+        raise _refusal(cause, f"if the graph is undirected, give {worded('X + X.T', '--undirected')}")
+    # Of sparse matrices, only lists of nearest neighbours are suspect: weights may mean many things.
+    listed = sparse.issparse(X) and np.ptp(np.diff(X.indptr)) == 0
+    if (_is_full(X) or listed) and _trend(X) < 0:
+        cause = "looks like distances, and not similarities: rows that are alike have the smaller entries"
+        raise _refusal(cause, f"give distances as the features, with {option('metric', 'precomputed')}")
 
 
-def checked_distances(X: Any) -> Any:
-    """Return a square matrix of distances, with a missing triangle filled in; warn if it is doubtful."""
-    if _is_triangular(X):
-        _warn("the distances fill one triangle of the matrix only, and are mirrored into the other")
-        X = _mirrored(X)
-    if doubt := _doubt_about_distances(X):
-        _warn(f"metric='precomputed' takes distances, but {doubt}; {_AS_AFFINITIES}")
-    return X
+def as_distances(X: Any, *, checked: bool) -> Any:
+    """Return a square matrix with a missing triangle filled in; if `checked`, refuse a doubtful one."""
+    X = _mirrored(X) if is_triangular(X) else X
+    if not checked:
+        return X
+    trend, diagonal = _trend(X), X.diagonal()
+    barred = trend < 0 and np.ptp(diagonal) == 0  # a large diagonal keeps a row from being its own neighbour
+    if np.median(diagonal) > _ROUNDED_DIAGONAL * X.max() and not barred:
+        cause = "is not 0 on its diagonal: it holds similarities, or its columns are not in the rows' order"
+    elif sparse.issparse(X) and X.shape[0] > 2 and np.unique(X.data[X.data > 0]).tolist() == [1]:
+        cause = "has only ones, like an adjacency matrix"
+    elif not sparse.issparse(X) and _has_false_zeros(X):
+        cause = "has many zeros between rows that differ, and only a sparse matrix can leave distances out"
+    elif trend > 0:
+        cause = "looks like similarities, and not distances: rows that are alike have the larger entries"
+    else:
+        return X
+    as_graph = worded("affinity='precomputed'", "--graph-format matrix")
+    raise _refusal(cause, f"give similarities or a graph with {as_graph}")
 
 
-def _doubt_about_distances(X: Any) -> str | None:
-    if _has_diagonal(X):
-        return (
-            "the diagonal is not 0: the matrix holds similarities, or its columns are not in the rows' order"
-        )
-    if sparse.issparse(X):
-        if X.shape[0] > 2 and np.unique(X.data[X.data > 0]).tolist() == [1]:
-            return "every entry is 1, as in an adjacency matrix"
-    elif _has_false_zeros(X):
-        return "many entries are 0 between rows that differ, and only a sparse matrix can leave distances out"
-    if _trend(X) > 0:
-        return "the matrix looks like similarities: rows that are alike have the larger entries"
-    return None
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, stacklevel=5)
+def _refusal(cause: str, remedy: str) -> InputValueError:
+    insist = option("check_matrix", False)
+    return InputValueError(f"the matrix {cause}; {remedy}, or else {insist} to take it as it is")
 
 
 def _is_in_order(values: np.ndarray) -> bool:
-    return (
-        values.dtype.kind in "biuf"
-        and np.allclose(values, values.T)
-        and np.allclose(values.diagonal(), values[:1, :1])
-    )
+    symmetric = values.dtype.kind in "biuf" and np.allclose(values, values.T)
+    return symmetric and np.allclose(values.diagonal(), values[:1, :1])
 
 
-def _is_triangular(X: Any) -> bool:
+def is_triangular(X: Any) -> bool:
+    """Return whether the entries off the diagonal are all on one side of it."""
     if sparse.issparse(X):
         rows, columns = X.nonzero()
         above, below = int(np.sum(rows < columns)), int(np.sum(rows > columns))
@@ -125,10 +112,6 @@ def _mirrored(X: Any) -> Any:
     entries = X.tocoo()
     places = (np.r_[entries.row, entries.col], np.r_[entries.col, entries.row])
     return sparse.csr_array((np.tile(entries.data, 2), places), shape=X.shape)
-
-
-def _has_diagonal(X: Any) -> bool:
-    return np.median(X.diagonal()) > _ROUNDING * X.max()
 
 
 def _is_full(X: Any) -> bool:

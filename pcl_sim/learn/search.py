@@ -10,12 +10,10 @@ from scipy import sparse
 from scipy.spatial import KDTree
 from sklearn.neighbors import VALID_METRICS, NearestNeighbors
 
-from pcl_sim.learn.aliases import Metric
-from pcl_sim.learn.errors import as_input_errors
-from pcl_sim.learn.metrics import is_euclidean
-from pcl_theory.answers.result import Progress
-from pcl_theory.problem.errors import InputValueError
-from pcl_theory.tasks.running import count_workers
+from pcl_sim.learn.metrics import Metric, is_euclidean
+from pcl_theory.problem.errors import InputValueError, as_input_errors
+from pcl_theory.runtime.progress import Progress
+from pcl_theory.runtime.tasks import count_workers
 
 _MOST_TREE_COLUMNS = 15  # scikit-learn compares all pairs of wider rows
 _TREE_PIECES = (16, 4096)  # the first and the largest
@@ -38,12 +36,8 @@ class NeighbourSearch:
         self._tree = narrow and (callable(metric) or metric in VALID_METRICS["ball_tree"])
         if not self._given:
             others = {name: value for name, value in params.items() if name != "p"}
-            index = NearestNeighbors(
-                metric=metric,
-                p=params.get("p", 2),
-                metric_params=others or None,
-                n_jobs=count_workers(n_jobs),
-            )
+            index = NearestNeighbors(metric=metric, p=params.get("p", 2), metric_params=others or None)
+            index.set_params(n_jobs=count_workers(n_jobs))
             with as_input_errors(f"metric={metric!r}"):
                 self._index = index.fit(points)
 
@@ -92,10 +86,8 @@ class NeighbourSearch:
             began = time.perf_counter()
             yield order[start : start + length]
             start += length
-            if time.perf_counter() - began < _PIECE_SECONDS / 2:
-                length = min(2 * length, longest)
-            else:
-                length = max(1, length * 3 // 4)
+            quick = time.perf_counter() - began < _PIECE_SECONDS / 2
+            length = min(2 * length, longest) if quick else max(1, length * 3 // 4)
 
     def _even_pieces(self, size: int) -> list[np.ndarray]:
         """When all pairs are compared, the pieces can decide ties, so they must not depend on a clock."""

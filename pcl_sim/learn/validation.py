@@ -9,23 +9,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
-from sklearn.model_selection import BaseCrossValidator
+from sklearn.model_selection import GroupKFold
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 
-from pcl_sim.learn.aliases import Matrix, RandomSeed
-from pcl_sim.learn.classifier import ParticleCompetitionClassifier, UnreachedWarning
-from pcl_sim.learn.errors import as_input_errors
-from pcl_sim.learn.labels import NO_CLASS, decode, encode
-from pcl_theory.answers.result import Progress
+from pcl_sim.learn.classifier import Matrix, ParticleCompetitionClassifier, RandomSeed, UnreachedWarning
+from pcl_sim.learn.labels import NO_CLASS, decode, encode, marker_for
 from pcl_theory.problem.checks import check_progress
-from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.errors import InputTypeError, InputValueError, as_input_errors
 from pcl_theory.problem.numbers import as_count
+from pcl_theory.runtime.progress import Progress
 
 _MOST_FOLDS = 10_000
 
 
-class LabelledKFold(BaseCrossValidator):
+class LabelledKFold(GroupKFold):
     """Shuffled, stratified folds of the labelled rows; the unlabelled rows always train.
 
     As `cv`, it keeps unlabelled rows from any scorer of scikit-learn. A class's only label is never held
@@ -51,28 +49,10 @@ class LabelledKFold(BaseCrossValidator):
     [(4, 2), (4, 2)]
     """
 
-    __metadata_request__split = {"groups": True}  # noqa: RUF012  (scikit-learn's way to ask for them)
-
     def __init__(self, n_splits: int = 5, *, unlabelled: Hashable = -1, random_state: RandomSeed = 0) -> None:
-        self.n_splits = as_count(n_splits, "the number of folds", minimum=2)
-        self.unlabelled, self.random_state = unlabelled, random_state
-
-    def get_n_splits(
-        self, X: Matrix | None = None, y: ArrayLike | None = None, groups: ArrayLike | None = None
-    ) -> int:
-        """Return the number of folds.
-
-        Parameters
-        ----------
-        X, y, groups : array-like, optional
-            Not needed; scikit-learn passes them.
-
-        Returns
-        -------
-        int
-            The value of `n_splits`.
-        """
-        return self.n_splits
+        n_splits = as_count(n_splits, "the number of folds", minimum=2)
+        super().__init__(n_splits, shuffle=True, random_state=random_state)
+        self.unlabelled = unlabelled
 
     def split(
         self, X: Matrix, y: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -94,7 +74,7 @@ class LabelledKFold(BaseCrossValidator):
         train, test : ndarray
             The indices of the rows.
         """
-        codes = encode(y, self.unlabelled)[1]
+        codes = encode(y, marker_for(y, self.unlabelled))[1]
         with as_input_errors():
             check_consistent_length(X, codes, groups)
         with as_input_errors("random_state"):
@@ -103,11 +83,9 @@ class LabelledKFold(BaseCrossValidator):
         group_of = np.arange(len(codes)) if groups is None else _group_codes(groups)
         spare, classes = _spare_groups(codes, group_of)
         if len(spare) < self.n_splits:
-            what = (
-                "labels in classes with two or more"
-                if groups is None
-                else "groups whose classes are labelled in another group too"
-            )
+            what = "labels in classes with two or more"
+            if groups is not None:
+                what = "groups whose classes are labelled in another group too"
             raise InputValueError(
                 f"{self.n_splits} folds need at least {self.n_splits} {what}, and there are "
                 f"{len(spare)}; label more rows"
@@ -186,21 +164,19 @@ def holdout_accuracy(
     (1.0, 4)
     """
     check_progress(progress)
-    marker = _last_step(classifier).unlabelled
+    marker = marker_for(y, _last_step(classifier).unlabelled)
     classes, codes = encode(y, marker)
     spare = _spare_groups(codes, np.arange(len(codes)))[0]
     folds = min(as_count(folds, "folds", minimum=2), max(2, len(spare)))
     if folds > _MOST_FOLDS:
-        raise InputValueError(
-            f"each of {folds:,} folds is a fit, and the limit is {_MOST_FOLDS:,}; take fewer"
-        )
-    splitter = LabelledKFold(folds, random_state=random_state)
+        raise InputValueError(f"each of {folds:,} folds is a fit, and the limit is {_MOST_FOLDS:,}")
+    splitter = LabelledKFold(folds, unlabelled=None, random_state=random_state)
     hits = held_out = abstained = 0
-    for done, (_, hidden) in enumerate(splitter.split(codes, codes), 1):
+    _fitted(classifier, X, y, n_runs=1, steps=1)  # a marker among the classes shows only with no label hidden
+    for done, (_, hidden) in enumerate(splitter.split(codes, np.where(codes == NO_CLASS, np.nan, codes)), 1):
         shown = codes.copy()
         shown[hidden] = NO_CLASS
-        with warnings.catch_warnings(action="ignore", category=UnreachedWarning):
-            fitted = _last_step(clone(classifier).fit(X, decode(classes, shown, marker)))
+        fitted = _fitted(classifier, X, decode(classes, shown, marker))
         hits += int(np.sum(fitted.transduction_[hidden] == classes[codes[hidden]]))
         held_out += len(hidden)
         abstained += int(fitted.abstained_[hidden].sum())
@@ -208,6 +184,13 @@ def holdout_accuracy(
             progress(done, folds)
     tempered = (hits + 1) / (held_out + 2)
     return Holdout(hits / held_out, math.sqrt(tempered * (1 - tempered) / held_out), held_out, abstained)
+
+
+def _fitted(classifier: Any, X: Matrix, y: ArrayLike, **changes: int) -> ParticleCompetitionClassifier:
+    copy = clone(classifier)
+    _last_step(copy).set_params(**changes)
+    with warnings.catch_warnings(action="ignore", category=UnreachedWarning):
+        return _last_step(copy.fit(X, y))
 
 
 def _last_step(classifier: Any) -> ParticleCompetitionClassifier:

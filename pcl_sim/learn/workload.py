@@ -1,7 +1,7 @@
 """How much work a fit is: the length of its runs, its limits, and its progress."""
 
-from pcl_theory.answers.result import Progress
-from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.errors import InputValueError, worded
+from pcl_theory.runtime.progress import Progress
 
 PAPER_MOVES_PER_VERTEX = 500  # rivals each have a count to build up, so they settle later than teams
 
@@ -21,23 +21,11 @@ def check_workload(n_runs: int, steps: int, n_particles: int) -> None:
     if int(n_runs) * steps * n_particles > _MOST_MOVES:
         raise InputValueError(
             f"{n_runs:,} runs of {steps:,} steps by {n_particles:,} particles pass the limit of "
-            f"{_MOST_MOVES:,} moves; lower n_runs, steps or moves_per_vertex"
+            f"{_MOST_MOVES:,} moves; lower "
+            + worded("n_runs, steps or moves_per_vertex", "--runs or --steps")
         )
 
 
-class Stages:
-    """One measure of progress, from 0 to `total`, for the search for neighbours and then the runs."""
-
-    def __init__(self, progress: Progress | None, total: int) -> None:
-        self._progress, self._total, self._searched = progress, int(total), 0
-
-    def searched(self, done: int, total: int) -> None:
-        """Report on the search, which takes the first half."""
-        self._searched = self._total // 2 * done // total
-        if self._progress:
-            self._progress(self._searched, self._total)
-
-    def simulated(self, done: int, total: int) -> None:
-        """Report on the runs, which take the rest."""
-        if self._progress:
-            self._progress(self._searched + (self._total - self._searched) * done // total, self._total)
+def stage(progress: Progress | None, first: int, last: int, total: int) -> Progress | None:
+    """Return the progress function of a stage that takes the whole from `first` to `last` of `total`."""
+    return progress and (lambda done, size: progress(first + (last - first) * done // size, total))

@@ -1,6 +1,6 @@
 """The methods that we measure, and their errors (%) on the unlabelled rows."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -10,18 +10,20 @@ from sklearn.semi_supervised import LabelPropagation, LabelSpreading
 
 from pcl_sim.engine import Summary, summarize
 from pcl_sim.learn import ParticleCompetitionClassifier
-from pcl_sim.learn.aliases import Matrix
-from pcl_sim.learn.classifier import DEFAULT_RULES
+from pcl_sim.learn.classifier import DEFAULT_RULES, Matrix
 from pcl_sim.learn.neighbours import NeighbourGraph
 from pcl_sim.learn.workload import PAPER_MOVES_PER_VERTEX, steps_for
 from pcl_sim.paper.datasets import partly_labelled
 from pcl_theory.problem.model import Model
 
+Graph: TypeAlias = sparse.csr_array
+
 PRINTED, PAPER, DEFAULT = "as printed", "paper's rules", "our default"
 PEERS = ("1-NN", "LP", "LGC")
 SAME_GRAPH = "LGC on our graph"
 
-NEIGHBOURS = 10
+NEIGHBOURS, PAPER_NEIGHBOURS = 10, 5
+_SPREADERS = {"LP": LabelPropagation, "LGC": LabelSpreading}
 SAME_GRAPH_ALPHA = 0.9  # the best of 0.2, 0.9 and 0.99 on splits 1–6 of Chapelle's sets
 
 COLUMNS_EXPLAINED = f"""\
@@ -53,20 +55,17 @@ def peer_predictions(peer: str, X: np.ndarray | sparse.csr_array, y: np.ndarray)
     """Return a peer's class for each row of features, from y with -1 for unlabelled."""
     if peer == "1-NN":
         return KNeighborsClassifier(1).fit(X[y >= 0], y[y >= 0]).predict(X)
-    method = {"LP": LabelPropagation, "LGC": LabelSpreading}[peer]
-    return method(kernel="knn", n_neighbors=NEIGHBOURS).fit(X, y).transduction_
+    return _SPREADERS[peer](kernel="knn", n_neighbors=NEIGHBOURS).fit(X, y).transduction_
 
 
-def graph_peer_predictions(
-    peer: str, graph: sparse.csr_array, y: np.ndarray, **parameters: Any
-) -> np.ndarray:
+def graph_peer_predictions(peer: str, graph: Graph, y: np.ndarray, **parameters: Any) -> np.ndarray:
     """Return a peer's class for each vertex of a graph. Like the others, 1-NN gives 0 to those cut off."""
     if peer == "1-NN":
         options = {"unweighted": True, "min_only": True, "return_predecessors": True}
         nearest = csgraph.dijkstra(graph, indices=np.flatnonzero(y >= 0), **options)[2]
         return np.where(nearest >= 0, y[nearest.clip(min=0)], 0)
-    method = {"LP": LabelPropagation, "LGC": LabelSpreading}[peer]
-    return method(kernel=lambda *_: graph.copy(), **parameters).fit(np.zeros((len(y), 1)), y).transduction_
+    spreader = _SPREADERS[peer](kernel=lambda *_: graph.copy(), **parameters)
+    return spreader.fit(np.zeros((len(y), 1)), y).transduction_
 
 
 def same_graph_predictions(fitted: ParticleCompetitionClassifier, y: np.ndarray) -> np.ndarray:
@@ -77,27 +76,22 @@ def same_graph_predictions(fitted: ParticleCompetitionClassifier, y: np.ndarray)
     return spread[fitted.vertices_]
 
 
-def table_errors(
-    X: np.ndarray | sparse.csr_array, classes: np.ndarray, labelled: np.ndarray, seed: int
-) -> dict[str, float]:
-    """Return the errors of our default and of the peers on a table of features."""
+def error_rows(
+    case: dict[str, Any], X: Any, model: Model, classes: np.ndarray, seed: int, runs: int = 1
+) -> list[dict[str, Any]]:
+    """Return a row for each method: the paper's rules on `model`, and the others on X with its labels."""
+    labelled = np.array(model.homes)
     y = partly_labelled(classes, labelled)
     fitted = ParticleCompetitionClassifier(n_jobs=1, random_state=seed).fit(X, y)
-    predictions = {
-        DEFAULT: fitted.transduction_,
-        **{peer: peer_predictions(peer, X, y) for peer in PEERS},
-        SAME_GRAPH: same_graph_predictions(fitted, y),
-    }
-    return {method: error(predicted, classes, labelled) for method, predicted in predictions.items()}
+    predictions = {DEFAULT: fitted.transduction_} | {peer: peer_predictions(peer, X, y) for peer in PEERS}
+    predictions[SAME_GRAPH] = same_graph_predictions(fitted, y)
+    errors = {PAPER: paper_error(model, classes, runs, seed)}
+    errors |= {method: error(predicted, classes, labelled) for method, predicted in predictions.items()}
+    return [{**case, "method": method, "error": wrong} for method, wrong in errors.items()]
 
 
 def graph_error(
-    method: str,
-    graph: sparse.csr_array,
-    classes: np.ndarray,
-    labelled: np.ndarray,
-    seed: int,
-    **parameters: Any,
+    method: str, graph: Graph, classes: np.ndarray, labelled: np.ndarray, seed: int, **parameters: Any
 ) -> float:
     """Return the error on a graph of one run under the paper's rules, of our default, or of a peer."""
     if method == PAPER:
@@ -109,14 +103,12 @@ def graph_error(
     return error(ours.fit(graph, y).transduction_, classes, labelled)
 
 
-def plain_graph(X: Matrix, k: int) -> sparse.csr_array:
+def plain_graph(X: Matrix, k: int = PAPER_NEIGHBOURS) -> Graph:
     """Return the paper's graph: rows are joined if either is among the other's k nearest."""
     return NeighbourGraph(X, k).adjacency
 
 
-def paper_model(
-    graph: sparse.csr_array, classes: np.ndarray, labelled: np.ndarray, **parameters: Any
-) -> Model:
+def paper_model(graph: Graph, classes: np.ndarray, labelled: np.ndarray, **parameters: Any) -> Model:
     """Return the model under the paper's rules, with a particle on each `labelled` vertex."""
     return Model(graph, dict(zip(labelled.tolist(), classes[labelled].tolist(), strict=True)), **parameters)
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pcl_sim.paper.methods import DEFAULT, PAPER, PEERS, PRINTED, SAME_GRAPH
-from pcl_theory.display import drawing
+from pcl_theory.display import drawing, layout
 
 _METHODS = (DEFAULT, PAPER, *PEERS, SAME_GRAPH)
 
@@ -33,19 +33,11 @@ def method_style(method: str) -> dict[str, Any]:
 
 def add_legend(figure: Figure) -> None:
     """Put one legend of all the panels' labels above them."""
-    handles: dict[str, Any] = {}
+    shown = layout.entries(*figure.axes)
     for ax in figure.axes:
-        handles |= {label: handle for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)}
         if legend := ax.get_legend():
             legend.remove()
-    figure.legend(
-        handles=list(handles.values()),
-        loc="outside upper center",
-        ncols=len(handles),
-        frameon=False,
-        columnspacing=1,
-        handletextpad=0.4,
-    )
+    layout.legend_above(figure, shown)
 
 
 def draw_errors(table: pd.DataFrame) -> Figure:

@@ -1,6 +1,6 @@
 """Numbers as printed in Silva and Zhao, IEEE TNNLS 23(3), 2012. Nothing here was measured by us."""
 
-from importlib import resources
+from pathlib import Path
 
 import pandas as pd
 
@@ -42,8 +42,6 @@ BEATEN = {10: 8}
 
 def chapelle_table(n_labels: int) -> tuple[pd.DataFrame, pd.Series]:
     """Return the errors (%), methods × data sets, and average ranks of Table IV (10 labels) or V (100)."""
-    with (
-        resources.files(__package__).joinpath({10: "table4.csv", 100: "table5.csv"}[n_labels]).open() as file
-    ):
-        table = pd.read_csv(file, comment="#", index_col="method")
+    name = {10: "table4.csv", 100: "table5.csv"}[n_labels]
+    table = pd.read_csv(Path(__file__).with_name(name), comment="#", index_col="method")
     return table.drop(columns="avg_rank"), table["avg_rank"]

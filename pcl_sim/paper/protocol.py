@@ -10,9 +10,9 @@ def _grid(step: int, first: int = 0) -> tuple[float, ...]:
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
-    """The sizes of the experiments. A realization is a fresh graph or data set with fresh labels."""
+    """The sizes of the experiments, in full by default. A realization is fresh data with fresh labels."""
 
-    name: str
+    name: str = "full"
     # Fig. 3
     sizes: tuple[int, ...] = tuple(range(1000, 10_001, 1000))
     particles: tuple[int, ...] = (4, 8, 16, 32, 64, 128)
@@ -21,27 +21,28 @@ class Protocol:
     exact_steps: int = 7
     long_steps: int = 1000
     level_runs: int = 10_000
-    keep: int
-    repeats: int
+    keep: int = 10_000
+    repeats: int = 32
     # Fig. 5
     sensitivity_size: int = 1000
-    lams: tuple[float, ...]
-    deltas: tuple[float, ...]
-    sensitivity_realizations: int
+    lams: tuple[float, ...] = _grid(5)
+    deltas: tuple[float, ...] = (0.01, 0.03, 0.05, 0.07, *_grid(5, first=10))
+    sensitivity_realizations: int = 100
     # Figs. 6 to 8
-    history_runs: int
-    shape_realizations: int
+    history_runs: int = 1000
+    shape_realizations: int = 100
     # Tables II, IV, V and VI
     sets: tuple[str, ...] = ("g241c", "g241d", "Digit1", "USPS", "COIL", "BCI", "Text")
     splits: int = 12
-    runs: int
-    search_ks: tuple[int, ...]
-    search_lams: tuple[float, ...]
-    search_splits: int
-    search_runs: int
-    letter_draws: int
+    runs: int = 100
+    search_ks: tuple[int, ...] = tuple(range(1, 11))
+    search_lams: tuple[float, ...] = _grid(2)
+    search_splits: int = 12
+    search_runs: int = 100
+    letter_draws: int = 10
 
 
+FULL = Protocol()
 QUICK = Protocol(
     name="quick",
     sizes=(1000, 2000, 3000, 5000, 10_000),
@@ -59,21 +60,4 @@ QUICK = Protocol(
     search_splits=3,
     search_runs=2,
     letter_draws=2,
-)
-
-FULL = Protocol(
-    name="full",
-    keep=10_000,
-    repeats=32,
-    lams=_grid(5),
-    deltas=(0.01, 0.03, 0.05, 0.07, *_grid(5, first=10)),
-    sensitivity_realizations=100,
-    history_runs=1000,
-    shape_realizations=100,
-    runs=100,
-    search_ks=tuple(range(1, 11)),
-    search_lams=_grid(2),
-    search_splits=12,
-    search_runs=100,
-    letter_draws=10,
 )

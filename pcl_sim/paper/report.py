@@ -1,14 +1,15 @@
-"""Findings as files: figures, CSV files and one Markdown report."""
+"""What an experiment finds, and findings as files: figures, CSV files and one Markdown report."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from pcl_sim.files.atomic import atomic_path
 from pcl_sim.files.writing import write_csv
-from pcl_sim.paper.findings import Finding
 from pcl_sim.paper.methods import COLUMNS_EXPLAINED
 from pcl_sim.paper.printed import CITATION
 from pcl_sim.paper.workbench import Workbench
@@ -17,6 +18,40 @@ from pcl_sim.storage.archive import read_archive, release, write_archive
 
 NOT_RUN = "not run"
 _DPI = 130
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """The outcome of one experiment.
+
+    Attributes
+    ----------
+    claim : str
+        What the paper says, in a form that can be checked.
+    checks : list of bool
+        Whether each part of the claim held under the paper's rules.
+    evidence : str
+        The measured figures behind `checks`, in a sentence or two.
+    choices : list of str
+        What the paper leaves open, and how we settled it.
+    tables : dict from caption to DataFrame
+    figures, data : dict from a file's stem to a figure, or to every measurement
+    """
+
+    claim: str
+    checks: list[bool]
+    evidence: str
+    choices: list[str]
+    tables: dict[str, pd.DataFrame]
+    figures: dict[str, Figure] = field(default_factory=dict)
+    data: dict[str, pd.DataFrame]
+
+    @property
+    def verdict(self) -> str:
+        """Whether all, some or none of the `checks` held."""
+        if all(self.checks):
+            return "reproduces"
+        return "reproduces in part" if any(self.checks) else "does not reproduce"
 
 
 class Section(NamedTuple):

@@ -10,8 +10,8 @@ import pandas as pd
 
 from pcl_sim.engine import run_tasks
 from pcl_sim.paper.protocol import Protocol
-from pcl_theory.answers.result import Progress
-from pcl_theory.checkpoints import CheckpointStore
+from pcl_theory.runtime.checkpoints import CheckpointStore
+from pcl_theory.runtime.progress import Progress
 
 Rows = list[dict[str, Any]]
 """What a task returns: rows of a table, in plain numbers and text."""

@@ -1,7 +1,6 @@
 """One run on its graph, as an animation that plays in a notebook and saves as a GIF."""
 
 import itertools
-import math
 import numbers
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,8 +17,8 @@ from pcl_sim.files.atomic import PathLike, atomic_path
 from pcl_sim.plots.graph import Positions, check_drawable
 from pcl_sim.plots.scene import Scene
 from pcl_theory import State
-from pcl_theory.answers.result import Progress
 from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.runtime.progress import Progress
 
 MOST_STEPS = 1000
 _FASTEST = 50  # browsers slow down a GIF with shorter frames
@@ -62,8 +61,10 @@ class RunAnimation(FuncAnimation):
             frames.append(frame.quantize(palette=palette, dither=Image.Dither.NONE))
             if progress_callback:
                 progress_callback(step, count)
-        milliseconds = 1000 / (self._fps if fps is None else checked_fps(fps))
-        frames[0].save(path, "GIF", save_all=True, append_images=frames[1:], duration=milliseconds, loop=0)
+        # A GIF counts in hundredths of a second. Rounding the times, not the delays, keeps the mean rate.
+        times = 10 * np.rint(100 * np.arange(count + 1) / (self._fps if fps is None else checked_fps(fps)))
+        delays = np.diff(times).astype(int).tolist()
+        frames[0].save(path, "GIF", save_all=True, append_images=frames[1:], duration=delays, loop=0)
 
     def _frames(self, steps: Iterable[int], dpi: float | None) -> Iterator[Image.Image]:
         """What stands still is drawn once, and each step is drawn over a copy of it."""
@@ -145,6 +146,6 @@ def check_steps(steps: int) -> None:
 
 def checked_fps(fps: float) -> float:
     """Return `fps` if a GIF can play at that rate."""
-    if not isinstance(fps, numbers.Real) or math.isnan(fps) or not 0.1 <= float(fps) <= _FASTEST:
+    if not isinstance(fps, numbers.Real) or not 0.1 <= float(fps) <= _FASTEST:
         raise InputValueError(f"fps, the steps per second, must lie between 0.1 and {_FASTEST}, not {fps!r}")
     return float(fps)

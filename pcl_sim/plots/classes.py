@@ -3,15 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 from sklearn.decomposition import PCA
 from sklearn.utils.validation import check_is_fitted
 
 from pcl_sim.plots.graph import vertex_places
-from pcl_theory.display import drawing
+from pcl_theory.display import drawing, layout
 from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
@@ -49,13 +47,13 @@ def plot_classes(
         raise InputValueError(
             f"points must have the shape ({len(classifier.labelled_)}, 2), not {places.shape}"
         )
-    ax = drawing.axes_or_new(ax, (6.4, 4.4))
+    ax = layout.axes_or_new(ax, (5.6, 4.6))
     classes, labelled = classifier.classes_.tolist(), classifier.labelled_
     unknown = classifier.abstained_ | ~classifier.reached_
     lead = (classifier.confidence_ * len(classes) - 1) / (len(classes) - 1) if classes[1:] else ~unknown
     opacity = (_FAINTEST + (1 - _FAINTEST) * lead).clip(0, 1)
-    area = float(np.clip(12_000 / len(places), 3, 30))
-    handles: list[Artist] = []
+    area = float(np.clip(12_000 / len(places), 3, 30)) * layout.zoom(ax, (4.3, 3.2))
+    shown: list[tuple[Any, str]] = []
     x, y = places.T
     for index, (label, colour) in enumerate(zip(classes, drawing.class_colours(classes), strict=True)):
         style: dict[str, Any] = {"color": colour, "marker": drawing.MARKERS[index % len(drawing.MARKERS)]}
@@ -64,23 +62,18 @@ def plot_classes(
             ax.scatter(x[predicted], y[predicted], area, alpha=opacity[predicted], linewidths=0, **style)
         homes = members & labelled
         ax.scatter(x[homes], y[homes], 3 * area, edgecolors=drawing.ink(), linewidths=0.8, zorder=3, **style)
-        handles.append(Line2D([], [], linestyle="", label=drawing.literal(label), **style))
-    handles = handles if len(handles) <= _MOST_NAMED_CLASSES else []
-    handles.append(
-        Line2D([], [], linestyle="", marker="o", color=drawing.ink(), fillstyle="none", label="labelled")
-    )
+        if len(classes) <= _MOST_NAMED_CLASSES:
+            shown.append((layout.key(**style), drawing.literal(label)))
+    shown.append((layout.key("o", color=drawing.ink(), fillstyle="none"), "labelled"))
     if unknown.any():
         name = "no answer" if classifier.abstained_.any() else "not reached"
-        handles.append(
-            ax.scatter(x[unknown], y[unknown], area, drawing.NEUTRAL, marker="x", linewidths=0.8, label=name)
-        )
-    ax.legend(
-        handles=handles, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, ncols=1 + len(handles) // 17
-    )
+        crosses = ax.scatter(x[unknown], y[unknown], area, drawing.NEUTRAL, marker="x", lw=0.8, label=name)
+        shown.append((crosses, name))
     if names:
         ax.set(xlabel=drawing.literal(names[0]), ylabel=drawing.literal(names[1]))
     elif points is None:
         ax.set_axis_off()
+    layout.add_legend(ax, shown)
     return ax
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
-from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 from scipy import sparse
 from scipy.sparse import csgraph
@@ -16,12 +15,13 @@ from scipy.sparse import csgraph
 from pcl_theory import Model
 from pcl_theory.answers import readout
 from pcl_theory.answers.result import Result
-from pcl_theory.display import drawing
-from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.display import drawing, heights, layout
+from pcl_theory.problem.errors import InputValueError
 
 Positions: TypeAlias = Mapping[Any, Sequence[float]]
 """An (x, y) for each vertex."""
 
+_SMALLEST_NAME = 3.5  # points
 _MOST_VERTICES = 2000
 _MOST_NAMES = 60
 _MOST_BY_DISTANCE = 200
@@ -33,7 +33,7 @@ def plot_graph(result: Result, ax: Axes | None = None, *, positions: Positions |
     """Draw the graph, coloured by expected domination. Labelled vertices are squares with a heavy edge.
 
     A vertex has the colour of the class with the highest expected level there, and is the paler the
-    nearer the second class comes. Of a bounded result, the expectation is over what was kept.
+    nearer the second class comes. Of a bounded result, only the lead that is certain counts.
 
     Parameters
     ----------
@@ -50,27 +50,20 @@ def plot_graph(result: Result, ax: Axes | None = None, *, positions: Positions |
         What was drawn on.
     """
     model = result.model
-    if result.kind == "symbolic":
-        raise InputTypeError("a symbolic result has no levels to draw; solve the model with a number for lam")
+    heights.require_numbers(result)
     check_drawable(model)
     places = vertex_places(model, positions)
     palette = np.array([to_rgb(colour) for colour in drawing.class_colours(model.classes)])
     fills = _fills(_expected_team_levels(result), palette)
 
-    ax = drawing.axes_or_new(ax, (5.6, 4.2))
-    area = float(np.clip(6500 / model.n_vertices, 12, 420))
+    ax = layout.axes_or_new(ax, (5.6, 4.4))
+    area = float(np.clip(6500 / model.n_vertices, 12, 420)) * layout.zoom(ax, (4.3, 3.2)) ** 2
     draw_edges(ax, model, places, area)
-    labelled = np.isin(np.arange(model.n_vertices), model.homes)
-    for chosen, marker, edge in ((~labelled, "o", 0.5), (labelled, "s", 2.0)):
-        x, y = places[chosen].T
-        ax.scatter(x, y, area, fills[chosen], marker=marker, edgecolors=drawing.ink(), lw=edge, zorder=2)
-    if model.n_vertices <= _MOST_NAMES:
-        for name, (x, y), fill in zip(model.vertices, places, fills, strict=True):
-            ink = "white" if fill @ (0.3, 0.59, 0.11) < 0.5 else "black"
-            ax.text(x, y, drawing.literal(name), color=ink, ha="center", va="center", fontsize=8, zorder=3)
-    ax.set_title(f"Expected domination at t = {result.t} ({result.kind})", fontsize="medium")
-    ax.margins(0.08)
-    ax.set_axis_off()
+    draw_vertices(ax, model, places, fills, area)
+    names = draw_names(ax, model, places, min(drawing.font_points(0.8), 0.62 * area**0.5))
+    for name, fill in zip(names, fills, strict=False):
+        name.set_color("white" if fill @ (0.3, 0.59, 0.11) < 0.5 else "black")
+    layout.add_title(ax, f"Expected domination at t = {result.t} ({result.kind})")
     _explain(ax, model, palette)
     return ax
 
@@ -91,6 +84,28 @@ def vertex_places(model: Model, positions: Positions | None = None) -> np.ndarra
     return _layout_by_distance(nx.Graph(model.adjacency)) if small else _layout_by_forces(model.adjacency)
 
 
+def draw_vertices(ax: Axes, model: Model, places: np.ndarray, fills: np.ndarray, area: float) -> None:
+    """Draw discs of `area` square points, and labelled vertices as squares with a heavy edge."""
+    labelled, pen = np.isin(np.arange(model.n_vertices), model.homes), min(1, area**0.5 / 14)
+    for chosen, size, marker, edge in ((~labelled, area, "o", 0.5), (labelled, area + 12, "s", 2.0)):
+        x, y = places[chosen].T
+        ax.scatter(
+            x, y, size, fills[chosen], marker=marker, edgecolors=drawing.ink(), lw=edge * pen, zorder=2
+        )
+    ax.margins(0.08)
+    ax.set_axis_off()
+
+
+def draw_names(ax: Axes, model: Model, places: np.ndarray, size: float, width: int | None = None) -> list:
+    """Write the vertices' names on them, in lines of a `width`, unless they are too many or too small."""
+    if model.n_vertices > _MOST_NAMES or size < _SMALLEST_NAME:
+        return []
+    return [
+        ax.text(x, y, drawing.literal(name, width), ha="center", va="center", fontsize=size, zorder=3)
+        for name, (x, y) in zip(model.vertices, places, strict=True)
+    ]
+
+
 def draw_edges(ax: Axes, model: Model, places: np.ndarray, area: float) -> None:
     """Draw the edges, arcs and loops between vertices of `area` square points, the wider the heavier."""
     directed = (model.adjacency != model.adjacency.T).nnz > 0
@@ -99,11 +114,7 @@ def draw_edges(ax: Axes, model: Model, places: np.ndarray, area: float) -> None:
     heaviest, pen = model.adjacency.max(), float(np.clip(60 / (1 + len(graph.edges)), 0.15, 1))
     widths = [pen * (0.4 + weight / heaviest) for *_, weight in graph.edges(data="weight")]
     nx.draw_networkx_edges(graph, places, ax=ax, width=widths, edge_color=drawing.NEUTRAL, node_size=area)
-    _draw_loops(ax, model, places, area)
-
-
-def _draw_loops(ax: Axes, model: Model, places: np.ndarray, area: float) -> None:
-    """Rings sized in points, as the vertices are. A loop that only stands for "no way out" is not drawn."""
+    # Loops are rings sized in points, as the vertices are. One that only stands for "no way out" is left out.
     looped = (model.adjacency.diagonal() > 0) & (np.diff(model.arcs.indptr) > 0)
     above = offset_copy(ax.transData, ax.figure.figure, y=0.65 * area**0.5, units="points")
     x, y = places[looped].T
@@ -117,13 +128,14 @@ def _expected_team_levels(result: Result) -> np.ndarray:
         levels[index] = readout.levels(model, index, ())
     for vertex, law in result.vertex_laws().items():
         rows, weights = np.array(list(law)), np.array(list(law.values()), dtype=float)
-        levels[model.index(vertex)] = np.average(rows / rows.sum(axis=1, keepdims=True), 0, weights)
+        levels[model.index(vertex)] = weights @ (rows / rows.sum(axis=1, keepdims=True)) if law else 0
     return levels @ np.eye(len(model.classes))[list(model.column_teams)]
 
 
 def _fills(levels: np.ndarray, palette: np.ndarray) -> np.ndarray:
     runner_up, leader = np.sort(np.pad(levels, ((0, 0), (1, 0))), axis=1)[:, -2:].T
-    lead = ((leader - runner_up) / (leader + runner_up))[:, None]
+    runner_up = runner_up + (1 - levels.sum(axis=1)).clip(min=0)  # all that pruning dropped may be its
+    lead = ((leader - runner_up) / (leader + runner_up)).clip(min=0)[:, None]
     return (lead * palette[levels.argmax(axis=1)] + (1 - lead) * _UNDECIDED).clip(0, 1)
 
 
@@ -163,17 +175,13 @@ def _explain(ax: Axes, model: Model, palette: np.ndarray) -> None:
     """A legend of the classes; two classes also get a scale, as one level then fixes the colour."""
     classes = model.classes
     marker, word = ("s", "labelled") if model.homes else ("o", "particle")
-    mark: dict[str, Any] = {"marker": marker, "linestyle": "", "mec": drawing.ink(), "markersize": 8}
-    handles = [
-        Line2D([], [], color=colour, label=drawing.literal(f"{word} {label}", 30), **mark)
+    style = {"mec": drawing.ink(), "markersize": drawing.font_points(0.8)}
+    shown = [
+        (layout.key(marker, color=colour, **style), drawing.literal(f"{word} {label}", 30))
         for label, colour in zip(classes, palette, strict=True)
     ]
-    title = "colour: the leading class; paler: a smaller lead" if len(classes) > 2 else None
-    layout: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "frameon": False}
-    layout["ncols"] = 2 if len(classes) == 4 else 3
-    ax.legend(handles=handles, title=title, fontsize="small", title_fontsize="small", **layout)
+    layout.add_legend(ax, shown, "colour: the leading class; paler: a smaller lead" if classes[2:] else None)
     if len(classes) == 2:
         scale = LinearSegmentedColormap.from_list("domination", [palette[1], _UNDECIDED, palette[0]])
-        bar = ax.figure.colorbar(ScalarMappable(cmap=scale), ax=ax, shrink=0.7)
-        first = classes[0] if model.homes else "particle 0"
-        bar.set_label(drawing.literal(f"expected level of {first}", 50))
+        name = drawing.literal(f"expected level of {classes[0] if model.homes else 'particle 0'}", 50)
+        layout.colour_bar(ScalarMappable(cmap=scale), ax, name, shrink=0.7)

@@ -1,35 +1,32 @@
 """Runs over time, from `snapshots`: territories (Fig. 6), mean team domination (Fig. 7), and energy."""
 
-import math
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from pcl_sim.engine.ensembles import snapshots_model
 from pcl_sim.engine.sample import Sample
-from pcl_sim.plots.graph import Positions, vertex_places
-from pcl_sim.plots.panels import Panels, listed
+from pcl_sim.plots.graph import Positions, draw_vertices, vertex_places
 from pcl_theory import Model, State
 from pcl_theory.answers import readout
-from pcl_theory.display import drawing
-from pcl_theory.display.tables import counted
-from pcl_theory.problem.checks import as_vertices
+from pcl_theory.display import drawing, layout
+from pcl_theory.display.layout import Panels
+from pcl_theory.display.text import counted
+from pcl_theory.problem.checks import chosen_vertices
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 
 _MOST_PANELS = 12
-_PANELS_IN_A_ROW = 4
+_USUAL_PANELS = 4
 _MOST_LAID_OUT = 2000
 _UNOWNED = "#FFFFFF"
-_DASHES = ("-", "--", ":", "-.")
 
 
 def plot_territories(
-    history: Mapping[int, Sample],
+    history: Mapping[int, Sample] | Iterable[State],
     ax: Panels | None = None,
     *,
     times: Iterable[int] | None = None,
@@ -40,8 +37,8 @@ def plot_territories(
 
     Parameters
     ----------
-    history : mapping from int to Sample
-        What `snapshots` returned.
+    history : mapping from int to Sample, or list of State
+        What `snapshots` returned; or the states of one run from step 0, whose particles are drawn as rings.
     ax : matplotlib axes, one for each time, optional
         By default, the panels of a new figure.
     times : iterable of int, optional
@@ -56,40 +53,41 @@ def plot_territories(
     numpy.ndarray
         The axes of the panels.
     """
-    model, shown = snapshots_model(history), _shown_times(history, times)
-    states = [history[time].state(run) for time in shown]
+    if isinstance(history, Mapping):
+        model, shown = snapshots_model(history), _shown_times(history, times)
+        states, ringed = [history[time].state(run) for time in shown], 0
+    else:
+        steps = dict(enumerate(history if isinstance(history, Iterable) else ()))
+        if not steps or not all(isinstance(state, State) for state in steps.values()):
+            raise InputTypeError("expected what snapshots(model, times) returns, or a list of States")
+        model, shown = steps[0].model, _shown_times(steps, times)
+        states, ringed = [steps[time] for time in shown], model.n_particles
     if positions is None and model.n_vertices > _MOST_LAID_OUT:
         raise InputValueError(
             f"over {_MOST_LAID_OUT:,} vertices need positions=, a mapping from each to (x, y)"
         )
-    places, axes = vertex_places(model, positions), _panels(None if ax is None else listed(ax), len(shown))
+    places, axes = vertex_places(model, positions), layout.panels_or_new(ax, len(shown), (2.6, 2.6))
     colours = np.array([*drawing.class_colours(model.classes), _UNOWNED])
     arcs = model.adjacency.maximum(model.adjacency.T).tocoo()
     edges = places[np.column_stack([arcs.row, arcs.col])[arcs.row < arcs.col]]
-    labelled = np.isin(np.arange(model.n_vertices), model.homes)
     area = float(np.clip(2500 / model.n_vertices, 4, 90))
     for panel, time, state in zip(axes, shown, states, strict=True):
         panel.add_collection(LineCollection(list(edges), colors=drawing.NEUTRAL, linewidths=0.3, zorder=1))
-        fills = colours[_owning_teams(state)]
-        for chosen, size, marker, edge in ((~labelled, area, "o", 0.3), (labelled, area + 25, "s", 1.3)):
-            panel.scatter(
-                *places[chosen].T, size, fills[chosen], marker=marker, edgecolors=drawing.ink(), lw=edge
-            )
-        panel.set_title(f"t = {time:,}", fontsize="medium")
-        panel.margins(0.08)
-        panel.set_axis_off()
-    handles = [
-        Line2D([], [], color=colour, label=drawing.literal(name), marker="o", linestyle="", mec=drawing.ink())
+        size = area * layout.zoom(panel, (1.7, 1.7)) ** 2
+        draw_vertices(panel, model, places, colours[_owning_teams(state)], size)
+        for k, site in enumerate(state.sites[:ringed]):
+            ring = size * (1.9 + 0.6 * state.sites[:k].count(site)) ** 2
+            x, y = places[site]
+            panel.scatter(x, y, s=ring, c="none", edgecolors=colours[model.teams[k]], clip_on=False)
+        layout.add_title(panel, f"t = {time:,}")
+    shown_owners = [
+        (layout.key("o", color=colour, mec=drawing.ink()), drawing.literal(name))
         for name, colour in zip((*model.classes, "nobody"), colours, strict=True)
     ]
-    style: dict[str, Any] = {"handles": handles, "title": "owner in one simulated run", "frameon": False}
-    if ax is None:
-        axes[0].figure.legend(
-            loc="outside lower center", ncols=min(len(handles), 2 * len(shown) + 1), **style
-        )
-    else:
-        axes[-1].legend(fontsize="small", title_fontsize="small", **style)
-    return axes
+    layout.label_panels(
+        axes, shown_owners, "owner; a ring is a particle" if ringed else "owner in one simulated run"
+    )
+    return np.array(axes)
 
 
 def plot_domination_history(
@@ -124,25 +122,21 @@ def plot_domination_history(
     members, times = _group_indices(model, groups), sorted(history)
     means = (history[time].summary().mean for time in times)
     levels = np.array([[mean[indices].mean(axis=0) for indices in members.values()] for mean in means])
-    ax, colours = drawing.axes_or_new(ax, (6.4, 3.4)), drawing.class_colours(model.classes)
-    marked = len(members) > len(_DASHES) or len(times) == 1
+    ax, colours = layout.axes_or_new(ax, (6.4, 3.4)), drawing.class_colours(model.classes)
+    marked = len(members) > len(drawing.DASHES) or len(times) == 1
     for team in teams:
         for group, name in enumerate(members):
             ax.plot(
                 times,
                 levels[:, group, team],
-                _DASHES[group % len(_DASHES)],
+                linestyle=drawing.DASHES[group % len(drawing.DASHES)],
                 color=colours[team],
                 marker=drawing.MARKERS[group % len(drawing.MARKERS)] if marked else "",
                 markevery=max(1, len(times) // 10),
                 label=drawing.literal(f"{model.classes[team]} on {name}"),
             )
     runs = history[times[0]].runs
-    ax.set_title(f"Team domination (simulated, {counted(runs, 'run')})", fontsize="medium")
-    ax.set(xlabel="t", ylabel="mean level", ylim=(-0.02, 1.02))
-    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    ax.legend(frameon=False, fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5))
-    return ax
+    return _over_time(ax, f"Team domination (simulated, {counted(runs, 'run')})", "mean level", (-0.02, 1.02))
 
 
 def plot_energy(
@@ -171,7 +165,7 @@ def plot_energy(
     energies = np.array([history[time].energies[run, particle] for time in times])
     low, high = map(float, model.energy_range)
     team, exhausted = model.teams[particle], energies == low
-    ax, colour = drawing.axes_or_new(ax, (6.4, 2.8)), drawing.class_colours(model.classes)[team]
+    ax, colour = layout.axes_or_new(ax, (6.4, 2.8)), drawing.class_colours(model.classes)[team]
     name = drawing.literal(f"particle {particle} ({model.classes[team]})")
     ax.plot(
         times, energies, color=colour, linewidth=1, marker="o" if len(times) < 40 else "", ms=3, label=name
@@ -180,43 +174,40 @@ def plot_energy(
         ax.plot(
             times[exhausted], energies[exhausted], "x", color=drawing.ink(), markersize=4, label="exhausted"
         )
-    ax.set_title("Energy in one simulated run", fontsize="medium")
-    ax.set(xlabel="t", ylabel="energy", ylim=(low - (high - low) / 25, high + (high - low) / 25))
+    margin = (high - low) / 25
+    return _over_time(ax, "Energy in one simulated run", "energy", (low - margin, high + margin))
+
+
+def _over_time(ax: Axes, title: str, quantity: str, limits: tuple[float, float]) -> Axes:
+    layout.add_title(ax, title)
+    ax.set(xlabel="t", ylabel=quantity, ylim=limits)
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    ax.legend(frameon=False, fontsize="small", loc="center left", bbox_to_anchor=(1, 0.5))
+    layout.add_legend(ax)
     return ax
 
 
-def _shown_times(history: Mapping[int, Sample], times: Iterable[int] | None) -> list[int]:
+def _shown_times(history: Mapping[int, object], times: Iterable[int] | None) -> list[int]:
     known = sorted(history)
     if times is None:
-        spread = np.linspace(0, len(known) - 1, _PANELS_IN_A_ROW).round().astype(int)
+        spread = np.linspace(0, len(known) - 1, _USUAL_PANELS).round().astype(int)
         return known if len(known) <= _MOST_PANELS else [known[place] for place in spread]
     shown = list(times)
     if not 1 <= len(shown) <= _MOST_PANELS:
         raise InputValueError(f"times needs from 1 to {_MOST_PANELS} times, not {len(shown)}")
     if missing := [time for time in shown if time not in history]:
-        raise InputValueError(
-            f"there is no snapshot at t = {missing[0]}; include it in snapshots(model, times)"
-        )
+        remedy = "include it in snapshots(model, times)"
+        if isinstance(history[known[0]], State):
+            remedy = f"the run ends at t = {known[-1]}"
+        raise InputValueError(f"there is no snapshot at t = {missing[0]}; {remedy}")
     return shown
 
 
-def _panels(ax: Any, count: int) -> np.ndarray:
-    if ax is not None:
-        if np.size(ax) != count:
-            raise InputValueError(f"ax needs axes for each of {count} times, not {np.size(ax)}")
-        return np.ravel(ax)
-    columns, rows = min(count, _PANELS_IN_A_ROW), math.ceil(count / _PANELS_IN_A_ROW)
-    figure = drawing.new_figure((2.6 * columns, 2.6 * rows + 0.6))
-    return np.array([figure.add_subplot(rows, columns, place + 1) for place in range(count)])
-
-
 def _owning_teams(state: State) -> np.ndarray:
-    """Per vertex, the team of the column that owns it, or -1."""
+    """Per vertex, the team that owns it, or -1 if none or several do."""
     model = state.model
-    owners = (readout.owner(model, state.counts, index) for index in range(model.n_vertices))
-    return np.array([-1 if column is None else model.column_teams[column] for column in owners])
+    owners = (readout.owners(model, state.counts, index) for index in range(model.n_vertices))
+    teams = ({model.column_teams[column] for column in columns} for columns in owners)
+    return np.array([each.pop() if len(each) == 1 else -1 for each in teams])
 
 
 def _group_indices(model: Model, groups: Mapping[Any, Iterable[Hashable]] | None) -> dict[Any, list[int]]:
@@ -224,7 +215,7 @@ def _group_indices(model: Model, groups: Mapping[Any, Iterable[Hashable]] | None
         groups = {"unlabelled vertices" if model.homes else "all vertices": model.unlabelled}
     if not isinstance(groups, Mapping) or not groups:
         raise InputTypeError("groups must map names to vertices, such as {'left': [0, 1, 2]}")
-    members = {name: list(map(model.index, as_vertices(model, own) or ())) for name, own in groups.items()}
+    members = {name: [*map(model.index, chosen_vertices(model, own) or ())] for name, own in groups.items()}
     if empty := [name for name, indices in members.items() if not indices]:
         raise InputValueError(f"the group {empty[0]!r} has no vertices")
     return members

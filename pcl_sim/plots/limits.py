@@ -1,22 +1,32 @@
 """Mean-field limits, alone or over histograms of long runs."""
 
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
+from matplotlib.axes import Axes
 
-from pcl_sim.limits import LimitShares
-from pcl_sim.plots.panels import Panels, listed
-from pcl_theory.display.drawing import NEUTRAL, colour, ink, literal, new_figure, new_panel
+from pcl_theory.display import layout
+from pcl_theory.display.drawing import NEUTRAL, colour, ink, literal
+from pcl_theory.display.layout import Panels
 from pcl_theory.meanfield import Limits
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.numbers import as_count
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _DEFAULT_PANELS = 3
 _MOST_PANELS = 24
+
+
+@runtime_checkable
+class LimitShares(Protocol):
+    """What is drawn of the result of `limit_shares`, which imports this module to draw itself."""
+
+    @property
+    def sample(self) -> Any: ...
+    @property
+    def limits(self) -> Any: ...
+    @property
+    def shares(self) -> Any: ...
 
 
 def plot_limits(
@@ -54,11 +64,15 @@ def plot_limits(
     shares, limits = (found, found.limits) if isinstance(found, LimitShares) else (None, found)
     model, bins = limits.model, as_count(bins, "bins", minimum=1)
     label = model.classes[0] if label is None else label
-    ax = None if ax is None else listed(ax)
+    ax = None if ax is None else layout.as_axes(ax)
     count = _DEFAULT_PANELS if ax is None else len(ax)
     shown = _spread(limits, label, count) if vertices is None else list(vertices)
     levels = [[limit.team_domination(vertex, label) for limit in limits] for vertex in shown]
-    axes = _panels(ax, len(shown))
+    if not 1 <= len(shown) <= _MOST_PANELS:
+        raise InputValueError(
+            f"a plot of limits needs 1 to {_MOST_PANELS} unlabelled vertices, not {len(shown)}"
+        )
+    axes = layout.panels_or_new(ax, len(shown), (3.3, 2.4))
     colours = [ink(), *map(colour, range(2, 6))]  # not the red and blue of the classes
     order = range(len(limits)) if shares is None else np.argsort(-shares.shares, kind="stable")
     for panel, vertex, places in zip(axes, shown, levels, strict=True):
@@ -72,18 +86,13 @@ def plot_limits(
             named = {"color": colours[rank % len(colours)], "label": name, "linewidth": 1.4, "zorder": 3}
             style: dict[str, Any] = named if rank < len(colours) else {"color": NEUTRAL, "linewidth": 0.6}
             panel.axvline(places[at], linestyle="-" if limits[at].stable else ":", **style)
-        panel.set(xlim=(-0.02, 1.02), title=literal(f"vertex {vertex}"), xlabel=literal(f"level of {label}"))
-    if ax is None:
-        handles, names = axes[0].get_legend_handles_labels()
-        axes[0].figure.legend(
-            handles, names, loc="outside lower center", ncols=min(2, len(axes)), frameon=False
-        )
-    else:
-        axes[0].legend(frameon=False, fontsize="small")
-    return axes
+        panel.set(xlim=(-0.02, 1.02), xlabel=literal(f"level of {label}"))
+        layout.add_title(panel, f"vertex {vertex}")
+    layout.label_panels(axes, layout.entries(axes[0]))
+    return np.array(axes)
 
 
-def _draw_runs(ax: "Axes", shares: LimitShares, vertex: Hashable, label: Hashable, bins: int) -> None:
+def _draw_runs(ax: Axes, shares: LimitShares, vertex: Hashable, label: Hashable, bins: int) -> None:
     sample = shares.sample
     law = sample.team_domination(vertex, label).bins(bins)
     name = f"simulated, {sample.runs:,} runs of t = {sample.t:,}"
@@ -102,15 +111,3 @@ def _spread(limits: Limits, label: Hashable, count: int) -> list[Hashable]:
         gaps = {vertex: abs(level - target) for vertex, level in levels.items() if vertex not in chosen}
         chosen.append(min(gaps, key=gaps.__getitem__))
     return chosen
-
-
-def _panels(ax: Any, count: int) -> np.ndarray:
-    if not 1 <= count <= _MOST_PANELS:
-        raise InputValueError(f"a plot of limits needs 1 to {_MOST_PANELS} unlabelled vertices, not {count}")
-    if ax is not None:
-        if np.size(ax) != count:
-            raise InputValueError(f"{count} vertices need {count} axes, not {np.size(ax)}")
-        return np.ravel(ax)
-    rows, columns = -(-count // 3), min(count, 3)
-    figure = new_figure((max(5.0, 3.3 * columns), 0.8 + 2.6 * rows))
-    return np.array([new_panel(figure, rows, columns, place + 1) for place in range(count)])

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from pcl_theory import Distribution
-from pcl_theory.display import drawing, heights
+from pcl_theory.display import drawing, heights, layout
 from pcl_theory.display.heights import Heights, Scale
 from pcl_theory.problem.errors import InputValueError
 
@@ -19,23 +19,30 @@ def axes_below(ax: Axes) -> Axes:
         raise InputValueError("residuals need axes that are part of a grid, as pyplot.subplots makes them")
     parts = place.subgridspec(2, 1, height_ratios=(2, 1.1), hspace=0.05)
     ax.set_subplotspec(parts[0])
-    below = drawing.new_panel(ax.figure, parts[1], sharex=ax)
+    below = layout.new_panel(ax.figure, parts[1], sharex=ax)
     below.set_xlabel(ax.get_xlabel())
     for tick in ax.get_xticklabels()[:1]:
         below.tick_params("x", labelrotation=tick.get_rotation(), labelsize=tick.get_fontsize())
     ax.set_xlabel("")
+    if place.get_gridspec().nrows == 1:  # the label is its own, and must not reach down to the new one
+        ax.set_ylabel(layout.wrapped(ax.get_ylabel(), 12))
+        ax.figure.align_ylabels([ax, below])
     ax.tick_params(labelbottom=False)
     return below
 
 
 def draw_residuals(
-    ax: Axes, theory: Distribution, sample: Distribution, shared: Scale | np.ndarray, alpha: float
+    ax: Axes, pair: list[Distribution], shared: Scale | np.ndarray, alpha: float, *, steps: bool
 ) -> None:
     """Draw the sample minus the theory, at the values of a scale, or as CDFs on a grid."""
-    if isinstance(shared, Scale):
-        first, second = (heights.masses(law, shared.values) for law in shared.laws)
+    theory, sample = pair
+    if not isinstance(shared, Scale):
+        places, (first, second) = shared, (heights.cumulative(law, shared) for law in pair)
+    elif steps:
+        places = np.array(shared.edges, dtype=float)
+        first, second = (heights.binned_masses(law, shared) for law in shared.laws)
     else:
-        first, second = (heights.cumulative(law, shared) for law in (theory, sample))
+        places, (first, second) = shared.places, (heights.masses(law, shared.values) for law in shared.laws)
     pooled = (first.middle + second.middle) / 2
     chance = drawing.STANDARD_ERRORS * np.hypot(_error(theory, first, pooled), _error(sample, second, pooled))
     low, high, gap = -chance - second.missing, chance + first.missing, second.middle - first.middle
@@ -45,16 +52,17 @@ def draw_residuals(
     band: dict[str, Any] = {"color": drawing.paler(drawing.NEUTRAL, 0.45), "linewidth": 0}
     if allowed:
         band["label"] = drawing.literal(f"difference: {' and '.join(allowed)}")
-    if isinstance(shared, Scale):
-        ax.bar(shared.places, high - low, shared.room, low, **band)
-        ax.plot(shared.places, gap, "o", color=drawing.ink(), markersize=2.5)
+    if isinstance(shared, Scale) and not steps:
+        ax.bar(places, high - low, shared.widths, low, **band)
+        ax.plot(places, gap, "o", color=drawing.ink(), markersize=drawing.font_points(0.25))
         ax.use_sticky_edges = False
     else:
-        ax.fill_between(shared, low, high, step="post", **band)
-        ax.step(shared, gap, where="post", color=drawing.ink(), linewidth=1)
+        ax.fill_between(places, low, high, step="post", **band)
+        ax.step(places, gap, where="post", color=drawing.ink(), linewidth=drawing.font_points(0.08))
+    if not isinstance(shared, Scale):
         _draw_limits(ax, theory, sample, alpha)
     ax.axhline(0, color=drawing.NEUTRAL, linewidth=0.6, zorder=1.5)
-    ax.set_ylabel("difference")
+    ax.set_ylabel("difference", fontsize="small", wrap=False)
 
 
 def _error(law: Distribution, own: Heights, pooled: np.ndarray) -> np.ndarray:

@@ -6,22 +6,31 @@ import shutil
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pcl_sim.files.atomic import atomic_path
+import numpy as np
+from matplotlib import rc_context, rcParams
+from matplotlib.animation import Animation
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_pgf import LatexError
+from matplotlib.cbook import is_math_text
+from matplotlib.collections import Collection, QuadMesh
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
+from matplotlib.text import Text
+from matplotlib.ticker import FixedFormatter, FuncFormatter
+
+from pcl_sim.files.atomic import PathLike, atomic_path
 from pcl_theory.display import latex
+from pcl_theory.display.drawing import paler
+from pcl_theory.display.layout import Panels
 from pcl_theory.problem.errors import InputValueError
-
-if TYPE_CHECKING:
-    from matplotlib.animation import Animation
-    from matplotlib.figure import Figure
-
-    from pcl_sim.plots.panels import Panels
 
 _FORMATS = ("png", "svg", "pdf", "eps", "pgf")
 
 
-def figure_format(path: str | os.PathLike[str]) -> str:
+def figure_format(path: PathLike) -> str:
     """Return the format that the name of a figure's file asks for; call it before long work."""
     suffix = Path(path).suffix.lower().removeprefix(".")
     if suffix not in _FORMATS:
@@ -33,10 +42,10 @@ def figure_format(path: str | os.PathLike[str]) -> str:
     return suffix
 
 
-def save_figure(
-    drawn: "Figure | Panels | Animation", path: str | os.PathLike[str], *, dpi: int = 200
-) -> None:
+def save_figure(drawn: Figure | Panels | Animation, path: PathLike, *, dpi: int = 200) -> None:
     """Write a figure as PNG, SVG, PDF, EPS or PGF. A failure leaves any old file as it was.
+
+    The figure keeps its size, unless the style's ``savefig.bbox`` is "tight".
 
     Parameters
     ----------
@@ -47,11 +56,6 @@ def save_figure(
     dpi : int, default 200
         Dots per inch, for PNG.
     """
-    import matplotlib
-    import numpy as np
-    from matplotlib.animation import Animation
-    from matplotlib.backends.backend_pgf import LatexError
-
     if isinstance(drawn, Animation):
         drawn.save(path)  # type: ignore[arg-type]
         return
@@ -60,14 +64,16 @@ def save_figure(
     # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
     settings: dict[Any, Any] = {"pdf.fonttype": 42, "ps.fonttype": 42}
     with ExitStack() as undo:
+        if figure.get_layout_engine() is None and rcParams["savefig.bbox"] != "tight":
+            _draw_in(figure, undo)
         if suffix == "eps":
             _make_opaque(figure, undo)
         if suffix == "pgf":
             settings["pgf.texsystem"] = _tex_program()
             _escape_for_tex(figure, undo)
-        with matplotlib.rc_context(settings), atomic_path(path) as temporary:
+        with rc_context(settings), atomic_path(path) as temporary:
             try:
-                figure.savefig(temporary, format=suffix, dpi=dpi, bbox_inches="tight")
+                figure.savefig(temporary, format=suffix, dpi=dpi)
             except (LatexError, ValueError) as error:
                 if suffix != "pgf":
                     raise
@@ -88,8 +94,6 @@ def _complete_pgf(temporary: Path, path: Path) -> None:
 
 
 def _tex_program() -> str:
-    from matplotlib import rcParams
-
     for program in (rcParams["pgf.texsystem"], "pdflatex", "lualatex", "xelatex"):
         if shutil.which(program):
             return program
@@ -108,26 +112,24 @@ def _change(artist: Any, undo: ExitStack, **properties: Any) -> None:
         setter(value)
 
 
-def _make_opaque(figure: "Figure", undo: ExitStack) -> None:
+def _draw_in(figure: Figure, undo: ExitStack) -> None:
+    """Where a figure without a layout would lose its labels or its legend at the edge, its axes give way."""
+    drawn, page = figure.get_tightbbox(), figure.bbox_inches.padded(0.01)
+    if not (page.contains(*drawn.min) and page.contains(*drawn.max)):
+        undo.callback(figure.subplots_adjust, **vars(figure.subplotpars))
+        TightLayoutEngine(pad=0.3).execute(figure)
+
+
+def _make_opaque(figure: Figure, undo: ExitStack) -> None:
     """EPS has no transparency: a band would come out in the full colour of its line, and hide it."""
-    from matplotlib.collections import Collection
-    from matplotlib.colors import to_rgba_array
-
-    from pcl_theory.display.drawing import paler
-
     for artist in figure.findobj(Collection):
         if artist.get_alpha() is not None and artist.get_array() is None:
             faces = [paler(shade, shade[3]) for shade in to_rgba_array(artist.get_facecolor())]
             _change(artist, undo, alpha=None, facecolor=faces)
 
 
-def _escape_for_tex(figure: "Figure", undo: ExitStack) -> None:
+def _escape_for_tex(figure: Figure, undo: ExitStack) -> None:
     """Matplotlib hands text to TeX as it is, where & or λ would fail. A formula in dollars stays one."""
-    from matplotlib.axis import Axis
-    from matplotlib.collections import QuadMesh
-    from matplotlib.text import Text
-    from matplotlib.ticker import FixedFormatter, FuncFormatter
-
     for text in figure.findobj(Text):
         if not text.get_usetex():
             _change(text, undo, text=_for_tex(text.get_text()))
@@ -144,8 +146,6 @@ def _escaped(formatter: Callable[[float, int | None], str]) -> Callable[[float, 
 
 
 def _for_tex(text: str) -> str:
-    from matplotlib.cbook import is_math_text
-
     if is_math_text(text):
         return text
     lines = text.replace("\u200b", "").replace(r"\$", "$").split("\n")

@@ -11,12 +11,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Patch
 from scipy.spatial import KDTree
 
-from pcl_sim.plots.graph import Positions, draw_edges, vertex_places
+from pcl_sim.plots.graph import Positions, draw_edges, draw_names, vertex_places
 from pcl_theory import State
-from pcl_theory.display import drawing
-from pcl_theory.display.frames import as_float
+from pcl_theory.display import drawing, layout
+from pcl_theory.display.data import nearest_float
 
-_MOST_NAMES = 60
 _MOST_NAMED_PARTICLES = 12
 _CORNERS = 25
 _STRIP = 0.2  # the share of the width that the energies take
@@ -33,8 +32,10 @@ class Scene:
             self.places = _apart(_centred(_lengthwise(self.places)), 2.8 * self.radius)
         self.colours = drawing.class_colours(self.model.classes)
         if ax is None:
-            ax = pyplot.figure(figsize=(6.4, 4.4)).add_axes((0.01, 0.1, 0.98, 0.82))
-        self.ax, self.figure = ax, ax.figure.figure
+            size = drawing.preferred("figure.figsize", (6.4, 4.4))
+            line = drawing.font_points(1.6) / 72 / size[1]  # one for the title, and two for the legend
+            ax = pyplot.figure(figsize=size).add_axes((0.01, 2 * line, 0.98, 1 - 3.6 * line))
+        self.ax, self.figure, self.zoom = ax, ax.figure.figure, layout.zoom(ax, (6.2, 3.5))
         self._draw_graph()
         self._draw_particles()
         self._draw_energies()
@@ -87,38 +88,38 @@ class Scene:
         outline: dict[str, Any] = {"s": self.diameter**2, "edgecolors": drawing.ink(), "zorder": 2.5}
         self.covers: list[Any] = [ax.scatter(*self.places[self.free].T, facecolors="none", lw=0.5, **outline)]
         fills = [drawing.paler(self.colours[team], 0.7) for team in model.teams[: len(model.homes)]]
-        ax.scatter(*self.places[list(model.homes)].T, marker="s", facecolors=fills, linewidths=1.5, **outline)
-        if model.n_vertices <= _MOST_NAMES:
-            size = min(9, 0.55 * self.diameter)
-            for name, (x, y) in zip(model.vertices, self.places, strict=True):
-                text = drawing.literal(name, 12)
-                self.covers.append(ax.text(x, y, text, ha="center", va="center", fontsize=size, zorder=3))
+        ax.scatter(
+            *self.places[list(model.homes)].T, marker="s", facecolors=fills, lw=1.5 * self.zoom, **outline
+        )
+        size = min(drawing.font_points(0.9), 0.55 * self.diameter)
+        self.covers += draw_names(ax, model, self.places, size, 12)
         self.title = ax.set_title("", fontsize="medium", y=1)  # or it loses its place while it is hidden
 
     def _draw_particles(self) -> None:
         colours = [self.colours[team] for team in self.model.teams]
         x, y = self._spots(self.states[0]).T
         self.particles = self.ax.scatter(
-            x, y, s=95, c=colours, marker="D", edgecolors=drawing.ink(), zorder=5
+            x, y, s=95 * self.zoom**2, lw=self.zoom, c=colours, marker="D", edgecolors=drawing.ink(), zorder=5
         )
         self.numbers = [
-            self.ax.text(0, 0, str(k), ha="center", va="center_baseline", fontsize=7, color="white", zorder=6)
+            self.ax.text(0, 0, str(k), ha="center", va="center_baseline", size=7 * self.zoom, c="w", zorder=6)
             for k in range(min(len(colours), 100))
         ]
         gap = self.diameter / 2
-        style: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 12, "shrinkA": gap, "shrinkB": gap}
-        self.arrows = [FancyArrowPatch((0, 0), (0, 0), color=c, lw=2, zorder=4, **style) for c in colours]
+        style: dict[str, Any] = {"arrowstyle": "-|>", "shrinkA": gap, "shrinkB": gap, "zorder": 4}
+        style |= {"mutation_scale": 12 * self.zoom, "lw": 2 * self.zoom}
+        self.arrows = [FancyArrowPatch((0, 0), (0, 0), color=colour, **style) for colour in colours]
         for arrow in self.arrows:
             self.ax.add_artist(arrow)
 
     def _draw_energies(self) -> None:
         count = self.model.n_particles
-        ax = self.ax.inset_axes((1.08 - _STRIP, 0.15, _STRIP - 0.09, 0.7))
+        ax = self.ax.inset_axes((1.08 - _STRIP, 0.22, _STRIP - 0.1, 0.62))
         self.bars = ax.bar(range(count), 0, 0.7, color=[self.colours[team] for team in self.model.teams])
         [self.exhausted] = ax.plot([], [], "X", color=drawing.ink(), clip_on=False, zorder=3)
         ax.set(xlim=(-0.6, count - 0.4), ylim=(0, 1))
         # Bars are shares of the range, whose ends may be too large or too close for floats.
-        ax.set_yticks((0, 1), [f"{as_float(end):.4g}" for end in self.model.energy_range])
+        ax.set_yticks((0, 1), [f"{nearest_float(end):.4g}" for end in self.model.energy_range])
         ax.set_xticks(range(0, count, -(-count // 5)))
         ax.set_title("energy", fontsize="small")
         ax.set_xlabel("particle", fontsize="small")
@@ -133,11 +134,10 @@ class Scene:
         ]
         handles += [
             Line2D([], [], color=drawing.ink(), linestyle="--", label="jump"),
-            Line2D([], [], color=drawing.ink(), linestyle="", marker="X", label="exhausted"),
+            layout.key("X", color=drawing.ink(), label="exhausted"),
         ]
-        place: dict[str, Any] = {"loc": "center", "bbox_to_anchor": (0.5, -0.05)}
-        size = "small" if len(handles) <= 5 else "x-small"
-        self.ax.legend(handles=handles, ncols=5, frameon=False, fontsize=size, **place)
+        small = {"fontsize": "x-small"} if len(handles) > 5 else {}
+        layout.add_legend(self.ax, [(each, each.get_label()) for each in handles], borderaxespad=0, **small)
 
     def _slices(self, state: State) -> list[np.ndarray]:
         """A polygon for each unlabelled vertex and class, clockwise from the top."""

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from matplotlib import cbook, colormaps
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis, XAxis
+from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from pcl_theory.display import drawing, tables
+from pcl_theory.display import drawing, layout
+from pcl_theory.display.text import counted, value_text
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.rules import CHOICES
 
@@ -106,7 +107,7 @@ def plot_sweep(
         if others:
             raise InputValueError(f"a map has one row a cell, and {others[0]!r} varies too; choose some rows")
         figure = _column("hue", hue or usual, figures)
-        ax = drawing.axes_or_new(ax, (5.5, 4.0))
+        ax = layout.axes_or_new(ax, (5.5, 4.0))
         _draw_map(ax, table, x, y, figure, (logx, logy), style)
     else:
         if hue is not None:
@@ -115,7 +116,7 @@ def plot_sweep(
             others = list(dict.fromkeys(["class", *others]))
         curves = [rows for _, rows in table.groupby(others, sort=False)] if others else [table]
         check_curves(len(curves), others)
-        ax = drawing.axes_or_new(ax, _figure_size(curves, others))
+        ax = layout.axes_or_new(ax, (5.5, 3.8))
         _draw_curves(ax, curves, x, y, others, style)
     if logx:
         ax.set_xscale("log", nonpositive="mask")
@@ -123,7 +124,9 @@ def plot_sweep(
         ax.set_yscale("log", nonpositive="mask")
     ax.set(xlabel=_title(x), ylabel=_title(y))
     fixed = [name for name in keys if name not in (x, y, *others)]
-    ax.set_title(_caption(table, fixed, has_errors=f"{y}_error" in table), fontsize="medium")
+    layout.add_title(ax, _caption(table, fixed, has_errors=f"{y}_error" in table))
+    if y not in keys and others and not _has_colour_bar(len(curves), others):
+        layout.add_legend(ax, handlelength=3)
     return ax
 
 
@@ -145,14 +148,6 @@ def _has_colour_bar(count: int, names: Sequence[str]) -> bool:
     return count > _MOST_IN_COLOURS and len(names) == 1 and names[0] in NUMERIC_PARAMETERS
 
 
-def _figure_size(curves: list[pd.DataFrame], names: list[str]) -> tuple[float, float]:
-    """Inches for the axes, and for a legend beside them."""
-    if not names or _has_colour_bar(len(curves), names):
-        return 5.5, 3.6
-    lines = [line for rows in curves for line in _naming(rows, names, _LEGEND_WIDTH).split("\n")]
-    return 5.6 + 0.07 * max(map(len, lines)), max(3.6, 1 + 0.18 * len(lines))
-
-
 def _draw_curves(
     ax: Axes, curves: list[pd.DataFrame], x: str, y: str, names: list[str], style: dict[str, Any]
 ) -> None:
@@ -167,12 +162,12 @@ def _draw_curves(
         places = np.array([table_places[value] for value in rows[x]])
         rows, places = rows.iloc[np.argsort(places)], np.sort(places)
         heights, look = rows[y].to_numpy(float), list(dict.fromkeys(rests)).index(rest)
-        line = {"color": colour, "label": _naming(rows, names, _LEGEND_WIDTH)}
+        line = {"color": colour, "label": drawing.literal(_naming(rows, names), _LEGEND_WIDTH)}
         if not with_bar or len(places) == 1:
             line |= {
                 "linestyle": drawing.DASHES[look % len(drawing.DASHES)],
                 "marker": drawing.MARKERS[number % len(drawing.MARKERS)],
-                "markersize": drawing.preferred("lines.markersize", 4),
+                "markersize": drawing.preferred("lines.markersize", drawing.font_points(0.4)),
                 "markevery": 1 + len(places) // _MOST_MARKERS,
             }
         if x not in NUMERIC_PARAMETERS:  # nothing lies between two names
@@ -187,9 +182,6 @@ def _draw_curves(
             ax.fill_between(*spread, color=drawn.get_color(), alpha=0.2, linewidth=0)
         else:
             ax.vlines(*spread, color=drawn.get_color(), linewidth=1)
-    if names and not with_bar:
-        size = drawing.preferred("legend.fontsize", "small" if len(curves) <= 12 else "x-small")
-        ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=size, handlelength=3)
 
 
 def _colours(hues: list[Hashable], name: str) -> list[Any]:
@@ -203,7 +195,7 @@ def _bar_colours(ax: Axes, hues: list[Any], name: str) -> list[Any]:
     low, high = min(hues), max(hues)
     norm = LogNorm(low, high) if 0 < 100 * low <= high else Normalize(low, high)
     shades = ScalarMappable(norm, colormaps[drawing.preferred("image.cmap", "viridis")])
-    ax.figure.colorbar(shades, ax=ax, label=_title(name))
+    layout.colour_bar(shades, ax, _title(name))
     return list(shades.to_rgba(np.array(hues)))
 
 
@@ -223,7 +215,7 @@ def _draw_map(
     grid = np.full([len(each) - 1 for each in edges], np.nan)
     grid[tuple(cells)] = table[figure].to_numpy(float)
     mesh = ax.pcolormesh(*edges, grid.T, **{"cmap": drawing.preferred("image.cmap", "viridis"), **style})
-    ax.figure.colorbar(mesh, ax=ax, label=_title(figure))
+    layout.colour_bar(mesh, ax, _title(figure))
     ax.grid(False)
 
 
@@ -242,12 +234,7 @@ def _places(axis: Axis, column: pd.Series) -> dict[Hashable, float]:
         if column.name == "t":
             axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         return {value: float(value) for value in values}
-    texts = list(map(tables.value_text, values))
-    turned = isinstance(axis, XAxis) and len(values) > 6 and max(map(len, texts)) * len(values) > 50
-    width = 50 // len(values) if isinstance(axis, XAxis) and len(values) <= 6 else 24
-    axis.set_ticks(
-        range(len(values)), [drawing.literal(t, width) for t in texts], rotation=90 if turned else 0
-    )
+    layout.name_ticks(axis, list(map(value_text, values)), share=0.8)
     return {value: float(place) for place, value in enumerate(values)}
 
 
@@ -261,28 +248,28 @@ def _title(name: str) -> str:
     return drawing.literal(_TITLES.get(name, name))
 
 
-def _naming(rows: pd.DataFrame, names: Sequence[str], width: int) -> str:
+def _naming(rows: pd.DataFrame, names: Sequence[str]) -> str:
     """Such as "Δ = 0.1, vertex 2, red"."""
     parts = []
     for name in names:
         value = rows[name].iloc[0]
-        text = f"{value:g}" if isinstance(value, float) else tables.value_text(value)
+        text = f"{value:g}" if isinstance(value, float) else value_text(value)
         if name == "class" and not text.isdecimal():
             parts.append(text)
         elif name in ("class", "vertex"):
             parts.append(f"{name} {text}")
         else:
             parts.append(f"{_TITLES.get(name, name)} = {text}")
-    return drawing.literal(", ".join(parts), width)
+    return ", ".join(parts)
 
 
 def _caption(table: pd.DataFrame, fixed: Sequence[str], *, has_errors: bool) -> str:
     """What all the rows share, above how they were obtained."""
     kind, t = table.attrs.get("kind", ""), table.attrs.get("t")
     if kind == "simulated":
-        kind += f", {tables.counted(table.attrs['runs'], 'run')} a point"
+        kind += f", {counted(table.attrs['runs'], 'run')} a point"
         if has_errors:
             kind += f" (±{drawing.STANDARD_ERRORS} s.e.)"
     origin = ["" if t is None else f"t = {t:,}", "exact in floats" if kind == "float" else kind]
-    lines = [_naming(table, fixed, 50), drawing.literal(", ".join(filter(None, origin)))]
+    lines = [_naming(table, fixed), ", ".join(filter(None, origin))]
     return "\n".join(filter(None, lines))

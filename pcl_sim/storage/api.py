@@ -93,7 +93,7 @@ def load(path: PathLike) -> Any:
     if content not in _CONTENTS:
         raise fault(path, f"it holds a {header.get('content')}, not a result that pcl_sim.save wrote")
     try:
-        model = unpack_model(header["model"], arrays)
+        model = unpack_model(header["model"], arrays, has_exact_answers=content == "solution")
         if content != header["content"] and model.dynamics is None:
             raise KeyError("dynamics")
         return _unpack(content, model, header, arrays)

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from pcl_sim.engine.energy import EnergyScale
+from pcl_sim.engine.energy import EnergyScale, tabulated
 from pcl_sim.engine.records import Records
 from pcl_sim.engine.sample import Sample
 from pcl_sim.engine.summary import Summary
 from pcl_sim.storage.archive import Arrays, Header
 from pcl_sim.storage.models import require_ends, require_indices
 from pcl_sim.storage.values import decoded, encoded
+from pcl_theory.answers.unpacking import object_array
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 
@@ -23,14 +24,21 @@ _SUMMARY_AXES = {"mean": 2, "var": 2, "visits": 2, "frequencies": 2, "undecided"
 def pack_sample(sample: Sample, folder: str) -> tuple[Header, Arrays]:
     """Return the fields of a sample, and its arrays with their names in `folder`."""
     fields = {name: encoded(getattr(sample, name)) for name in _SETTINGS}
-    if sample._energy_table:
-        fields["energies"] = encoded(sample._energy_table.energies)
-    return fields, {f"{folder}/{name}": array for name, array in sample._records._asdict().items()}
+    arrays = sample.records.arrays()
+    memories: Any = arrays.pop("memories", ())
+    if any(memory is not None for memory in memories):
+        fields["memories"] = encoded(tuple(memories))
+    if sample.records.energies.dtype == object:
+        table, arrays["energies"] = tabulated(sample.model.energy_range[0], sample.records.energies)
+        fields["energies"] = encoded(table)
+    if sample.numbers is not None:
+        fields["out_of"], arrays["numbers"] = sample.out_of, sample.numbers
+    return fields, {f"{folder}/{name}": array for name, array in arrays.items()}
 
 
 def unpack_sample(model: Model, fields: Header, arrays: Arrays, folder: str) -> Sample:
     """Return the sample whose arrays are in `folder`."""
-    records = Records(*(arrays[f"{folder}/{name}"] for name in Records._fields))
+    records = Records(*(arrays[f"{folder}/{name}"] for name in Records._fields if name != "memories"))
     t, seed, epsilon = (decoded(fields[name]) for name in _SETTINGS)
     runs, entries = len(records.steps), len(records.counts)
     particles = (runs, model.n_particles if records.sites.size else 0)
@@ -46,7 +54,13 @@ def unpack_sample(model: Model, fields: Header, arrays: Arrays, folder: str) -> 
     require_indices("the vertices", records.vertices, (entries,), model.n_vertices)
     require_indices("the columns", records.columns, (entries,), model.n_columns)
     require_indices("the counts", records.counts - 2, (entries,), 2**62)
-    return Sample(model, t, records, seed, epsilon)
+    if "memories" in fields:
+        records = records._replace(memories=object_array(decoded(fields["memories"])).reshape(runs))
+    if "out_of" not in fields:
+        return Sample(model, t, records, seed, epsilon)
+    numbers = arrays[f"{folder}/numbers"]
+    require_indices("the numbers of the runs", numbers, (runs,), fields["out_of"])
+    return Sample(model, t, records, seed, epsilon, numbers=numbers, out_of=fields["out_of"])
 
 
 def _energy_table(model: Model, data: list[object]) -> np.ndarray:

@@ -9,21 +9,20 @@ from pcl_sim.storage.values import decoded, encoded
 from pcl_theory import Distribution, Model, Solution, State, estimate, solve
 from pcl_theory.answers.questions import Question, named_questions
 from pcl_theory.problem.errors import InputValueError
-from pcl_theory.solver.solution import known_answers, restore_answers, saved_arguments
 
 
 def pack_solution(solution: Solution) -> Header:
     """Return the fields of a solution. One that has no answers yet first computes every vertex's law."""
-    if not any(step == solution.t for step, _, _ in known_answers(solution)):
+    if not any(step == solution.t for step, _, _ in solution.known_answers()):
         solution.vertex_laws()
     return {
         "kind": solution.kind,
         "t": solution.t,
         "initial": _pack_value(solution.initial),
-        "arguments": {name: encoded(value) for name, value in saved_arguments(solution).items()},
+        "arguments": {name: encoded(value) for name, value in solution.arguments().items()},
         "answers": [
             {"step": step, **_pack_question(question), "answer": _pack_answer(answer)}
-            for step, question, answer in known_answers(solution)
+            for step, question, answer in solution.known_answers()
         ],
     }
 
@@ -37,10 +36,10 @@ def unpack_solution(model: Model, fields: Header) -> Solution:
     else:
         arguments.setdefault("symmetry", not arguments.get("keep"))  # 0.1.0 pruned without it
         solution = solve(model, fields["t"], **arguments)
-    entries = fields["answers"]
-    restore_answers(
-        solution, ((e["step"], _unpack_question(e), _unpack_answer(model, e["answer"])) for e in entries)
-    )
+    for entry in fields["answers"]:
+        solution.restore_answer(
+            entry["step"], _unpack_question(entry), _unpack_answer(model, entry["answer"])
+        )
     return solution
 
 
@@ -61,7 +60,7 @@ def _unpack_question(entry: Header) -> Question:
 def _pack_answer(law: Distribution | tuple[int, ...]) -> Any:
     if not isinstance(law, Distribution):
         return encoded(law)
-    probabilities = map(_coefficients, law.values()) if law.kind == "symbolic" else law.values()
+    probabilities = map(_coefficients, law.values()) if law.is_symbolic else law.values()
     return {
         "kind": law.kind,
         "values": list(map(_pack_value, law)),
@@ -96,7 +95,8 @@ def _coefficients(polynomial: Any) -> tuple[Fraction, ...]:
 
 def _pack_value(value: Any) -> Any:
     if isinstance(value, State):
-        return {"state": encoded((value.counts, value.sites, value.energies, value.exhausted))}
+        parts = (value.counts, value.sites, value.energies, value.exhausted)
+        return {"state": encoded(parts if value.memory is None else (*parts, value.memory))}
     return encoded(value)
 
 

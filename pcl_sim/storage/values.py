@@ -28,15 +28,15 @@ def encoded(value: Any) -> Any:
         return value if np.isfinite(value) else {"float": repr(value)}
     if isinstance(value, tuple):
         return [encoded(part) for part in value]
-    if kind is Fraction:
+    if isinstance(value, Fraction):
         return {"fraction": encoded(value.as_integer_ratio())}
     if kind is frozenset:
         return {"frozenset": [encoded(part) for part in value]}
     if kind is bytes:
         return {"bytes": value.hex()}
     raise InputTypeError(
-        f"{value!r}, a {kind.__name__}, cannot be saved without pickle; name vertices and classes by "
-        "strings, numbers or tuples of them (see networkx.relabel_nodes)"
+        f"{value!r}, a {kind.__name__}, cannot be saved without pickle; use strings, numbers or tuples of "
+        "them for vertices (see networkx.relabel_nodes), classes and a variant's memory"
     )
 
 

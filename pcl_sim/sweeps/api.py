@@ -1,37 +1,43 @@
 """`sweep`: which points are left, where they run, and the table."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from contextlib import closing
 from os import PathLike
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import pandas as pd
 
 from pcl_sim.engine.arguments import as_runs
 from pcl_sim.engine.ensembles import DEFAULT_RUNS
-from pcl_sim.engine.parallel import Monitor, run_tasks
+from pcl_sim.engine.parallel import run_tasks
+from pcl_sim.engine.summary import name_columns
 from pcl_sim.sweeps.grid import Grid, GridPoint, grid_points
-from pcl_sim.sweeps.measures import Figures, Measure
-from pcl_sim.sweeps.solved import SolvedMeasure
-from pcl_sim.sweeps.subjects import Subjects
-from pcl_theory.answers.readout import Truth
-from pcl_theory.answers.result import Progress
-from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES
-from pcl_theory.checkpoints import CheckpointStore
-from pcl_theory.problem.checks import as_epsilon, check_progress, require_model
+from pcl_sim.sweeps.measures import Figures, Measure, Selection, SolvedMeasure, select
+from pcl_theory.answers.truth import Truth, known_classes
+from pcl_theory.problem.checks import as_epsilon, check_progress, chosen_vertices, require_model
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_count
-from pcl_theory.tasks.running import count_workers
+from pcl_theory.runtime.budget import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES
+from pcl_theory.runtime.checkpoints import CheckpointStore
+from pcl_theory.runtime.progress import Monitor, Progress
+from pcl_theory.runtime.tasks import count_workers
 
 
 class _Task(NamedTuple):
     """The work for one point, and for all others that must have the same figures."""
 
+    model: Model
     point: GridPoint
     t: int
-    path: Path | None
+    chosen: Selection
+    measure: Measure | SolvedMeasure
+
+    def run(self, n_jobs: int | None, monitor: Monitor, number: int) -> Figures:
+        changed = self.measure.prepared(self.point.applied(self.model), self.t)
+        return self.measure.figures(
+            changed, self.t, self.chosen, n_jobs, lambda done, _: monitor.report(number, done)
+        )
 
 
 def sweep(
@@ -114,31 +120,43 @@ def sweep(
     require_model(model)
     check_progress(progress)
     points, workers = grid_points(grid), count_workers(n_jobs)
-    subjects = Subjects(model, vertices, truth)
+    wanted, classes = chosen_vertices(model, vertices), None if truth is None else known_classes(model, truth)
     measure: Measure | SolvedMeasure
     if method == "simulated":
-        measure = Measure(subjects, as_runs(runs), as_count(seed, "seed"), as_epsilon(epsilon))
+        measure = Measure(as_runs(runs), as_count(seed, "seed"), as_epsilon(epsilon))
     elif method not in ("exact", "float"):
         raise InputValueError(f"method must be 'simulated', 'exact' or 'float', not {method!r}")
     elif epsilon is not None:
         raise InputValueError(f"epsilon stops simulated runs; method={method!r} makes every step")
     else:
-        measure = SolvedMeasure(subjects, method, max_states, max_memory)
+        measure = SolvedMeasure(method, max_states, max_memory)
     t = None if "t" in grid else as_count(t, "t")
-    store = CheckpointStore(checkpoint, "sweep", method, measure.settings, _graph_key(model))
+    # The weights as given: two that round to one float can have different exact laws.
+    arcs = model.arcs.indptr, model.arcs.heads, model.arcs.weights
+    store = CheckpointStore(checkpoint, "sweep", measure if method == "simulated" else method, arcs)
 
     tasks: dict[Hashable, _Task] = {}
-    parts = []
+    selections: dict[Hashable, Selection] = {}
+    paths, parts = {}, []
     for point in points:  # every point is checked before any runs
         steps = point.changes["t"] if t is None else t
         changed = measure.prepared(point.applied(model), steps)
-        key = (steps, *_parameters(changed), id(changed.dynamics))
+        particles = changed.homes, changed.starts, changed.teams, changed.classes
+        parameters = steps, *particles, changed.lam, changed.delta, changed.energy_range, changed.rules
+        key: Hashable = parameters, id(point.changes.get("dynamics"))
+        if (labels := (changed.homes, changed.classes)) not in selections:
+            selections[labels] = select(changed, wanted, classes)
+        chosen = selections[labels]
         if key not in tasks:
-            stored_key = (key[:-1], subjects.indices(changed), _variant_key(changed))
-            tasks[key] = _Task(point, steps, store.path(stored_key))
-        parts.append((point, subjects.names(changed), key))
+            # Unlike the paper's equations, a variant may look at the names of the vertices.
+            variant = None if changed.dynamics is None else (changed.dynamics, changed.vertices)
+            paths[key] = store.path(
+                (parameters, list(map(changed.index, chosen.vertices)), chosen.teams, variant)
+            )
+            tasks[key] = _Task(model, point, steps, chosen, measure)
+        parts.append((point, name_columns(chosen.vertices, changed.classes) if truth is None else {}, key))
 
-    figures = {key: kept for key, task in tasks.items() if (kept := store.read(task.path))}
+    figures = {key: kept for key, path in paths.items() if (kept := store.read(path))}
     left = [key for key in tasks if key not in figures]
     work = {key: measure.work(task.t) for key, task in tasks.items()}
     # Whole points go to the workers; if they are too few to keep all busy, each point's runs do.
@@ -146,47 +164,22 @@ def sweep(
     outer, inner = (1, n_jobs) if by_runs else (n_jobs, 1)
     with Monitor(sum(work.values()), progress) as monitor:
         monitor.finish(-1, sum(work[key] for key in figures))
-        arguments = [(model, tasks[key], measure, inner, monitor, at) for at, key in enumerate(left)]
-        with closing(run_tasks(_run_task, arguments, n_jobs=outer)) as results:
+        arguments = [(tasks[key], inner, monitor, at) for at, key in enumerate(left)]
+        with closing(run_tasks(_Task.run, arguments, n_jobs=outer)) as results:
             for at, result in results:
                 figures[left[at]] = result
-                store.write(tasks[left[at]].path, result)
+                store.write(paths[left[at]], result)
                 monitor.finish(at, work[left[at]])
 
-    rows = [_rows(point, names, measure.columns(figures[key])) for point, names, key in parts]
-    table = pd.concat(rows, ignore_index=True)
-    table.attrs.update(kind=method, t=t, **measure.attributes)
+    table = pd.concat(
+        [_rows(point, {**names, **figures[key]}) for point, names, key in parts], ignore_index=True
+    )
+    table.attrs.update(
+        kind=method, t=t, **({"runs": int(runs), "seed": int(seed)} if method == "simulated" else {})
+    )
     return table
 
 
-def _run_task(
-    model: Model,
-    task: _Task,
-    measure: Measure | SolvedMeasure,
-    n_jobs: int | None,
-    monitor: Monitor,
-    number: int,
-) -> Figures:
-    changed = measure.prepared(task.point.applied(model), task.t)
-    return measure.figures(changed, task.t, n_jobs, lambda done, _: monitor.report(number, done))
-
-
-def _rows(point: GridPoint, names: Mapping[str, list[Hashable]], figures: Figures) -> pd.DataFrame:
-    size = len(figures["reached"])
-    parameters = {name: [value] * size for name, value in point.columns.items()}
-    return pd.DataFrame({**parameters, **names, **figures})
-
-
-def _parameters(model: Model) -> tuple[Hashable, ...]:
-    particles = model.homes, model.starts, model.teams, model.classes
-    return *particles, model.lam, model.delta, model.energy_range, model.rules
-
-
-def _graph_key(model: Model) -> object:
-    """The weights as given: two that round to one float can have different exact laws."""
-    return model.arcs.indptr, model.arcs.heads, model.arcs.weights
-
-
-def _variant_key(model: Model) -> object:
-    """Unlike the paper's equations, a variant may look at the names of the vertices."""
-    return None if model.dynamics is None else (model.dynamics, model.vertices)
+def _rows(point: GridPoint, columns: Figures) -> pd.DataFrame:
+    size = len(columns["reached"])
+    return pd.DataFrame({name: [value] * size for name, value in point.columns.items()} | columns)

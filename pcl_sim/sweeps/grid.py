@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import math
 import reprlib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
@@ -80,8 +81,17 @@ def _entries(name: str, values: Any) -> list[tuple[Any, Any]]:
     if not entries:
         raise InputValueError(f"the grid has no values for {name!r}")
     if name == "dynamics" and not named:
-        entries = [("paper" if value is None else repr(value), value) for _, value in entries]
+        variants = [value for _, value in entries]
+        entries = list(zip(_distinct_names(variants), variants, strict=True))
     return entries
+
+
+def _distinct_names(variants: list[Any]) -> list[str]:
+    """A repr need not show all that a variant is, so those that share one are numbered by their places."""
+    names = ["paper" if variant is None else repr(variant) for variant in variants]
+    while shared := {name for name, count in Counter(names).items() if count > 1}:
+        names = [f"{name} #{place}" if name in shared else name for place, name in enumerate(names, 1)]
+    return names
 
 
 def _point(name: str, key: Any, value: Any) -> GridPoint:

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 
 import networkx as nx
 
-from pcl_sim.testing.outcomes import OutcomeLaw, furthest_outcome_law, outcome_law
-from pcl_theory import BudgetExceeded, Model, Rules
+from pcl_sim.testing.outcomes import OutcomeLaw, furthest_outcome_law
+from pcl_theory import Model, Rules
 from pcl_theory.strategies.recipes import Choose, Recipe, one_in
 
 _FEWEST_RUNS = 4
+_LONG_WALK = 60
 _RUNS_AT_ONE_NAT = 200
 # A generated case gets fewer steps where its law would be slow to solve and too thin to test.
 _GENERATED_STATES = 2_000
 MOST_STATES = 200_000
-# A variant is solved in Python, with no reduction, so its work is bounded in transitions.
+# The readable engine has no reduction, and is slow, so its work is bounded in transitions.
 LEAST_TRANSITIONS = 1_000
 
 _VARIANT_FAILED = """
@@ -48,23 +49,14 @@ class Case:
 
         A generated case also gets only the runs that its law repays.
         """
-        t, law = self._furthest_law()
+        try:
+            t, law = furthest_outcome_law(self.model, self.t, self.max_states, self.max_transitions)
+        except Exception as error:
+            if self.model.local_rules.replaced:
+                error.add_note(_VARIANT_FAILED.format(code=self.model.to_code()))
+            raise
         useful = _FEWEST_RUNS + math.ceil(_RUNS_AT_ONE_NAT * math.sqrt(law.entropy))
         return replace(self, t=t, runs=min(self.runs, useful) if self.generated else self.runs), law
-
-    def _furthest_law(self) -> tuple[int, OutcomeLaw]:
-        if self.model.dynamics is not None:
-            try:
-                return furthest_outcome_law(self.model, self.t, self.max_transitions)
-            except Exception as error:
-                error.add_note(_VARIANT_FAILED.format(code=self.model.to_code()))
-                raise
-        t = self.t
-        while True:
-            try:
-                return t, outcome_law(self.model, t, max_states=self.max_states)
-            except BudgetExceeded as exceeded:
-                t = min(exceeded.reached, t - 1)
 
 
 class _OneWayGraphs(Recipe):
@@ -72,21 +64,20 @@ class _OneWayGraphs(Recipe):
 
     def graph(self, choose: Choose, min_vertices: int = 1) -> nx.Graph:
         graph = nx.empty_graph(choose([size for size in self.vertices if size >= min_vertices]), nx.DiGraph)
-        graph.add_edges_from((tail, choose(list(graph))) for tail in graph)
+        graph.add_edges_from((tail, self.way_out(choose, tail, len(graph))) for tail in graph)
         for _ in range(choose((0, 1, 1, 2))):
             graph.add_edge(choose(list(graph)), choose(list(graph)))
         return graph
 
+    def way_out(self, choose: Choose, tail: int, size: int) -> int:
+        return choose(range(size))
 
-class _PathsIntoCycles(Recipe):
+
+class _PathsIntoCycles(_OneWayGraphs):
     """One path that ends in a cycle, with a few short cuts: all particles fight for the same vertices."""
 
-    def graph(self, choose: Choose, min_vertices: int = 1) -> nx.Graph:
-        graph = nx.path_graph(choose([size for size in self.vertices if size >= min_vertices]), nx.DiGraph)
-        graph.add_edge(len(graph) - 1, choose(list(graph)))
-        for _ in range(choose((0, 1, 1, 2))):
-            graph.add_edge(choose(list(graph)), choose(list(graph)))
-        return graph
+    def way_out(self, choose: Choose, tail: int, size: int) -> int:
+        return tail + 1 if tail + 1 < size else choose(range(size))
 
 
 @dataclass(frozen=True)
@@ -134,6 +125,13 @@ def generated_cases(
 
 
 def interleaved(groups: list[list[Case]]) -> list[Case]:
-    """Return all cases so that any stretch has some of each group, and a fault of any kind shows early."""
-    placed = [(number / len(group), case) for group in groups for number, case in enumerate(group)]
+    """Return all cases so that any stretch has some of each group, and a fault of any kind shows early.
+
+    The longest walks come last: a fault that a short one shows is quicker to shrink.
+    """
+    placed = [
+        ((case.t > _LONG_WALK, number / len(group)), case)
+        for group in groups
+        for number, case in enumerate(group)
+    ]
     return [case for _, case in sorted(placed, key=lambda pair: pair[0])]

@@ -5,7 +5,7 @@ import numpy as np
 from pcl_sim.testing.outcomes import Evidence
 from pcl_sim.testing.trials import Fault
 from pcl_theory import Model
-from pcl_theory.display import tables
+from pcl_theory.display.tables import Table
 
 _MOST_ROWS = 8
 
@@ -20,25 +20,31 @@ class ConformanceError(AssertionError):
     model : Model
         The model that shows it; from `check_simulator`, the smallest found.
     t : int
-        The step at which it shows. This and `model` are also attributes.
+        The step at which it shows.
+    runs, seed : int, optional
+        From `check_simulator`, the other arguments of the call that failed. All four are also attributes.
     """
 
-    def __init__(self, message: str, model: Model, t: int) -> None:
+    def __init__(
+        self, message: str, model: Model, t: int, runs: int | None = None, seed: int | None = None
+    ) -> None:
         super().__init__(message)
-        self.model, self.t = model, t
+        self.model, self.t, self.runs, self.seed = model, t, runs, seed
 
-    def __reduce__(self) -> tuple[type, tuple[str, Model, int]]:
-        return ConformanceError, (str(self), self.model, self.t)
+    def __reduce__(self) -> tuple[type, tuple]:
+        return ConformanceError, (str(self), self.model, self.t, self.runs, self.seed)
 
 
 def simulator_error(fault: Fault) -> ConformanceError:
-    """Return the error that reports a fault of a simulator."""
+    """Return the error that reports a fault of a simulator, with any crash as its cause."""
     case, cause = fault.case, fault.cause
     call = f"t, runs, seed = {case.t}, {case.runs}, {fault.seed}  # for run(model, t, runs, seed)"
     code = f"{case.model.to_code()}\n{call}"
     found = explain(case.model, cause) if isinstance(cause, Evidence) else f"{type(cause).__name__}: {cause}"
     message = f"the simulator is wrong. The smallest failing case found:\n\n{code}\n\n{found}"
-    return ConformanceError(message, case.model, case.t)
+    error = ConformanceError(message, case.model, case.t, case.runs, fault.seed)
+    error.__cause__ = cause if isinstance(cause, Exception) else None
+    return error
 
 
 def explain(model: Model, evidence: Evidence) -> str:
@@ -50,7 +56,7 @@ def explain(model: Model, evidence: Evidence) -> str:
     surprise[counts.mass == 0] += 1
     shown = np.sort(np.argsort(-surprise, kind="stable")[:_MOST_ROWS])
     names = [f"N[{model.unlabelled[vertex]!r}]" for vertex in counts.vertices]
-    rows = [[*names, "share of runs: expected", "observed", ""]]
+    header, rows = [*names, "share of runs: expected", "observed", ""], []
     for i in shown:
         outcome = [str(row) for row in counts.outcomes[i].tolist()]
         remark = "" if counts.mass[i] else "impossible"
@@ -62,4 +68,4 @@ def explain(model: Model, evidence: Evidence) -> str:
     heading = f"In {runs:,} runs"
     if len(shown) < len(observed):
         heading += f", the {len(shown)} most telling of {len(observed):,} outcomes"
-    return f"{verdict}. {heading}:\n\n{tables.aligned(rows)}"
+    return f"{verdict}. {heading}:\n\n{Table.of(header, rows).text()}"

@@ -14,12 +14,13 @@ from scipy import special
 
 from pcl_sim.comparison.fit import KnownLaw, bonferroni, fit_p_value
 from pcl_theory import BudgetExceeded, Model, solve
-from pcl_theory.answers.readout import Counts
-from pcl_theory.answers.unpacking import group_rows
+from pcl_theory.answers.unpacking import count_tuples, group_rows
 from pcl_theory.chain import initial_state
-from pcl_theory.chain.budget import Budget
-from pcl_theory.chain.recursion import Layer, Recursion
-from pcl_theory.problem.errors import InputValueError
+from pcl_theory.engines.choice import engine_for
+from pcl_theory.engines.interface import summed
+from pcl_theory.engines.settings import Settings
+from pcl_theory.runtime.budget import Budget
+from pcl_theory.runtime.job import Job
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,23 +102,22 @@ def outcome_law(model: Model, t: int, **budget: Any) -> OutcomeLaw:
     return _as_arrays(solve(model, t, arithmetic="float", **budget).joint_visits())
 
 
-def furthest_outcome_law(model: Model, t: int, most_transitions: int) -> tuple[int, OutcomeLaw]:
-    """Return the last step up to `t` that so many transitions of the readable chain reach, and its law."""
-    recursion = Recursion(model, Budget(max_states=most_transitions), t, "float", remembers=True)
-    layer: Layer = {initial_state(model): 1.0}
-    step = 0
-
-    def keep_to_budget(share_done: float) -> None:
-        recursion.budget.check(recursion.transitions, 0, step, t)
-
+def furthest_outcome_law(
+    model: Model, t: int, most_states: int, most_transitions: int
+) -> tuple[int, OutcomeLaw]:
+    """Return the last step up to `t` within the budget that suits the model's engine, and its law."""
+    while engine_for(model).compiled:
+        try:
+            return t, outcome_law(model, t, max_states=most_states)
+        except BudgetExceeded as exceeded:
+            t = min(exceeded.reached, t - 1)
+    budget = Budget(max_states=most_transitions)
+    job = Job(budget, progress=lambda done, total: budget.check(forward.n_transitions, 0, forward.step, t))
+    forward = engine_for(model)(initial_state(model), Settings(budget, "float")).forward(t, job)
+    forward.forecasts = False
     with contextlib.suppress(BudgetExceeded):
-        while step < t:
-            layer = recursion.next_layer(layer, step, report=keep_to_budget)
-            step += 1
-    law: dict[Counts, float] = {}
-    for state, mass in layer.items():
-        law[state.counts] = law.get(state.counts, 0.0) + mass
-    return step, _as_arrays(law)
+        forward.run()
+    return forward.step, _as_arrays(summed(count_tuples(forward.states), forward.masses.tolist()))
 
 
 def _as_arrays(law: Mapping[Any, float]) -> OutcomeLaw:
@@ -132,28 +132,6 @@ def weigh_each_vertex(model: Model, t: int, observed: np.ndarray, **budget: Any)
         marginal = OutcomeLaw(np.array(list(law))[:, None], np.array(list(law.values())))
         candidates.append(replace(marginal.weigh(observed[:, [vertex]]).clearest, vertices=(vertex,)))
     return Evidence(bonferroni([counts.p_value for counts in candidates]), _clearest(candidates))
-
-
-def as_outcomes(model: Model, counts: Any, runs: int | None = None) -> np.ndarray:
-    """Return the unlabelled rows of runs × V × columns `counts`, or raise ValueError if it is not that."""
-    wanted = f"{runs or 'runs'} × {model.n_vertices} × {model.n_columns} (runs × vertices × columns)"
-    try:
-        array = np.asarray(counts)
-    except ValueError:
-        raise InputValueError(
-            f"the counts must be an array of shape {wanted}, but their rows differ in length"
-        ) from None
-    if array.shape[1:] != (model.n_vertices, model.n_columns) or len(array) != (runs or len(array) or 1):
-        found = f"of shape {array.shape}" if array.ndim else repr(counts)
-        raise InputValueError(f"the counts must be an array of shape {wanted}, not {found}")
-    rows = np.delete(array, model.homes, axis=1)
-    if rows.dtype == object:  # as when the labelled rows hold None
-        rows = np.array(rows.tolist())
-    if rows.dtype.kind not in "iuf" or not np.all((np.abs(rows) < 2**53) & (rows == np.round(rows))):
-        raise InputValueError(
-            "the counts of unlabelled vertices must be whole numbers: the visits N, not the levels"
-        )
-    return rows.astype(np.int64)
 
 
 def _clearest(candidates: list[OutcomeCounts]) -> OutcomeCounts:

@@ -2,28 +2,32 @@
 
 import json
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pcl_sim.engine.counts import axes_hint
 from pcl_sim.files.faults import fault
 from pcl_sim.files.names import VertexFinder
 from pcl_theory import Model, State
-from pcl_theory.chain import advance, make_state
+from pcl_theory.chain import advance, initial_state, make_state
 from pcl_theory.problem.errors import InputValueError
 
 VERSION = 1
+Positions = list[tuple[Hashable, ...]]
 
 
 @dataclass(frozen=True)
 class RecordedRuns:
-    """What a file holds: `trajectories`, or the `counts` of runs of so many `steps`, or both."""
+    """What a file holds: trajectories, or the `counts` of runs of so many `steps`, or both."""
 
-    trajectories: list[list[State]]
-    counts: np.ndarray | None = None
-    steps: int = 0
+    positions: list[Positions]
+    states: dict[int, list[State]]
+    """The trajectories that record more than positions, by number."""
+    counts: np.ndarray | None
+    steps: int
 
 
 def read_records(path: Path, model: Model) -> RecordedRuns:
@@ -53,45 +57,53 @@ class _Reader:
         if "counts" in data and not (_is_whole(data.get("steps")) and data["steps"] >= 0):
             raise InputValueError('"counts" needs "steps", the whole number of steps that each run took')
         runs = _items(data["trajectories"], '"trajectories"') if "trajectories" in data else []
-        trajectories = [self._trajectory(run, f"trajectory {number}") for number, run in enumerate(runs)]
-        if "counts" not in data:
-            return RecordedRuns(trajectories)
-        return RecordedRuns(trajectories, self._counts(), int(data["steps"]))
+        read = [self._trajectory(run, f"trajectory {number}") for number, run in enumerate(runs)]
+        positions = [names for names, _ in read]
+        states = {number: recorded for number, (_, recorded) in enumerate(read) if recorded}
+        counts = (self._counts(), int(data["steps"])) if "counts" in data else (None, 0)
+        return RecordedRuns(positions, states, *counts)
 
     def _counts(self) -> np.ndarray:
         runs = _items(self.data["counts"], '"counts"')
+        if hint := axes_hint(runs, None, len(self.names), self.model.n_columns):
+            raise InputValueError(f'"counts" must be runs × vertices × columns{hint}')
         counts = np.ones((len(runs), self.model.n_vertices, self.model.n_columns), dtype=np.int64)
         for number, run in enumerate(runs):
             for name, row in self._rows(run, f"run {number}").items():
                 counts[number, self.model.index(name)] = row
         return counts
 
-    def _trajectory(self, run: Any, place: str) -> list[State]:
+    def _trajectory(self, run: Any, place: str) -> tuple[Positions, list[State]]:
+        """The positions, and the states if more than those is recorded."""
+        is_detailed = any(isinstance(data, dict) and len(data) > 1 for data in _items(run, place))
+        positions: Positions = []
         states: list[State] = []
-        for t, data in enumerate(_items(run, place)):
+        for t, data in enumerate(run):
             try:
-                states.append(self._state(data, states[-1] if states else None))
+                _fields(data, "a state", ["positions"], ["counts", "energies", "exhausted"])
+                positions.append(self._vertices(data["positions"], '"positions"'))
+                if len(sites := tuple(map(self.model.index, positions[t]))) != self.model.n_particles:
+                    raise InputValueError(f"positions needs one entry per particle: {self.model.n_particles}")
+                if is_detailed:
+                    right = advance(states[-1], sites) if t else initial_state(self.model)
+                    states.append(self._state(data, replace(right, sites=sites)))
             except (ValueError, TypeError) as error:
                 raise InputValueError(f"{place}, step {t}: {error}") from None
-        return states
+        return positions, states
 
-    def _state(self, data: Any, before: State | None) -> State:
+    def _state(self, data: Any, right: State) -> State:
         """What the record leaves out is taken to be right."""
-        _fields(data, "a state", ["positions"], ["counts", "energies", "exhausted"])
-        positions = self._vertices(data["positions"], '"positions"')
-        moved = make_state(self.model, positions=positions)
-        right = moved if before is None else advance(before, moved.sites)
-        visits: dict[Hashable, Any] = {v: right.counts[self.model.index(v)] for v in self.model.unlabelled}
         flags = _items(data["exhausted"], '"exhausted"') if "exhausted" in data else None
         if any(flag not in (True, False) for flag in flags or ()):
             raise InputValueError(f'"exhausted" must hold true or false, not {json.dumps(flags)}')
-        return make_state(
+        given = make_state(
             self.model,
-            visits=self._rows(data["counts"], '"counts"') if "counts" in data else visits,
-            positions=positions,
+            visits=self._rows(data["counts"], '"counts"') if "counts" in data else None,
             energies=_items(data["energies"], '"energies"') if "energies" in data else right.energies,
             exhausted=flags,
         )
+        counts = given.counts if "counts" in data else right.counts
+        return replace(right, counts=counts, energies=given.energies, exhausted=given.exhausted)
 
     def _rows(self, rows: Any, place: str) -> dict[Hashable, list[int]]:
         """The rows of the unlabelled vertices, by name."""

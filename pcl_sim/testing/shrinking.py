@@ -4,15 +4,17 @@ Hypothesis shrinks by hundreds of calls and needs each to give the same verdict 
 verdict on a slow simulator allows neither, so this tries a few simplifications of the model itself.
 """
 
+import contextlib
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import starmap
 
 import networkx as nx
 
 from pcl_sim.testing.cases import Case
-from pcl_sim.testing.trials import GROWTH, Fault, Trials
+from pcl_sim.testing.trials import GROWTH, Fault, SimulatorLost, Skipped, Trials
 from pcl_theory import Model
 from pcl_theory.strategies.recipes import class_name
 
@@ -45,23 +47,23 @@ def shrink(fault: Fault, trials: Trials, adapted: Callable[[Model], Model | None
             tried.add((candidate, t))
             case, law = Case(model, t, 1, max_transitions=fault.case.max_transitions).solved()
         except Exception:
-            if fault.case.model.dynamics is None:
+            if not fault.case.model.local_rules.replaced:
                 raise
             return None  # a variant need not suit every simpler model
         if case.t < t:
             return None
         runs = max(1 + _FEWEST_MOVES // case.moves, min(most_runs, fault.case.runs) // GROWTH)
-        found = trials.fault(replace(case, runs=runs), law)
+        try:
+            found = trials.fault(replace(case, runs=runs), law)
+        except Skipped:
+            return None
         # A crash on a simpler model is another bug, which must not hide the one that was found.
         return found if found and type(found.cause) is type(fault.cause) else None
 
-    while True:
-        for model, t in _simplifications(fault.case):
-            if simpler := attempt(model, t):
-                fault = simpler
-                break
-        else:
-            return fault
+    with contextlib.suppress(SimulatorLost):
+        while simpler := next(filter(None, starmap(attempt, _simplifications(fault.case))), None):
+            fault = simpler
+    return fault
 
 
 def _as_networkx(model: Model) -> nx.Graph:
@@ -80,11 +82,13 @@ def _as_networkx(model: Model) -> nx.Graph:
 def _simplifications(case: Case) -> Iterator[tuple[Model, int]]:
     """The boldest come first. Each lessens something and adds to nothing before it, so shrinking ends."""
     model, t = case.model.replace(dynamics=None), case.t
+    if t > _LONG_WALK:  # a small Δ may be all that makes it long
+        span = model.energy_range[1] - model.energy_range[0]
+        yield from ((model.replace(delta=span / 4), fewer) for fewer in (2, 4, 8))
+        if 2 <= (until_exhausted := span // (model.n_particles * model.delta)) < t:
+            yield model.replace(delta=2 * model.delta), t - until_exhausted // 2
     for fewer in sorted({0, 1, 2, t // 2, t * 3 // 4, t - 2, t - 1} & set(range(t))):
         yield model, fewer
-    if t > _LONG_WALK:  # a small Δ may be all that makes it long
-        low, high = model.energy_range
-        yield from ((model.replace(delta=(high - low) / 4), fewer) for fewer in (2, 4, 8))
     graph = _as_networkx(model)
     for simpler in (_smaller(model, graph), _plainer_graphs(model, graph), _plainer_numbers(model)):
         yield from ((candidate, t) for candidate in simpler)

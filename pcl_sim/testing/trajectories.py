@@ -7,6 +7,7 @@ from pcl_sim.testing.failure import ConformanceError
 from pcl_theory import State
 from pcl_theory.chain import move_law
 from pcl_theory.chain.states import starting_state
+from pcl_theory.paths.replay import impossible_move
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.statements import compliance
 
@@ -27,6 +28,10 @@ def check_trajectory(states: Iterable[State], *, initial: State | None = None) -
     ConformanceError
         An `AssertionError` that names the first wrong step and each clause that it breaks: "start",
         "move", "visits", "energy" or "exhaustion".
+
+    See Also
+    --------
+    check_moves : Tests whether the moves are as likely as they should be.
 
     Examples
     --------
@@ -55,8 +60,6 @@ def check_trajectory(states: Iterable[State], *, initial: State | None = None) -
 
 
 def _impossible_moves(before: State, after: State) -> Iterator[str]:
-    for particle, site in enumerate(after.sites):
-        if site not in move_law(before, particle):
-            who = "(eq. 5) of exhausted particle" if before.exhausted[particle] else "(eq. 1) of particle"
-            tail, head = before.position(particle), after.position(particle)
-            yield f"move {who} {particle}: from {tail!r} to {head!r} has probability 0"
+    for particle, (site, arrival) in enumerate(zip(before.sites, after.sites, strict=True)):
+        if arrival not in move_law(before, particle):
+            yield impossible_move(before.model, particle, before.exhausted[particle], site, arrival)

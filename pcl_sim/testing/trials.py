@@ -1,13 +1,19 @@
 """Trying a simulator on one case: a cheap look, and larger ones only while it stays suspect."""
 
 import random
+import sys
+import unittest
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hypothesis.errors import UnsatisfiedAssumption
+
+from pcl_sim.engine.counts import as_outcomes
 from pcl_sim.testing.cases import Case
-from pcl_sim.testing.outcomes import Evidence, OutcomeLaw, as_outcomes
+from pcl_sim.testing.outcomes import Evidence, OutcomeLaw
 from pcl_theory import Model
+from pcl_theory.problem.errors import InputValueError
 
 Simulator = Callable[[Model, int, int, int], Any]
 """``run(model, t, runs, seed)`` returns the final counts, runs × V × columns."""
@@ -17,6 +23,14 @@ Simulator = Callable[[Model, int, int, int], Any]
 _SUSPECT_BELOW = (0.15, 0.02, 1e-3, 0.0)
 LOOKS = len(_SUSPECT_BELOW)
 GROWTH = 4
+
+
+class Skipped(Exception):
+    """The simulator turned a model down; the cause says how."""
+
+
+class SimulatorLost(InputValueError):
+    """A program has died, hung or answered nonsense, so it can be asked no more."""
 
 
 @dataclass(frozen=True)
@@ -39,16 +53,20 @@ class Trials:
     moves: int = 0
 
     def fault(self, case: Case, law: OutcomeLaw) -> Fault | None:
-        """Return what is wrong with the simulator on this case, if anything can be shown."""
+        """Return what is wrong with the simulator on this case, if anything shows, or raise `Skipped`."""
         __tracebackhide__ = True
         for suspect_below in _SUSPECT_BELOW:
             seed = self.generator.randrange(2**31)
-            self.runs += case.runs
-            self.moves += case.moves
             try:
                 observed = as_outcomes(case.model, self.run(case.model, case.t, case.runs, seed), case.runs)
+            except _ways_to_skip() as skip:
+                raise Skipped from skip
+            except SimulatorLost:
+                raise
             except Exception as error:
                 return Fault(case, seed, error)
+            self.runs += case.runs
+            self.moves += case.moves
             evidence = law.weigh(observed)
             if evidence.p_value <= self.level:
                 return Fault(case, seed, evidence)
@@ -56,3 +74,9 @@ class Trials:
                 break
             case = replace(case, runs=case.runs * GROWTH)
         return None
+
+
+def _ways_to_skip() -> tuple[type[BaseException], ...]:
+    pytest = sys.modules.get("pytest")  # whoever calls its skip has imported it
+    usual = (NotImplementedError, unittest.SkipTest, UnsatisfiedAssumption)
+    return (*usual, pytest.skip.Exception) if pytest else usual

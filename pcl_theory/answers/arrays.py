@@ -1,34 +1,42 @@
 """Many states at once, as NumPy arrays that are unpacked only when they are read."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import assert_never
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from pcl_theory.answers import readout
-from pcl_theory.answers.readout import Counts, Truth
-from pcl_theory.problem.model import Model
+from pcl_theory.answers import readout, unpacking
+from pcl_theory.answers.asking import About, Questions, Read
+from pcl_theory.answers.exact_arrays import PlainArray, array_of, coded, elementwise
+from pcl_theory.answers.questions import EVERYTHING, Reads, SharedQuestion
+from pcl_theory.answers.readout import Counts, Groups
+from pcl_theory.answers.state import State
+from pcl_theory.answers.values import for_functions
+from pcl_theory.problem.numbers import ExactNumber
 
-NOBODY = -1
+_CELLS_AT_ONCE = 2**22
 
 
-class StateArrays(ABC):
+class StateArrays(Questions[Any]):
     """Many states, with the questions of a `State`. Each answer is an array with a row for each state.
 
     ``result.law(function, vectorized=True)`` calls `function` with these. Levels, energies and accuracies
-    are floats here, each the nearest to the exact value.
+    stay exact under NumPy's comparisons and arithmetic, and read floats as those of a `State` do. Their
+    ``astype(float)`` gives the nearest floats.
 
     Examples
     --------
-    >>> from pcl_theory import solve
+    >>> from pcl_theory import Model, solve
     >>> model = Model([[0, 1, 0], [1, 0, 1], [0, 1, 0]], {0: "red", 2: "blue"})
     >>> solve(model, 2).law(lambda states: states.position(0) == 0, vectorized=True).prob(True)
     Fraction(4, 5)
     """
 
-    model: Model
+    _unlisted: tuple[str, ...] = ("states", "take", "row", "site", "energy_codes", "is_exhausted")
+    _unlisted += ("usual_counts", "varying", "varying_row", "arrival_counts", "memories", "alike")
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -36,18 +44,18 @@ class StateArrays(ABC):
     @property
     def counts(self) -> np.ndarray:
         """N, states × V × columns. A labelled vertex's row holds its levels, 1 and 0."""
-        return np.stack([self._row(index) for index in range(self.model.n_vertices)], axis=1)
+        return np.stack([self.row(index) for index in range(self.model.n_vertices)], axis=1)
 
     @property
-    def levels(self) -> np.ndarray:
+    def levels(self) -> Any:
         """N̄, states × V × columns (eq. 3)."""
         counts = self.counts
-        return counts / counts.sum(axis=2, keepdims=True)
+        return elementwise(np.frompyfunc(ExactNumber, 2, 1), counts, counts.sum(axis=2, keepdims=True))
 
     @property
     def sites(self) -> np.ndarray:
         """The positions p, states × K, as indices into ``model.vertices``."""
-        return np.column_stack([self._site(k) for k in range(self.model.n_particles)])
+        return np.column_stack([self.site(k) for k in range(self.model.n_particles)])
 
     @property
     def energies(self) -> np.ndarray:
@@ -57,249 +65,134 @@ class StateArrays(ABC):
     @property
     def exhausted(self) -> np.ndarray:
         """S, states × K."""
-        return np.column_stack([self._exhausted(k) for k in range(self.model.n_particles)])
+        return np.column_stack([self.is_exhausted(k) for k in range(self.model.n_particles)])
 
-    def visits(self, vertex: Hashable, particle: int = 0) -> np.ndarray:
-        """Return a particle's count on an unlabelled vertex, the initial 1 included.
+    @property
+    def memory(self) -> np.ndarray:
+        """What a variant remembers in each state."""
+        return np.full(len(self), None) if (memories := self.memories()) is None else memories
 
-        Parameters
-        ----------
-        vertex : hashable
-            The vertex's name.
-        particle : int, default 0
-            The particle's number.
+    def memories(self) -> np.ndarray | None:
+        """Return `memory`, or None if these states cannot have one."""
+        return None
 
-        Returns
-        -------
-        ndarray of int
-            N_i^k in each state.
-        """
-        return self._row(readout.counted_index(self.model, vertex))[
-            :, readout.column_of(self.model, particle)
-        ]
+    def states(self) -> list[State]:
+        """Return each state as a `State`."""
+        particles = map(unpacking.tuples, (self.sites, self.energies, self.exhausted))
+        parts = zip(unpacking.count_tuples(self), *particles, self.memory, strict=True)
+        return [State(self.model, *part) for part in parts]
 
-    def domination(self, vertex: Hashable, particle: int = 0) -> np.ndarray:
-        """Return the share of the visits to a vertex that a particle has made (eq. 3).
+    def alike(self, reads: Reads, *more: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return one state of each group that agrees in these parts and in `more`, and each state's group."""
+        particles = reads.particles(self.model)
+        columns = [*more, *(self.site(k) for k in particles if reads.sites)]
+        columns += [self.energy_codes(k)[0] for k in particles if reads.energies]
+        if reads == EVERYTHING and (memories := self.memories()) is not None:
+            columns.append(coded(memories)[1])
+        varying = self.varying
+        for index in varying if reads.vertices is None else [i for i in reads.vertices if i in varying]:
+            if len(columns) * len(self) > _CELLS_AT_ONCE:
+                examples, groups = unpacking.group_rows(np.array(columns, np.int64).T)
+                if len(examples) == len(self):
+                    return examples, groups
+                columns = [groups]
+            columns.extend(self.varying_row(index).T)
+        return unpacking.group_rows(np.array(columns, np.int64).reshape(-1, len(self)).T)
 
-        Parameters
-        ----------
-        vertex : hashable
-            The vertex's name.
-        particle : int, default 0
-            The particle's number.
-
-        Returns
-        -------
-        ndarray of float
-            N̄_i^k in each state.
-        """
-        row = self._row(self.model.index(vertex))
-        return row[:, readout.column_of(self.model, particle)] / row.sum(axis=1)
-
-    def team_domination(self, vertex: Hashable, label: Hashable) -> np.ndarray:
-        """Return the share of the visits to a vertex that a class has made (section II-D).
-
-        Parameters
-        ----------
-        vertex : hashable
-            The vertex's name.
-        label : hashable
-            The class.
-
-        Returns
-        -------
-        ndarray of float
-            The class's level in each state.
-        """
-        sums = team_sums(self, self.model.index(vertex))
-        return sums[:, self.model.team(label)] / sums.sum(axis=1)
-
-    def prediction(self, vertex: Hashable) -> np.ndarray:
-        """Return the class with the strictly highest level on a vertex.
-
-        Parameters
-        ----------
-        vertex : hashable
-            The vertex's name.
-
-        Returns
-        -------
-        ndarray of objects
-            The class in each state, or None for undecided.
-        """
-        winners = strict_leaders(team_sums(self, self.model.index(vertex)))
-        return object_array([*self.model.classes, None])[winners]
-
-    def reached(self, vertex: Hashable) -> np.ndarray:
-        """Return whether a vertex is labelled, or some particle has been there.
-
-        Parameters
-        ----------
-        vertex : hashable
-            The vertex's name.
-
-        Returns
-        -------
-        ndarray of bool
-            The answer in each state.
-        """
-        index = self.model.index(vertex)
-        return (self._row(index).max(axis=1) > 1) | (index in self.model.home_columns)
-
-    def position(self, particle: int) -> np.ndarray:
-        """Return the vertex that a particle is on.
-
-        Parameters
-        ----------
-        particle : int
-            The particle's number.
-
-        Returns
-        -------
-        ndarray of objects
-            The vertex's name in each state.
-        """
-        return object_array(self.model.vertices)[self._site(self.model.check_particle(particle))]
-
-    def energy(self, particle: int) -> np.ndarray:
-        """Return a particle's energy.
-
-        Parameters
-        ----------
-        particle : int
-            The particle's number.
-
-        Returns
-        -------
-        ndarray of float
-            E^k in each state.
-        """
-        codes, energies = self._energy(self.model.check_particle(particle))
-        return np.array(energies, float)[codes]
-
-    def accuracy(self, truth: Truth) -> np.ndarray:
-        """Return the share of the unlabelled vertices in `truth` that are predicted rightly.
-
-        Parameters
-        ----------
-        truth : mapping from vertex to class, or a class for each vertex in the graph's order
-            The right classes. An undecided vertex counts as wrong.
-
-        Returns
-        -------
-        ndarray of float
-            The accuracy in each state.
-        """
-        expected = readout.expected_teams(self.model, truth)
-        return count_right(self, expected) / len(expected)
-
-    def territory(self, particle: int = 0) -> np.ndarray:
-        """Return how many vertices a particle owns, labelled ones included.
-
-        Parameters
-        ----------
-        particle : int, default 0
-            The particle's number.
-
-        Returns
-        -------
-        ndarray of int
-            The number in each state.
-        """
-        return count_owned(self, readout.column_of(self.model, particle))
+    @abstractmethod
+    def take(self, chosen: np.ndarray) -> "StateArrays":
+        """Return the states with these numbers."""
 
     @property
     @abstractmethod
-    def _usual_counts(self) -> Counts:
-        """A count matrix that every state has, except on the `_varying` vertices."""
+    def usual_counts(self) -> Counts:
+        """A count matrix that every state has, except on the `varying` vertices."""
 
     @property
     @abstractmethod
-    def _varying(self) -> Mapping[int, object]:
-        """Its keys are the vertices whose counts may differ from `_usual_counts`."""
+    def varying(self) -> Mapping[int, object]:
+        """Its keys are the vertices whose counts may differ from `usual_counts`."""
 
     @abstractmethod
-    def _varying_row(self, index: int) -> np.ndarray:
-        """The counts of one of the `_varying` vertices, states × columns."""
+    def varying_row(self, index: int) -> np.ndarray:
+        """The counts of one of the `varying` vertices, states × columns."""
 
     @abstractmethod
-    def _site(self, particle: int) -> np.ndarray:
+    def site(self, particle: int) -> np.ndarray:
         """The index of a particle's vertex."""
 
     @abstractmethod
-    def _energy(self, particle: int) -> tuple[np.ndarray, Sequence[Fraction]]:
+    def energy_codes(self, particle: int) -> tuple[np.ndarray, Sequence[Fraction]]:
         """A particle's energies, as indices into a list of exact ones."""
 
-    def _exhausted(self, particle: int) -> np.ndarray:
-        codes, energies = self._energy(particle)
+    def is_exhausted(self, particle: int) -> np.ndarray:
+        """Whether a particle is exhausted."""
+        codes, energies = self.energy_codes(particle)
         return np.array([energy == self.model.energy_range[0] for energy in energies])[codes]
 
-    def _row(self, index: int) -> np.ndarray:
-        if index in self._varying:
-            return self._varying_row(index)
-        row = self._usual_counts[index] or readout.levels(self.model, index, ())
+    def arrival_counts(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """If they are known, the counts before and after the last step where each particle arrived.
+
+        Both are columns × K × states, and equal for an arrival that changed nothing.
+        """
+        return None
+
+    def row(self, index: int) -> np.ndarray:
+        """The counts of any vertex, states × columns; a labelled one has its levels."""
+        if index in self.varying:
+            return self.varying_row(index)
+        row = readout.shown_row(self.model, index, self.usual_counts[index])
         return np.broadcast_to(np.array(row, np.int64), (len(self), len(row)))
 
+    def _of_counts(self, index: int, groups: Groups, read: Read, about: About) -> Any:
+        sums = np.array(readout.summed(self.row(index).T, groups), ndmin=2).T
+        examples, codes = unpacking.group_rows(sums)
+        return _array(list(map(read, unpacking.tuples(sums[examples]))), codes, about)
 
-def team_sums(states: StateArrays, index: int) -> np.ndarray:
-    """Return a vertex's counts by class, states × classes."""
-    row, model = states._row(index), states.model
-    if model.n_columns == len(model.classes):
-        return row
-    sums = np.zeros((len(model.classes), len(row)), np.int64)
-    for column, team in enumerate(model.column_teams):
-        sums[team] += row[:, column]
-    return sums.T
+    def _answer(self, question: SharedQuestion, read: Read | None, about: About) -> Any:
+        values, codes = question.grouped(self)
+        return _array(list(map(read or for_functions, values)), codes, about)
 
 
-def strict_leaders(counts: np.ndarray) -> np.ndarray:
-    """Return the column with the strictly largest count in each row, or `NOBODY`."""
-    leading = counts == counts.max(axis=1, keepdims=True)
-    return np.where(leading.sum(axis=1) == 1, leading.argmax(axis=1), NOBODY)
+class ListedStates(StateArrays):
+    """States that are Python objects already."""
+
+    def __init__(self, states: Sequence[State]) -> None:
+        self.model, self._listed = states[0].model, states
+
+    def __len__(self) -> int:
+        return len(self._listed)
+
+    def states(self) -> list[State]:
+        return list(self._listed)
+
+    def memories(self) -> np.ndarray:
+        return unpacking.object_array([state.memory for state in self._listed])
+
+    def take(self, chosen: np.ndarray) -> "ListedStates":
+        return ListedStates([self._listed[number] for number in chosen.tolist()])
+
+    @property
+    def usual_counts(self) -> Counts:
+        return self._listed[0].counts
+
+    @cached_property
+    def varying(self) -> Mapping[int, object]:
+        rows = zip(*dict.fromkeys(state.counts for state in self._listed), strict=True)
+        return dict.fromkeys(index for index, row in enumerate(rows) if row.count(row[0]) < len(row))
+
+    def varying_row(self, index: int) -> np.ndarray:
+        return np.array([state.counts[index] for state in self._listed])
+
+    def site(self, particle: int) -> np.ndarray:
+        return np.array([state.sites[particle] for state in self._listed])
+
+    def energy_codes(self, particle: int) -> tuple[np.ndarray, Sequence[Fraction]]:
+        return np.arange(len(self)), [state.energies[particle] for state in self._listed]
 
 
-def owns(states: StateArrays, index: int, column: int) -> np.ndarray:
-    """Return whether a column owns a vertex."""
-    match states.model.rules.ties:
-        case "nobody":
-            return _leads(states._row(index), column, first_wins_ties=False)
-        case "first":
-            return _leads(states._row(index), column, first_wins_ties=True)
-        case unknown:
-            assert_never(unknown)
-
-
-def count_right(states: StateArrays, expected: Iterable[tuple[int, int]]) -> np.ndarray:
-    """Return how many of the (vertex, team) pairs are predicted."""
-    total, usual = np.zeros(len(states), np.int64), 0
-    for index, team in expected:
-        if index not in states._varying:
-            usual += readout.leading_team(states.model, index, states._usual_counts[index]) == team
-        elif team != readout.NO_TEAM:
-            total += _leads(team_sums(states, index), team, first_wins_ties=False)
-    return total + usual
-
-
-def count_owned(states: StateArrays, column: int) -> np.ndarray:
-    """Return how many vertices a column owns."""
-    model, varying = states.model, states._varying
-    fixed = (index for index in range(model.n_vertices) if index not in varying)
-    total = np.full(len(states), sum(readout.owner(model, states._usual_counts, i) == column for i in fixed))
-    for index in varying:
-        total += owns(states, index, column)
-    return total
-
-
-def _leads(counts: np.ndarray, column: int, first_wins_ties: bool) -> np.ndarray:
-    leads = np.ones(len(counts), bool)
-    for other in range(counts.shape[1]):
-        if other > column and first_wins_ties:
-            leads &= counts[:, column] >= counts[:, other]
-        elif other != column:
-            leads &= counts[:, column] > counts[:, other]
-    return leads
-
-
-def object_array(values: Sequence[object]) -> np.ndarray:
-    """Return an array of the values as they are; `np.array` would take tuples apart."""
-    return np.fromiter(values, object, len(values))
+def _array(values: list[Any], codes: np.ndarray, about: About) -> Any:
+    """Only numbers have a span. Names stay objects, whatever they look like."""
+    if "span" in about():
+        return array_of(values, codes)
+    return unpacking.object_array(values).view(PlainArray)[codes]

@@ -1,40 +1,47 @@
 """One immutable type for every law, with how it was obtained and how far it can be trusted."""
 
-import math
+import bisect
+import itertools
 import numbers
+import reprlib
 import statistics
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
 
 import numpy as np
 
-from pcl_theory.answers import uncertainty
-from pcl_theory.answers.values import as_limit, at_most, in_order, meant
-from pcl_theory.display import frames, latex, tables
-from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.answers.bins import Bins
+from pcl_theory.answers.kinds import KINDS, NEGLIGIBLE, Kind, Probabilities, Scalar, Span, Value, Weights
+from pcl_theory.answers.lookup import Lookup
+from pcl_theory.answers.values import (
+    as_limit,
+    as_truth,
+    for_each,
+    for_functions,
+    is_array,
+    read_floats,
+    require_returning,
+)
+from pcl_theory.display.tables import DATA, MOST_ROWS, TEXT, Column, Table, Tabular
+from pcl_theory.display.text import fraction_text, named, value_text
+from pcl_theory.problem.errors import InputTypeError, InputValueError, worded
 from pcl_theory.problem.numbers import Number, as_count, as_fraction
+from pcl_theory.runtime.user_code import comparing_floats
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
 
-Kind = Literal["exact", "symbolic", "float", "bounded", "estimated", "simulated"]
-
-Value: TypeAlias = Any
-"""What a law is about: a number, a class, a vertex, a tuple of counts, a `State`."""
-
-Scalar: TypeAlias = Any
-"""A number in the arithmetic of a law's kind: a `Fraction`, a float, or a `sympy.Poly` in λ."""
-
 Predicate: TypeAlias = Callable[[Value], object]
-Event: TypeAlias = Hashable | Predicate
-Span: TypeAlias = tuple[Scalar, Scalar]
-Weights = Mapping[Value, Scalar]
+Event: TypeAlias = Hashable | Predicate | Iterable[Any]
+Limit: TypeAlias = Number | Iterable[Any]
+
+_FLAGS = ("is_symbolic", "is_sampled", "is_pruned")
+_OF_THE_KIND = ("kind", "description", "missing", "rounding", "runs", *_FLAGS)
 
 
-class Distribution(Mapping[Value, Scalar]):
+class Distribution(Tabular, Mapping[Value, Scalar]):
     """An immutable mapping from value to probability, without zero entries.
 
     ============  =============================================  ===========================
@@ -65,7 +72,7 @@ class Distribution(Mapping[Value, Scalar]):
     span : pair of numbers, optional
         The range in which any value must lie, seen or not. Bounds on a pruned mean need it.
     classes : iterable, optional
-        The model's classes, if the values are predicted classes. Asking for another class warns.
+        The model's classes, if the values are predicted classes. Any other class is refused.
     quantity : str, optional
         What the values are, such as "level of particle 0 on vertex 2". It labels the axis of a plot.
 
@@ -77,16 +84,26 @@ class Distribution(Mapping[Value, Scalar]):
     """
 
     kind: Kind
+    description: str
     missing: Scalar
     rounding: float
     repeats: tuple["Distribution", ...]
-    span: Span | None
     runs: int
+    is_symbolic: bool
+    is_sampled: bool  # estimated or simulated, so it has standard errors
+    is_pruned: bool
+    span: Span | None = None
     classes: tuple[Hashable, ...] | None = None
     quantity: str | None = None
-    _weights: dict[Value, Scalar]
-    _underflow: float = uncertainty.UNDERFLOW  # conditioning magnifies it
-    _is_ratio: bool = False  # whether `given` has left the repeats with unequal masses
+    vertices: tuple[Hashable, ...] | None = None  # the graph's, if the values are positions
+    edges: Sequence[Fraction] | None = None  # of the bins, if each value is the left edge of one
+    names: Sequence[
+        Sequence[Hashable]
+    ] = ()  # the classes and the vertices, if a user's function may give them
+    width: int | None = None  # if every value is a tuple of this length
+    _probabilities: Probabilities
+    _details: dict[str, Any]
+    _unlisted: tuple[str, ...] = ("described", "reweighted", "estimates", "bounds_on", "meant")
 
     def __init__(
         self,
@@ -100,25 +117,42 @@ class Distribution(Mapping[Value, Scalar]):
         classes: Iterable[Hashable] | None = None,
         quantity: str | None = None,
     ) -> None:
-        if kind not in get_args(Kind):
-            raise InputValueError(f"kind must be one of {get_args(Kind)}, not {kind!r}")
-        kept = {value: weight for value, weight in weights.items() if weight}
-        if kind != "symbolic" and not all(weight > 0 for weight in kept.values()):
-            raise InputValueError("probabilities must be numbers of at least 0")
-        if kind == "exact" and not all(isinstance(weight, numbers.Rational) for weight in kept.values()):
-            raise InputTypeError("exact probabilities must be Fractions; pass kind='float' for floats")
-        runs = sum(kept.values()) if kind == "simulated" else 0
-        vars(self).update(
-            _weights={value: kept[value] for value in in_order(list(kept))},
-            kind=kind,
-            missing=missing,
-            rounding=rounding,
-            repeats=tuple(repeats),
-            span=span,
-            runs=as_count(runs, "the number of runs"),
-            classes=None if classes is None else tuple(classes),
-            quantity=quantity,
-        )
+        if kind not in KINDS:
+            raise InputValueError(f"kind must be one of {tuple(KINDS)}, not {kind!r}")
+        own = KINDS[kind](weights, missing, rounding, [repeat._probabilities for repeat in repeats])
+        self._hold(own, span=span, classes=None if classes is None else tuple(classes), quantity=quantity)
+
+    def _hold(self, probabilities: Probabilities, **details: Any) -> None:
+        fields = {name: getattr(probabilities, name) for name in _OF_THE_KIND}
+        repeats = tuple(self._of(repeat, **details) for repeat in probabilities.repeats)
+        vars(self).update(fields, repeats=repeats, _probabilities=probabilities, _details=details, **details)
+
+    @classmethod
+    def _of(cls, probabilities: Probabilities, **details: Any) -> Self:
+        law = object.__new__(cls)
+        law._hold(probabilities, **details)
+        return law
+
+    def described(self, **details: Any) -> Self:
+        """Return the same law with other details, such as its `span` or its `quantity`."""
+        return self._of(self._probabilities, **self._details | details)
+
+    def reweighted(self, weights: Weights, kind: Kind | type[Probabilities]) -> Self:
+        """Return a law of the same quantity with other probabilities."""
+        return self._of((KINDS[kind] if isinstance(kind, str) else kind)(weights), **self._details)
+
+    def bounds_on(self, probability: Scalar) -> tuple[Scalar, Scalar]:
+        """Return rigorous bounds on the event, or the events, that this law gives this probability."""
+        bounds = self._probabilities.bounds
+        return for_each(probability, lambda p: bounds(p)[0]), for_each(probability, lambda p: bounds(p)[1])
+
+    def meant(self, asked: Hashable) -> Value:
+        """Return the value that a user asks for: 0.2 or "1/5" is the level 1/5, and "undecided" is None."""
+        return self._lookup.meant(asked)
+
+    def estimates(self, sums: np.ndarray) -> np.ndarray:
+        """Turn a row of sums for each repeat into estimates whose spread gives the standard error."""
+        return self._probabilities.estimates(sums)
 
     @classmethod
     def from_repeats(cls, repeats: Sequence["Distribution"]) -> "Distribution":
@@ -136,27 +170,31 @@ class Distribution(Mapping[Value, Scalar]):
         """
         seen = dict.fromkeys(value for repeat in repeats for value in repeat)
         mean = {value: statistics.fmean(repeat.get(value, 0.0) for repeat in repeats) for value in seen}
-        return cls(mean, "estimated", repeats=repeats, **repeats[0]._description())
+        own = KINDS["estimated"](mean, repeats=[repeat._probabilities for repeat in repeats])
+        return repeats[0]._of(own, **repeats[0]._details)
 
     def __getitem__(self, value: Value) -> Scalar:
-        return self._weights[value] / self.runs if self.runs else self._weights[value]
+        return self._probabilities.probability(self._probabilities.weights[value])
+
+    def __contains__(self, value: object) -> bool:
+        return value in self._probabilities.weights
 
     def __iter__(self) -> Iterator[Value]:
-        return iter(self._weights)
+        return iter(self._probabilities.weights)
 
     def __len__(self) -> int:
-        return len(self._weights)
+        return len(self._probabilities.weights)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, int) and other in (0, 1) and self._lookup.has_truth_values:
+            raise InputTypeError(f"law == {other} compares the whole law; ask for law.prob({other})")
+        return super().__eq__(other)
 
     def __hash__(self) -> int:
         return hash(frozenset(self.items()))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Distribution is immutable")
-
-    def __setstate__(self, fields: dict[str, Any]) -> None:
-        vars(self).update(fields)
-        if self.kind == "symbolic":  # pickle turns a polynomial with whole coefficients into an unequal one
-            vars(self)["_weights"] = {value: weight.to_field() for value, weight in self._weights.items()}
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         # Without this, `pandas.DataFrame(law)` would list the values and lose the probabilities.
@@ -183,7 +221,7 @@ class Distribution(Mapping[Value, Scalar]):
         Parameters
         ----------
         function : callable
-            Takes a value, and returns a hashable one.
+            Takes a value, and returns a hashable one. It reads floats as an event of `prob` does.
         span : pair of numbers, optional
             The range of the function, if known.
         classes : iterable, optional
@@ -201,24 +239,12 @@ class Distribution(Mapping[Value, Scalar]):
         >>> Distribution({-1: Fraction(1, 4), 1: Fraction(3, 4)}).map(abs).prob(1)
         Fraction(1, 1)
         """
-        weights: dict[Value, Scalar] = {}
-        for value, weight in self._weights.items():
-            image = function(value)
-            weights[image] = weights[image] + weight if image in weights else weight
-        law = Distribution(
-            weights,
-            self.kind,
-            missing=self.missing,
-            rounding=uncertainty.rounding_after(self.rounding, len(self) - len(weights)),
-            repeats=[repeat.map(function, span=span) for repeat in self.repeats],
-            span=span,
-            classes=classes,
-            quantity=quantity,
-        )
-        vars(law).update(_underflow=self._underflow, _is_ratio=self._is_ratio)
-        return law
+        function = comparing_floats(function)
+        images = self._probabilities.mapped(lambda value: (self._apply(function, value),))
+        known = None if classes is None else tuple(classes)
+        return Distribution._of(images, span=span, classes=known, quantity=quantity)
 
-    def given(self, predicate: Predicate) -> "Distribution":
+    def given(self, predicate: Predicate) -> Self:
         """Return the conditional law, given that an event happens.
 
         A pruned law stays rigorous: all that was dropped may lie in the event, so `missing` grows. A
@@ -250,73 +276,65 @@ class Distribution(Mapping[Value, Scalar]):
         """
         if not callable(predicate):
             raise InputTypeError(f"given needs a function, such as lambda x: x > 0, not {predicate!r}")
-        if self.kind == "symbolic":
-            raise InputTypeError(
-                "a conditional law is no polynomial in λ; divide one prob(event) by another, "
-                "or take symbolic.evaluate(law, lam) first"
-            )
-        kept = {value: weight for value, weight in self._weights.items() if predicate(value)}
-        if not kept:
-            raise InputValueError(f"there is no law given this event: {self._why_unseen()}")
-        if self.kind == "simulated":
-            return Distribution(kept, self.kind, **self._description())
-        total = sum(kept.values(), self._zero + Fraction(0)) + self.missing
-        law = Distribution(
-            {value: weight / total for value, weight in kept.items()},
-            self.kind,
-            missing=self.missing and self.missing / total,
-            rounding=uncertainty.quotient_rounding(self.rounding, len(kept) + 1),
-            repeats=self._repeats_within(kept, total),
-            **self._description(),
-        )
-        vars(law)["_is_ratio"] = bool(self.repeats)
-        if self.rounding:
-            vars(law)["_underflow"] = min(1.0, 4 * self._underflow / total)
-        return law
+        return self._of(self._probabilities.given(self._in_event(predicate)), **self._details)
 
-    def bins(self, count: int = 100) -> "Distribution":
-        """Return the law of the left edge of the value's bin, among equal bins over `span`.
+    def bins(self, count: int | Iterable[Number] = 100) -> "Distribution":
+        """Return the law of the left edge of the value's bin.
+
+        A value on an inner edge gives half of its probability to each side, so a symmetric law has symmetric
+        bins. Of an odd number of simulated runs there, the last goes to the bin nearer the middle.
 
         Parameters
         ----------
-        count : int, default 100
-            The number of bins. A bin holds its left edge, and the last one its right edge too.
+        count : int or list of numbers, default 100
+            The number of equal bins over `span`, or the edges of the bins, which must hold every value.
 
         Returns
         -------
         Distribution
-            Of the same kind.
+            Of the same kind. Its `edges` are those of the bins.
+
+        Examples
+        --------
+        >>> Distribution({Fraction(1, 2): 1}).bins([0, 0.5, 1]) == {0: 0.5, 0.5: 0.5}
+        True
         """
-        count = as_count(count, "the number of bins", minimum=1)
         self._require_numbers("bins")
-        if self.span is None:
-            self._require_mass("bins")
-        low, high = map(as_fraction, self.span or (min(self), max(self)))
-        width = (high - low) / count or Fraction(1)
+        if isinstance(count, Iterable) and not isinstance(count, str):
+            bins = Bins.between(count)
+        else:
+            if self.span is None and not self:
+                self._require_whole("bins")
+            low, high = map(as_fraction, self.span or (min(self), max(self)))
+            bins = Bins(low, high, as_count(count, "the number of bins", minimum=1))
 
-        def left_edge(value: Value) -> Fraction:
-            return low + width * min(count - 1, (as_fraction(value) - low) // width)
+        def holding(value: Value) -> Sequence[Fraction]:
+            # The left edge of an earlier bin stands for what lies to its right.
+            return [max(bins.holding(value))] if self.edges else bins.holding(value)
 
-        return self.map(left_edge, span=(low, high), quantity=self.quantity)
+        details = {"span": (bins.low, bins.high), "quantity": self.quantity, "edges": bins}
+        return Distribution._of(self._probabilities.mapped(holding), **details)
 
     def prob(self, value: Event) -> Scalar:
         """Return the probability of a value or of an event.
 
         Parameters
         ----------
-        value : value or callable
+        value : value, callable or array
             A value: 0.2 and "1/5" both name the level 1/5, and "undecided" names None unless a class is
-            called so. Or a function that takes a value, and says whether it is in the event.
+            called so. Or a function that takes a value, and says whether it is in the event; there too
+            ``x <= 0.2`` includes 1/5. A list or an array of them gives an array of answers.
 
         Returns
         -------
         Fraction, float or sympy.Poly
             0 outside the support, and a lower bound if pruned.
 
-        Warns
-        -----
-        UserWarning
-            If the values are classes, and the model has no such class.
+        Raises
+        ------
+        ValueError
+            For a class or a vertex that the model does not have, or for True if the values are not True
+            and False; also within a tuple.
 
         Examples
         --------
@@ -324,14 +342,15 @@ class Distribution(Mapping[Value, Scalar]):
         >>> law.prob(3), law.prob(lambda value: value >= 2)
         (Fraction(1, 2), Fraction(3, 4))
         """
-        return self._total(self._members(value))
+        own = self._probabilities
+        return self._for_events(value, lambda members: own.probability(own.weight(members)))
 
     def count(self, value: Event) -> int:
         """Return how many simulated runs gave a value, or fell in an event.
 
         Parameters
         ----------
-        value : value or callable
+        value : value, callable or array
             As in `prob`.
 
         Returns
@@ -339,15 +358,14 @@ class Distribution(Mapping[Value, Scalar]):
         int
             Between 0 and `runs`.
         """
-        self._require("count", "simulated")
-        return int(sum(self._weights[member] for member in self._members(value)))
+        return self._for_events(value, self._probabilities.count)
 
-    def cdf(self, value: Number) -> Scalar:
+    def cdf(self, value: Limit) -> Scalar:
         """Return the probability of at most a value.
 
         Parameters
         ----------
-        value : number
+        value : number or array
             The limit, which is included.
 
         Returns
@@ -355,7 +373,7 @@ class Distribution(Mapping[Value, Scalar]):
         Fraction, float or sympy.Poly
             A lower bound if pruned.
         """
-        return self._total(self._up_to(value))
+        return self._for_limits(value, lambda size: self._probabilities.probability(self._cumulative[size]))
 
     def mean(self) -> Scalar:
         """Return the mean.
@@ -363,11 +381,10 @@ class Distribution(Mapping[Value, Scalar]):
         Returns
         -------
         Fraction, float or sympy.Poly
-            If pruned, the mean over what was kept; `mean_bounds` allows for the rest.
+            A pruned law that misses more than 10⁻⁶ refuses; it has `mean_bounds`.
         """
-        self._require_numbers("mean")
-        self._require_mass("mean")
-        return self._average(lambda value: value)
+        self._require_whole("mean")
+        return self._probabilities.average(lambda value: value)
 
     def var(self) -> Scalar:
         """Return the variance.
@@ -375,44 +392,40 @@ class Distribution(Mapping[Value, Scalar]):
         Returns
         -------
         Fraction, float or sympy.Poly
-            If pruned, the variance over what was kept.
+            A pruned law that misses more than 10⁻⁶ refuses.
         """
+        self._require_whole("variance")
         mean = self.mean()
-        return self._average(lambda value: (value - mean) ** 2)
+        return self._probabilities.average(lambda value: (value - mean) ** 2)
 
-    def quantile(self, q: Number) -> Value:
+    def quantile(self, q: Limit) -> Value:
         """Return the smallest value whose CDF is at least `q`.
 
         Parameters
         ----------
-        q : number
+        q : number or array
             Between 0 and 1.
 
         Returns
         -------
         number
-            If pruned, the quantile of what was kept.
+            A pruned law that misses more than 10⁻⁶ refuses; it has `cdf_bounds`.
         """
-        if self.kind == "symbolic":
-            raise InputTypeError("a quantile depends on λ; solve the model with a number for lam")
-        self._require_numbers("quantile")
-        self._require_mass("quantile")
-        level = as_fraction(q, "q")
-        if not 0 <= level <= 1:
-            raise InputValueError(f"q must lie in [0, 1], not {q}")
-        needed, below = level * Fraction(sum(self._weights.values())), 0
-        for value, weight in self._weights.items():
-            below += weight
-            if below >= needed:
-                return value
-        return max(self)
+        self._require_whole("quantile")
+
+        def quantile(q: Number) -> Value:
+            if not 0 <= as_fraction(q, "q") <= 1:
+                raise InputValueError(f"q must lie in [0, 1], not {q}")
+            return self._probabilities.quantile(as_fraction(q))
+
+        return for_each(q, quantile)
 
     def prob_bounds(self, value: Event) -> tuple[Scalar, Scalar]:
         """Return rigorous bounds on `prob`, which allow for pruning and rounding.
 
         Parameters
         ----------
-        value : value or callable
+        value : value, callable or array
             As in `prob`.
 
         Returns
@@ -420,14 +433,14 @@ class Distribution(Mapping[Value, Scalar]):
         tuple of two numbers
             The lower and the upper bound, which are equal if the law is exact.
         """
-        return self._event_bounds(self.prob(value))
+        return self.bounds_on(self.prob(value))
 
-    def cdf_bounds(self, value: Number) -> tuple[Scalar, Scalar]:
+    def cdf_bounds(self, value: Limit) -> tuple[Scalar, Scalar]:
         """Return rigorous bounds on `cdf`, which allow for pruning and rounding.
 
         Parameters
         ----------
-        value : number
+        value : number or array
             As in `cdf`.
 
         Returns
@@ -435,7 +448,7 @@ class Distribution(Mapping[Value, Scalar]):
         tuple of two numbers
             The lower and the upper bound, which are equal if the law is exact.
         """
-        return self._event_bounds(self.cdf(value))
+        return self.bounds_on(self.cdf(value))
 
     def mean_bounds(self) -> tuple[Scalar, Scalar]:
         """Return rigorous bounds on the mean; what was dropped may lie anywhere in `span`.
@@ -445,26 +458,15 @@ class Distribution(Mapping[Value, Scalar]):
         tuple of two numbers
             The lower and the upper bound, which are equal if the law is exact.
         """
-        self._require("bounds", "exact", "float", "bounded")
         self._require_numbers("mean")
-        if self.missing and self.span is None:
-            raise InputTypeError(
-                "bounds on a pruned mean need the range of the values; pass span=(low, high)"
-            )
-        ends = self.span if self.missing and self.span else (0, 0)
-        kept = sum(value * probability for value, probability in self.items())
-        slack = 0
-        if self.rounding:
-            slack = uncertainty.rounding_after(self.rounding, len(self) + 4) * max(map(abs, [*self, *ends]))
-            slack += self._underflow * max(map(abs, [*self, *(self.span or ends)]))
-        return kept + self.missing * ends[0] - slack, kept + self.missing * ends[1] + slack
+        return self._probabilities.mean_bounds(self.span)
 
     def prob_error(self, value: Event) -> float:
         """Return the standard error of `prob`, for an estimated or simulated law.
 
         Parameters
         ----------
-        value : value or callable
+        value : value, callable or array
             As in `prob`.
 
         Returns
@@ -472,14 +474,14 @@ class Distribution(Mapping[Value, Scalar]):
         float
             NaN if an estimate has a single repeat.
         """
-        return self._event_error(self._members(value))
+        return self._for_events(value, self._probabilities.error)
 
-    def cdf_error(self, value: Number) -> float:
+    def cdf_error(self, value: Limit) -> float:
         """Return the standard error of `cdf`, for an estimated or simulated law.
 
         Parameters
         ----------
-        value : number
+        value : number or array
             As in `cdf`.
 
         Returns
@@ -487,7 +489,7 @@ class Distribution(Mapping[Value, Scalar]):
         float
             NaN if an estimate has a single repeat.
         """
-        return self._event_error(self._up_to(value))
+        return self._for_limits(value, lambda size: self._probabilities.error(self._values[:size]))
 
     def mean_error(self) -> float:
         """Return the standard error of `mean`, for an estimated or simulated law.
@@ -497,11 +499,8 @@ class Distribution(Mapping[Value, Scalar]):
         float
             NaN if there is a single run or repeat.
         """
-        if self.kind == "simulated":
-            return math.sqrt(self.var() / (self.runs - 1)) if self.runs > 1 else math.nan
-        if self._is_ratio:
-            return self._repeat_error(lambda repeat: repeat.mean() * repeat._mass)
-        return self._repeat_error(Distribution.mean)
+        self._require_numbers("mean")
+        return self._probabilities.mean_error()
 
     def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
         """Draw the law, with its bounds or two standard errors.
@@ -529,152 +528,98 @@ class Distribution(Mapping[Value, Scalar]):
 
         return draw_distribution(self, ax, **style)
 
-    def to_frame(self, *, fractions: bool = True) -> "pd.DataFrame":
-        """Return the law as a pandas table, with a row for each value.
+    def table(self, *, whole: bool = False) -> Table:
+        """A row for each value. Unless the text is `whole`, it leaves out many rows and long fractions."""
+        get, columns = self.__getitem__, [Column("value", lambda value: named(value, self), role="name")]
+        if self.is_pruned:
+            columns += [
+                Column("probability", get, only=DATA),
+                Column("low", lambda value: self.bounds_on(get(value))[0], heading="at least", role="low"),
+                Column("high", lambda value: self.bounds_on(get(value))[1], heading="at most", role="high"),
+            ]
+        elif self.is_sampled:
+            columns += [
+                Column("probability", get, heading="frequency" if self.runs else "estimate"),
+                Column("error", self.prob_error, heading="std. error", role="error", write=".2g"),
+            ]
+        else:
+            columns.append(Column("probability", get, write="" if self.is_symbolic else ".6g"))
+        if self.kind == "exact":
+            columns.append(Column("exactly", get, write=value_text if whole else fraction_text, only=TEXT))
+        title, shown = f"Distribution ({self.description})", None if whole else self._values[:MOST_ROWS]
+        return Table(columns, self, title=title, kind=self.kind, comment=self.description, shown=shown)
 
-        Parameters
-        ----------
-        fractions : bool, default True
-            Whether exact numbers stay `Fraction`s. If False they become floats, and bounds stay bounds.
-
-        Returns
-        -------
-        pandas.DataFrame
-            With the columns value and probability; then low and high if pruned, or error (the standard
-            error) if estimated or simulated. ``attrs["kind"]`` is the law's kind.
-
-        Examples
-        --------
-        >>> Distribution({"red": Fraction(3, 4), None: Fraction(1, 4)}).to_frame()
-               value probability
-        0        red         3/4
-        1  undecided         1/4
-        """
-        return frames.frame(*tables.law_table(self), kind=self.kind, fractions=fractions)
-
-    def to_latex(self, *, digits: int | None = None) -> str:
-        r"""Return the law as a LaTeX ``tabular``, which needs no package.
-
-        Parameters
-        ----------
-        digits : int, optional
-            Write probabilities with so many significant digits; bounds are rounded outwards. By default
-            exact numbers are fractions, and floats have 6 digits.
-
-        Returns
-        -------
-        str
-            The table, after a comment that says how the law was obtained.
-
-        Examples
-        --------
-        >>> print(Distribution({"50%": Fraction(1, 3), "a_b": Fraction(2, 3)}).to_latex(digits=2))
-        % exact
-        \begin{tabular}{lr}
-        \hline
-        value & probability \\
-        \hline
-        50\% & $0.33$ \\
-        a\_b & $0.67$ \\
-        \hline
-        \end{tabular}
-        """
-        return latex.law_tabular(self, digits)
-
-    def __repr__(self) -> str:
-        return f"Distribution ({tables.describe(self)})\n{tables.aligned(tables.cells(self))}"
-
-    def _repr_html_(self) -> str:
-        return tables.html_table(tables.cells(self), tables.describe(self))
+    def _fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {"kind": self.kind}
+        rows = [{"value": value, "probability": probability} for value, probability in self.items()]
+        if self and self.numeric and self.missing <= NEGLIGIBLE:
+            fields["mean"] = self.mean()
+        if self.is_sampled:
+            fields |= {"runs": self.runs} if self.runs else {"repeats": len(self.repeats)}
+            fields |= {"mean_error": self.mean_error()} if "mean" in fields else {}
+            rows = [row | {"error": self.prob_error(row["value"])} for row in rows]
+        elif self.kind in ("float", "bounded"):
+            fields |= {"missing": self.missing, "rounding": self.rounding}
+            if self and self.numeric and (self.span or not self.missing):
+                fields["mean_bounds"] = self.mean_bounds()
+            rows = [row | {"bounds": self.bounds_on(row["probability"])} for row in rows]
+        return fields | {"values": rows}
 
     @cached_property
-    def _zero(self) -> Scalar:
-        return next(iter(self.values()), Fraction(0)) * 0
+    def _values(self) -> list[Value]:
+        return list(self)
 
     @cached_property
-    def _mass(self) -> Scalar:
-        return sum(self._weights.values())
+    def _cumulative(self) -> list[Scalar]:
+        own = self._probabilities
+        return list(itertools.accumulate(own.weights.values(), initial=own.zero))
 
-    def _description(self) -> dict[str, Any]:
-        return {"span": self.span, "classes": self.classes, "quantity": self.quantity}
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self._probabilities.weights, self.classes, self.vertices, self.names, self.width)
 
-    def _members(self, event: Any) -> list[Value]:
-        """The values that a value or a predicate picks out. A callable may itself be a value or a class."""
-        is_name = isinstance(event, Hashable) and (event in self._weights or event in (self.classes or ()))
-        if callable(event) and not is_name:
-            return [value for value in self if event(value)]
-        value = meant(event, self._weights, self.classes, numeric=self.numeric)
-        return [value] if value in self._weights else []
+    def _apply(self, function: Callable[[Value], Any], value: Value) -> Any:
+        return function(for_functions(value))
 
-    def _up_to(self, value: Number) -> list[Value]:
+    def _in_event(self, predicate: Predicate) -> Iterator[Value]:
+        require_returning(predicate)
+        predicate = comparing_floats(predicate)
+        return (value for value in self if as_truth(self._apply(predicate, value)))
+
+    def _for_events(self, events: Any, answer: Callable[[list[Value]], Any]) -> Any:
+        """Apply `answer` to the values that a value or a predicate picks out, or each of an array does."""
+        lists_rows = is_array(events) and self and all(isinstance(value, tuple) for value in self)
+
+        def members(event: Any) -> list[Value]:
+            if lists_rows and isinstance(event, numbers.Real):
+                raise InputTypeError("a list asks about each of its entries; write a row as a tuple")
+            if not isinstance(event, Hashable) and not callable(event):
+                raise InputTypeError(f"an event is a value or a function, not {reprlib.repr(event)}")
+            # A callable may itself be a value or a class.
+            is_name = isinstance(event, Hashable) and (event in self or event in (self.classes or ()))
+            return list(self._in_event(event)) if callable(event) and not is_name else self._named(event)
+
+        return for_each(events, lambda event: answer(members(event)))
+
+    def _named(self, asked: Hashable) -> list[Value]:
+        return self._lookup.matches(asked)
+
+    def _for_limits(self, limits: Any, answer: Callable[[int], Any]) -> Any:
+        """Apply `answer` to the number of values up to a limit, or up to each of an array."""
+        limits = list(limits) if isinstance(limits, tuple) else limits
+        return for_each(limits, lambda limit: answer(self._count_up_to(limit)))
+
+    def _count_up_to(self, limit: Number) -> int:
         self._require_numbers("cdf")
-        limit = as_limit(value)
-        return [member for member in self if at_most(member, limit)]
+        return bisect.bisect_right(self._values, as_limit(limit), key=read_floats)
 
-    def _total(self, members: Iterable[Value]) -> Scalar:
-        total = sum((self._weights[value] for value in members if value in self._weights), self._zero)
-        return total / self.runs if self.runs else total
-
-    def _average(self, function: Callable[[Value], Any]) -> Scalar:
-        total = sum((weight * function(value) for value, weight in self._weights.items()), self._zero)
-        return total if self.kind == "symbolic" else total / self._mass
-
-    def _repeats_within(self, event: Weights, total: float) -> list["Distribution"]:
-        """The part of each repeat in an event, scaled alike so that their mean is the conditional law."""
-        parts = [{value: p for value, p in repeat.items() if value in event} for repeat in self.repeats]
-        seen = [part for part in parts if part]
-        return [
-            Distribution(
-                {value: p / total * len(seen) / len(parts) for value, p in part.items()},
-                "estimated",
-                span=self.span,
-            )
-            for part in seen
-        ]
-
-    def _why_unseen(self) -> str:
-        if self.kind == "simulated":
-            return "no run fell in it, so it is impossible or needs more runs"
-        if self.kind == "estimated" or self.missing:
-            return "none of the states that were kept is in it, so it is impossible or needs a larger keep"
-        return "it has probability 0"
-
-    def _event_bounds(self, probability: Scalar) -> tuple[Scalar, Scalar]:
-        self._require("bounds", "exact", "float", "bounded")
-        high = probability + self.missing
-        if not self.rounding:
-            return probability, high
-        error = uncertainty.rounding_after(self.rounding, len(self) + 4)
-        low, high = probability * (1 - error) - self._underflow, high / (1 - error) + self._underflow
-        return max(0.0, low), min(1.0, high)
-
-    def _event_error(self, members: list[Value]) -> float:
-        if self.kind == "simulated":
-            probability = self._total(members)
-            return math.sqrt(probability * (1 - probability) / self.runs) if self.runs else math.nan
-        return self._repeat_error(lambda repeat: repeat._total(members))
-
-    def _repeat_error(self, statistic: Callable[["Distribution"], Any]) -> float:
-        self._require("a standard error", "estimated", "simulated")
-        if len(self.repeats) < 2:
-            return math.nan
-        estimates = self._independent(np.array([float(statistic(repeat)) for repeat in self.repeats]))
-        return statistics.stdev(estimates.tolist()) / math.sqrt(len(estimates))
-
-    def _independent(self, sums: np.ndarray) -> np.ndarray:
-        """Turn a row of sums for each repeat into estimates whose spread gives the standard error."""
-        if not self._is_ratio:
-            return sums
-        return uncertainty.pseudo_values(sums, np.array([repeat._mass for repeat in self.repeats]))
-
-    def _require(self, what: str, *kinds: Kind) -> None:
-        if self.kind not in kinds:
-            raise InputTypeError(f"only {' or '.join(kinds)} laws have {what}; this one is {self.kind}")
-
-    def _require_mass(self, what: str) -> None:
-        if not self:
+    def _require_whole(self, what: str) -> None:
+        self._require_numbers(what)
+        if not self or self.missing > NEGLIGIBLE:
+            share = f"{float(self.missing):.3g} of" if self else "all"
             raise InputValueError(
-                f"this law has no {what}, as all its probability is missing; try a larger keep, or estimate()"
+                f"this law has no {what}, as {share} its probability is missing; try a larger "
+                + worded("keep or estimate(), or use mean_bounds() and cdf_bounds()", "--keep")
             )
 
     def _require_numbers(self, what: str) -> None:

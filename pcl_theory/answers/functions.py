@@ -4,36 +4,45 @@ The function gets states that lack the parts that it has not been seen to read. 
 it is stopped, and the question is asked again with that part. So no guess can change the answer.
 """
 
-import dataclasses
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+import contextlib
+import functools
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
 from pcl_theory.answers import unpacking
 from pcl_theory.answers.arrays import StateArrays
-from pcl_theory.answers.questions import EVERYTHING, Question, Reads
+from pcl_theory.answers.exact_arrays import ExactArray, PlainArray, coded
+from pcl_theory.answers.questions import EVERYTHING, Grouped, Question, Reads
 from pcl_theory.answers.readout import Counts, Row
 from pcl_theory.answers.state import State
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 
+Found = TypeVar("Found")
+
 _MOST_SINGLE_VERTICES = 8  # a function that reads more probably reads them all
+_UNHASHABLE = "the function must return hashable values, such as tuples"
 _PARTS = {
     "counts": Reads(None),
     "sites": Reads(sites=True),
     "energies": Reads(energies=True),
     "exhausted": Reads(energies=True),
+    "memory": EVERYTHING,
 }
 
 
-class Unavailable(Exception):
-    """The question must be asked again, as its function also `reads` this."""
+class Widened(Exception):
+    """A question has turned out to need more: parts that a user's function reads, or a wider mark."""
 
-    def __init__(self, reads: Reads) -> None:
-        super().__init__(reads)
-        self.reads = reads
+
+def retried(attempt: Callable[..., Found], *arguments: Any) -> Found:
+    """Call `attempt` until it no longer raises `Widened`."""
+    while True:
+        with contextlib.suppress(Widened):
+            return attempt(*arguments)
 
 
 class _Stop(BaseException):
@@ -49,10 +58,14 @@ class _Access:
         self.refused: Reads | None = None
         self.running = True
 
+    def require(self, reads: Reads) -> None:
+        if joined_reads(self.reads, reads) != self.reads:
+            self.refuse(reads)
+
     def refuse(self, reads: Reads) -> NoReturn:
         if not self.running:
             raise InputValueError(
-                "a state that law() gives to a function is only whole while that function runs; "
+                "a state that a question gives to a function is only whole while that function runs; "
                 "use states().map(function) to keep the states"
             )
         self.refused = reads
@@ -80,13 +93,18 @@ class _PartialState(State):
     def __hash__(self) -> NoReturn:
         self._access.refuse(EVERYTHING)
 
-    def _row(self, index: int) -> Row:
+    def row(self, index: int) -> Row:
         access = self._access
         if access.reads.vertices is None:
             return self._rows[index]
         if index not in access.places:
             access.refuse(Reads((index,)))
         return self._rows[access.places[index]]
+
+
+def _for_users(part: Any) -> Any:
+    """The property of `StateArrays`, with Python's arithmetic."""
+    return property(lambda states: part.fget(states).view(PlainArray))
 
 
 class _PartialArrays(StateArrays):
@@ -98,108 +116,112 @@ class _PartialArrays(StateArrays):
     def __len__(self) -> int:
         return len(self._states)
 
-    @property
-    def _usual_counts(self) -> Counts:
-        return self._states._usual_counts
+    counts, sites = _for_users(StateArrays.counts), _for_users(StateArrays.sites)
+    exhausted, memory = _for_users(StateArrays.exhausted), _for_users(StateArrays.memory)
 
     @property
-    def _varying(self) -> Mapping[int, object]:
-        if self._access.reads.vertices is not None:  # twins that the solver merged would seem not to vary
-            self._access.refuse(_PARTS["counts"])
-        return self._states._varying
+    def usual_counts(self) -> Counts:
+        return self._states.usual_counts
 
-    def _row(self, index: int) -> np.ndarray:
-        if self._access.reads.vertices is not None and index not in self._access.places:
-            self._access.refuse(Reads((index,)))
-        return self._states._row(index)
+    @property
+    def varying(self) -> Mapping[int, object]:
+        self._access.require(_PARTS["counts"])  # twins that the solver merged would seem not to vary
+        return self._states.varying
 
-    _varying_row = _row
+    def row(self, index: int) -> np.ndarray:
+        self._access.require(Reads((index,)))
+        return self._states.row(index)
 
-    def _site(self, particle: int) -> np.ndarray:
-        if not self._access.reads.sites:
-            self._access.refuse(_PARTS["sites"])
-        return self._states._site(particle)
+    varying_row = row
 
-    def _energy(self, particle: int) -> tuple[np.ndarray, Sequence[Fraction]]:
-        if not self._access.reads.energies:
-            self._access.refuse(_PARTS["energies"])
-        return self._states._energy(particle)
+    def memories(self) -> np.ndarray | None:
+        self._access.require(EVERYTHING)
+        return self._states.memories()
+
+    def take(self, indices: np.ndarray) -> StateArrays:
+        return _PartialArrays(self._states.take(indices), self._access)
+
+    def site(self, particle: int) -> np.ndarray:
+        self._access.require(_PARTS["sites"])
+        return self._states.site(particle)
+
+    def energy_codes(self, particle: int) -> tuple[np.ndarray, Sequence[Fraction]]:
+        self._access.require(_PARTS["energies"])
+        return self._states.energy_codes(particle)
 
 
-@dataclass(frozen=True, eq=False)
 class FunctionQuestion(Question):
-    """The value of `function`, which is allowed to read `known`."""
+    """The value of a function of one state or two. `known` has what it has been seen to read of each."""
 
     name = ""
-    function: Callable[[Any], Any]
-    vectorized: bool
-    known: Reads
+
+    def __init__(self, function: Callable[..., Any], known: list[Reads], vectorized: bool = False) -> None:
+        self.function, self.known, self.vectorized = function, known, vectorized
 
     @property
     def reads(self) -> Reads:
-        return self.known
+        return functools.reduce(joined_reads, self.known)
 
-    def widened(self, more: Reads) -> "FunctionQuestion":
-        """Return the question that may read `more` too."""
-        vertices = None
-        if self.known.vertices is not None and more.vertices is not None:
-            vertices = (*self.known.vertices, *more.vertices)
-        if vertices and len(vertices) > _MOST_SINGLE_VERTICES:
-            vertices = None
-        reads = Reads(vertices, self.known.sites or more.sites, self.known.energies or more.energies)
-        return dataclasses.replace(self, known=reads)
+    def keys(self, *arguments: StateArrays) -> list[Hashable]:
+        """Return a key for each call, which is equal for the calls that read the same."""
+        parts: list[Sequence[Hashable]] = []
+        for states, reads in zip(arguments, self.known, strict=True):
+            parts += [states.states()] if reads == EVERYTHING else _parts(states, reads).values()
+        return list(zip(*parts, strict=True))
 
-    def values(self, states: StateArrays) -> Sequence[Hashable]:
-        values, groups = self.grouped(states)
-        return [values[group] for group in groups.tolist()]
-
-    def grouped(self, states: StateArrays) -> tuple[Sequence[Hashable], np.ndarray]:
-        access = _Access(self.known)
+    def grouped(self, *arguments: StateArrays) -> Grouped:
+        """Return the values, or learn that the function reads more and raise `Widened`."""
+        accesses = list(map(_Access, self.known))
         try:
-            if self.vectorized:
-                found = _grouped_array(self.function(_PartialArrays(states, access)), len(states))
-            else:
-                found = _grouped_list([self.function(state) for state in _partial_states(states, access)])
+            found = self._call(arguments, accesses)
         except (_Stop, Exception):
-            if not access.refused:
+            if not any(access.refused for access in accesses):
                 raise
         finally:
-            access.running = False
-        if access.refused:
-            raise Unavailable(access.refused)
+            for access in accesses:
+                access.running = False
+        if any(access.refused for access in accesses):
+            self.known = [joined_reads(access.reads, access.refused or Reads()) for access in accesses]
+            raise Widened
         return found
 
+    def _call(self, arguments: Sequence[StateArrays], accesses: list[_Access]) -> Grouped:
+        function = self.function
+        if self.vectorized:
+            return _grouped_array(function(*map(_PartialArrays, arguments, accesses)), len(arguments[0]))
+        # No `map` calls the function, as it would take a StopIteration for the end.
+        calls = zip(*map(_partial_states, arguments, accesses), strict=True)
+        return grouped_list([function(*states) for states in calls])
 
-def first_question(
-    function: Callable[[Any], Any], vectorized: bool, example: StateArrays | None
-) -> FunctionQuestion:
-    """Return the question that reads what the function reads of an example; without one, everything."""
-    question = FunctionQuestion(function, vectorized, EVERYTHING if example is None else Reads())
-    while example is not None:
-        try:
-            question.grouped(example)
-        except Unavailable as missing:
-            question = question.widened(missing.reads)
-        else:
-            break
-    return question
+
+def joined_reads(first: Reads, second: Reads) -> Reads:
+    """Return parts of a state that include both."""
+    if Reads() in (first, second):
+        return second if first == Reads() else first
+    vertices = None
+    if first.vertices is not None and second.vertices is not None:
+        vertices = tuple(dict.fromkeys((*first.vertices, *second.vertices)))
+    if vertices and len(vertices) > _MOST_SINGLE_VERTICES:
+        vertices = None
+    return Reads(vertices, first.sites or second.sites, first.energies or second.energies)
+
+
+def _parts(states: StateArrays, reads: Reads) -> dict[str, Sequence[Any]]:
+    parts: dict[str, Sequence[Any]] = {"_rows": unpacking.count_tuples(states, reads.vertices)}
+    if reads.sites:
+        parts["sites"] = unpacking.tuples(states.sites)
+    if reads.energies:
+        parts["energies"], parts["exhausted"] = map(unpacking.tuples, (states.energies, states.exhausted))
+    return parts
 
 
 def _partial_states(states: StateArrays, access: _Access) -> Sequence[State]:
-    reads = access.reads
-    if reads == EVERYTHING:
-        return unpacking.whole_states(states)
-    parts: dict[str, Sequence[Any]] = {
-        "model": [states.model] * len(states),
-        "_access": [access] * len(states),
-    }
-    parts["_rows"] = unpacking.count_tuples(states, reads.vertices)
-    if reads.vertices is None:
+    if access.reads == EVERYTHING:
+        return states.states()
+    parts = _parts(states, access.reads)
+    parts["model"], parts["_access"] = [states.model] * len(states), [access] * len(states)
+    if access.reads.vertices is None:
         parts["counts"] = parts["_rows"]
-    if reads.sites:
-        parts["sites"] = unpacking.site_tuples(states)
-    if reads.energies:
-        parts["energies"], parts["exhausted"] = unpacking.energy_tuples(states)
     partial = [object.__new__(_PartialState) for _ in range(len(states))]
     for name, values in parts.items():
         for state, value in zip(partial, values, strict=True):
@@ -207,33 +229,39 @@ def _partial_states(states: StateArrays, access: _Access) -> Sequence[State]:
     return partial
 
 
-def _grouped_list(values: Sequence[Hashable]) -> tuple[list[Hashable], np.ndarray]:
+def grouped_list(values: Sequence[Hashable]) -> tuple[list[Hashable], np.ndarray]:
+    """Return the distinct values, and the index of each value among them."""
     places: dict[Hashable, int] = {}
     try:
         groups = [places.setdefault(value, len(places)) for value in values]
     except TypeError as error:
-        raise InputTypeError(f"the function must return hashable values, such as tuples: {error}") from None
+        raise InputTypeError(f"{_UNHASHABLE}: {error}") from None
+    _refuse_nan(places)
     return list(places), np.array(groups)
+
+
+def _refuse_nan(values: Iterable[Any]) -> None:
+    if any(isinstance(value, float | np.floating) and math.isnan(value) for value in values):
+        raise InputValueError("the function returned NaN, which cannot be the value of a law")
 
 
 def _grouped_array(returned: Any, size: int) -> tuple[list[Hashable], np.ndarray]:
     wanted = f"a vectorized function must return a value or a row for each of the {size:,} states given"
-    if isinstance(returned, tuple | list) and any(isinstance(part, np.ndarray) for part in returned):
+    parts = returned if isinstance(returned, tuple | list) else ()
+    if any(isinstance(part, np.ndarray | ExactArray) for part in parts):
         raise InputValueError(f"{wanted}, in one array; join several with numpy.column_stack")
     try:
-        values = np.asarray(returned)
+        values = returned if isinstance(returned, ExactArray) else np.asarray(returned)
     except ValueError:
         raise InputValueError(f"{wanted}, and the rows must have one length") from None
     if values.ndim not in (1, 2) or len(values) != size:
         raise InputValueError(f"{wanted}, not an array of shape {values.shape}")
-    table, groups = values.reshape(size, -1), np.arange(size)
-    if values.dtype.kind == "f" and np.isnan(values).any():
-        raise InputValueError("the vectorized function returned NaN, which cannot be the value of a law")
-    if values.dtype != object:
-        codes = [np.unique(column, return_inverse=True)[1] for column in table.T]
-        examples, groups = unpacking.group_rows(np.array(codes, np.int64).reshape(-1, size).T)
-        values = values[examples]
-    distinct, merged = _grouped_list(
-        values.tolist() if values.ndim == 1 else list(map(tuple, values.tolist()))
-    )
+    try:
+        table, codes = coded(values)
+    except TypeError as error:
+        raise InputTypeError(f"{_UNHASHABLE}: {error}") from None
+    examples, groups = unpacking.group_rows(codes.reshape(size, codes.size // size))
+    found = table[codes[examples]]
+    _refuse_nan(found.flat)
+    distinct, merged = grouped_list(found.tolist() if found.ndim == 1 else unpacking.tuples(found))
     return distinct, merged[groups]

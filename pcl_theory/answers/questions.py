@@ -3,16 +3,25 @@
 That is all that the solver, the simulator and storage need, so they know no list of questions.
 """
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from pcl_theory.answers import arrays, readout, unpacking
-from pcl_theory.answers.arrays import StateArrays
+from pcl_theory.answers import readout, unpacking
+from pcl_theory.answers.truth import NO_TEAM
 from pcl_theory.problem.model import Model
+
+if TYPE_CHECKING:
+    from pcl_theory.answers.arrays import StateArrays
+    from pcl_theory.answers.state import State
+
+Grouped = tuple[Sequence[Hashable], np.ndarray]
+"""Some values, and the index among them of each item's value."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +56,13 @@ class Question(ABC):
         """The parts of the state on which the value depends."""
 
     @abstractmethod
-    def values(self, states: StateArrays) -> Sequence[Hashable]:
-        """Return the value of each state."""
-
-    def grouped(self, states: StateArrays) -> tuple[Sequence[Hashable], np.ndarray]:
+    def grouped(self, states: StateArrays) -> Grouped:
         """Return some values, and the index of each state's value among them."""
-        return self.values(states), np.arange(len(states))
+
+    def values(self, states: StateArrays) -> list[Hashable]:
+        """Return the value of each state."""
+        values, groups = self.grouped(states)
+        return unpacking.object_array(values)[groups].tolist()
 
     def roles(self) -> Mapping[int, Hashable] | None:
         """Return what the question tells vertices apart by; None if it may tell any two apart.
@@ -69,15 +79,23 @@ class Question(ABC):
         return 500 + 8 * rows + 125 * (reads.sites + reads.energies) * len(reads.particles(model))
 
 
-class CountingQuestion(Question):
+class SharedQuestion(Question):
+    """A question that a single state answers too."""
+
+    @abstractmethod
+    def value(self, state: State) -> Hashable:
+        """Return the value of one state."""
+
+
+class CountingQuestion(SharedQuestion):
     """A question whose values are a few whole numbers, so that states can be merged by value at once."""
 
     @abstractmethod
     def count(self, states: StateArrays) -> np.ndarray:
         """Return the value of each state."""
 
-    def values(self, states: StateArrays) -> Sequence[Hashable]:
-        return self.count(states).tolist()
+    def grouped(self, states: StateArrays) -> Grouped:
+        return unpacking.distinct(self.count(states))
 
 
 @dataclass(frozen=True)
@@ -91,12 +109,12 @@ class VertexCounts(Question):
     def reads(self) -> Reads:
         return Reads((self.index,))
 
-    def values(self, states: StateArrays) -> Sequence[Hashable]:
-        return unpacking.row_tuples(states, self.index)
+    def grouped(self, states: StateArrays) -> Grouped:
+        return unpacking.row_tuples(states, self.index), np.arange(len(states))
 
 
 @dataclass(frozen=True)
-class JointCounts(Question):
+class JointCounts(SharedQuestion):
     """The rows of counts of some vertices, or of all."""
 
     name = "joint_visits"
@@ -106,8 +124,11 @@ class JointCounts(Question):
     def reads(self) -> Reads:
         return Reads(self.indices)
 
-    def values(self, states: StateArrays) -> Sequence[Hashable]:
-        return unpacking.count_tuples(states, self.indices)
+    def grouped(self, states: StateArrays) -> Grouped:
+        return unpacking.count_tuples(states, self.indices), np.arange(len(states))
+
+    def value(self, state: State) -> Hashable:
+        return state.counts if self.indices is None else tuple(map(state.row, self.indices))
 
 
 @dataclass(frozen=True)
@@ -116,13 +137,28 @@ class JointLevels(JointCounts):
 
     name = "joint_domination"
 
-    def values(self, states: StateArrays) -> Sequence[Hashable]:
+    def grouped(self, states: StateArrays) -> Grouped:
+        # Fractions are slow, so whole numbers group the states, and put them nearly in their levels' order.
+        groups = np.zeros(len(states), np.int64)
+        examples = groups[:1]
+        for index in sorted(states.varying) if self.indices is None else self.indices:
+            if index in states.varying:
+                rows = states.varying_row(index)
+                distinct, own = unpacking.group_rows(rows)
+                reduced = rows[distinct] // np.gcd.reduce(rows[distinct], axis=1, keepdims=True)
+                rounded = (2**20 * (reduced / reduced.sum(axis=1, keepdims=True))).astype(np.int64)
+                ranks = unpacking.group_rows(np.hstack([rounded, reduced]))[1]
+                examples, groups = unpacking.group_rows(np.column_stack([groups, ranks[own]]))
         read = readout.level_reader(states.model, self.indices)
-        return list(map(read, unpacking.count_tuples(states, self.indices)))
+        return list(map(read, unpacking.count_tuples(states.take(examples), self.indices))), groups
+
+    def value(self, state: State) -> Hashable:
+        rows = enumerate(state.counts) if self.indices is None else ((i, state.row(i)) for i in self.indices)
+        return tuple(readout.exact_shares(readout.shown_row(state.model, index, row)) for index, row in rows)
 
 
 @dataclass(frozen=True)
-class Position(Question):
+class Position(SharedQuestion):
     """The index of a particle's vertex."""
 
     name = "site"
@@ -132,12 +168,15 @@ class Position(Question):
     def reads(self) -> Reads:
         return Reads(sites=True, particle=self.particle)
 
-    def values(self, states: StateArrays) -> Sequence[Hashable]:
-        return states._site(self.particle).tolist()
+    def grouped(self, states: StateArrays) -> Grouped:
+        return unpacking.distinct(states.site(self.particle))
+
+    def value(self, state: State) -> int:
+        return state.sites[self.particle]
 
 
 @dataclass(frozen=True)
-class Energy(Question):
+class Energy(SharedQuestion):
     """A particle's energy."""
 
     name = "energy"
@@ -147,8 +186,13 @@ class Energy(Question):
     def reads(self) -> Reads:
         return Reads(energies=True, particle=self.particle)
 
-    def values(self, states: StateArrays) -> Sequence[Hashable]:
-        return unpacking.exact_energies(states, self.particle)
+    def grouped(self, states: StateArrays) -> Grouped:
+        codes, energies = states.energy_codes(self.particle)
+        used, groups = unpacking.distinct(codes)
+        return [energies[code] for code in used], groups
+
+    def value(self, state: State) -> Hashable:
+        return state.energies[self.particle]
 
 
 @dataclass(frozen=True)
@@ -166,39 +210,38 @@ class RightPredictions(CountingQuestion):
         return dict(self.expected)
 
     def count(self, states: StateArrays) -> np.ndarray:
-        return arrays.count_right(states, self.expected)
+        return _number_true(states, self.expected, _is_predicted)
+
+    def value(self, state: State) -> int:
+        return sum(_is_predicted(state.model, index, state.row(index), team) for index, team in self.expected)
 
 
 @dataclass(frozen=True)
 class Territory(CountingQuestion):
     """How many vertices a column owns."""
 
-    name = "territory"
+    name, reads = "territory", Reads(None)
     column: int
-
-    @property
-    def reads(self) -> Reads:
-        return Reads(None)
 
     def roles(self) -> Mapping[int, Hashable]:
         return {}
 
     def count(self, states: StateArrays) -> np.ndarray:
-        return arrays.count_owned(states, self.column)
+        cases = ((index, self.column) for index in range(states.model.n_vertices))
+        return _number_true(states, cases, readout.owns)
+
+    def value(self, state: State) -> int:
+        return sum(readout.owns(state.model, i, row, self.column) for i, row in enumerate(state.counts))
 
 
 @dataclass(frozen=True)
 class WholeState(Question):
     """The `State` itself."""
 
-    name = "states"
+    name, reads = "states", EVERYTHING
 
-    @property
-    def reads(self) -> Reads:
-        return EVERYTHING
-
-    def values(self, states: StateArrays) -> Sequence[Hashable]:
-        return unpacking.whole_states(states)
+    def grouped(self, states: StateArrays) -> Grouped:
+        return states.states(), np.arange(len(states))
 
 
 @dataclass(frozen=True)
@@ -214,3 +257,21 @@ def named_questions(base: Any = Question) -> dict[str, type[Question]]:
     for kind in base.__subclasses__():
         found |= named_questions(kind)
     return found
+
+
+def _is_predicted(model: Model, index: int, counts: Any, team: int) -> Any:
+    if team == NO_TEAM:
+        return False
+    one_each = model.n_columns == len(model.classes)
+    return readout.leads(counts if one_each else readout.summed(counts, model.column_teams), team)
+
+
+def _number_true(states: StateArrays, cases: Iterable[tuple[int, int]], test: Callable) -> np.ndarray:
+    """In how many cases, each a vertex and a column or team, ``test(model, vertex, counts, it)`` is true."""
+    total, usual, varying = np.zeros(len(states), np.int64), 0, states.varying
+    for index, chosen in cases:
+        if index in varying:
+            total += test(states.model, index, states.row(index).T, chosen)
+        else:
+            usual += test(states.model, index, states.usual_counts[index], chosen)
+    return total + usual

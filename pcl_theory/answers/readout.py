@@ -4,47 +4,41 @@ A `Row` is N_i, one count per column. A labelled vertex has no counts, so its ro
 """
 
 import functools
-import reprlib
-import warnings
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from typing import Any, assert_never
 
 import numpy as np
 
-from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
+from pcl_theory.problem.numbers import exact_number
 
 Row = tuple[int, ...]
 Counts = tuple[Row, ...]
 Levels = tuple[Fraction, ...]
 
-Truth = Mapping[Any, Hashable] | Iterable[Hashable]
-"""The right class of some vertices, or of each in the graph's order. None or NaN is unknown."""
+Groups = tuple[int, ...]
+"""For each column, the number of the sum that its count goes into, or -1 for none."""
 
-NO_TEAM = -1
-"""Stands for a class that no particle has."""
+
+def shown_row(model: Model, index: int, row: Row) -> Row:
+    """Return a vertex's counts; for a labelled one, its levels, 1 and 0, which read alike."""
+    return row or tuple(int(column == model.home_columns[index]) for column in range(model.n_columns))
 
 
 def levels(model: Model, index: int, row: Row) -> Levels:
     """Return N̄_i, one level per column (eq. 3)."""
-    if index in model.home_columns:
-        return tuple(Fraction(column == model.home_columns[index]) for column in range(model.n_columns))
-    return _shares(row)
+    return _shares(shown_row(model, index, row))
 
 
-class LevelMatrix(tuple[Levels, ...]):
+class _HashedLevels(tuple[Levels, ...]):
     """A tuple of rows of levels that knows its hash: hashing a `Fraction` takes a microsecond."""
 
     known_hash: int
 
     def __hash__(self) -> int:
         return self.known_hash
-
-
-def level_matrix(model: Model, counts: Counts) -> tuple[Levels, ...]:
-    """Return N̄, V × columns."""
-    return level_reader(model)(counts)
 
 
 def level_reader(
@@ -59,7 +53,7 @@ def level_reader(
         rows, hashes = list(map(_shares, counts)), list(map(_share_hashes, counts))
         for at in homes:
             rows[at], hashes[at] = homes[at], home_hashes[at]
-        matrix = LevelMatrix(rows)
+        matrix = _HashedLevels(rows)
         matrix.known_hash = hash(tuple(hashes))  # a number's hash is an int that hashes to itself
         return matrix
 
@@ -73,79 +67,56 @@ def _shares(row: Row) -> Levels:
 
 
 @functools.lru_cache(maxsize=2**14)
+def exact_shares(counts: Row) -> Levels:
+    """Return each count's share of their sum, as a user's function gets it."""
+    return tuple(exact_number(count, sum(counts)) for count in counts)
+
+
+@functools.lru_cache(maxsize=2**14)
 def _share_hashes(row: Row) -> tuple[int, ...]:
     return tuple(map(hash, _shares(row)))
 
 
-def team_levels(model: Model, index: int, row: Row) -> Levels:
-    """Return one level per class: the sum over its columns."""
-    return _shares(_team_counts(model, index, row))
-
-
-def leading_team(model: Model, index: int, row: Row) -> int | None:
-    """Return the index of the class with the strictly highest team level, or None for undecided."""
-    sums = _team_counts(model, index, row)
-    highest = max(sums)
-    return sums.index(highest) if sums.count(highest) == 1 else None
-
-
-def prediction(model: Model, index: int, row: Row) -> Hashable | None:
-    """Return the class with the strictly highest team level, or None for undecided."""
-    team = leading_team(model, index, row)
-    return None if team is None else model.classes[team]
-
-
-def _team_counts(model: Model, index: int, row: Row) -> Row:
-    sums = [0] * len(model.classes)
-    if not row:
-        sums[model.column_teams[model.home_columns[index]]] = 1
-    for team, count in zip(model.column_teams, row, strict=False):
-        sums[team] += count
+def summed(counts: Sequence[Any] | np.ndarray, groups: Groups) -> tuple[Any, ...]:
+    """Return the sum of each group of columns. A count is an int, or an array with one for each state."""
+    sums = [0] * (max(groups) + 1)
+    for group, count in zip(groups, counts, strict=True):
+        if group >= 0:
+            sums[group] = sums[group] + count
     return tuple(sums)
 
 
-def known_classes(model: Model, truth: Truth) -> dict[int, Hashable]:
-    """Return the class of each vertex, by its index, that has one in `truth`."""
-    if hasattr(truth, "items"):  # a pandas Series too
-        given = {model.index(vertex): label for vertex, label in truth.items()}
-    elif isinstance(truth, Iterable) and not isinstance(truth, str | Set):
-        given = dict(enumerate(truth))
-        if len(given) != model.n_vertices:
-            raise InputValueError(
-                f"truth needs a class for each of {model.n_vertices} vertices, not {len(given)}; for some of "
-                "them give a mapping, such as {1: 'red'}"
-            )
-    else:
-        raise InputTypeError(
-            f"truth must map vertices to classes, or list a class for each, not {reprlib.repr(truth)}"
-        )
-    for index, label in given.items():
-        if not isinstance(label, Hashable):
-            raise InputTypeError(
-                f"the class of vertex {model.vertices[index]!r} must be hashable, not {reprlib.repr(label)}"
-            )
-    return {index: label for index, label in given.items() if not _is_missing(label)}
+def leads(counts: Sequence[Any] | np.ndarray, column: int, *, first_wins_ties: bool = False) -> Any:
+    """Return whether a column's count is the largest, and no other is as large. Counts are as in `summed`."""
+    mine, is_largest = counts[column], True
+    for other, count in enumerate(counts):
+        if other != column:
+            is_largest &= mine >= count if first_wins_ties and other > column else mine > count
+    return is_largest
 
 
-def _is_missing(label: Hashable) -> bool:
-    equals_itself = label == label  # false for NaN, and no truth value for pandas's NA
-    return label is None or not (equals_itself is True or equals_itself is np.True_)
+def owns(model: Model, index: int, counts: Sequence[Any] | np.ndarray, column: int) -> Any:
+    """Return whether a column owns the vertex with these counts, which are as in `summed`.
 
-
-def expected_teams(model: Model, truth: Truth) -> tuple[tuple[int, int], ...]:
-    """Return (index, right team) for each unlabelled vertex that has a class in `truth`."""
-    teams = {label: team for team, label in enumerate(model.classes)}
-    known = known_classes(model, truth)
-    scored = [index for index in sorted(known) if index not in model.home_columns]
-    if not scored:
-        raise InputValueError("truth has no class for any unlabelled vertex, so there is nothing to score")
-    if teams.keys().isdisjoint(known.values()):
-        warnings.warn(
-            f"truth has classes such as {known[scored[0]]!r} and the model such as {model.classes[0]!r}, "
-            "with none in common, so the accuracy is 0; name the classes alike in both",
-            stacklevel=3,
-        )
-    return tuple((index, teams.get(known[index], NO_TEAM)) for index in scored)
+    Every question of ownership, in a state, in arrays of states or in a result, comes here.
+    """
+    if index in model.home_columns:
+        return model.home_columns[index] == column
+    match model.rules.ties:
+        case "nobody" | "first":
+            is_ahead = leads(counts, column, first_wins_ties=model.rules.ties == "first")
+        case unknown:
+            assert_never(unknown)
+    if "owns" not in model.local_rules.replaced:
+        return is_ahead
+    others = [count for other, count in enumerate(counts) if other != column]
+    is_one = isinstance(counts[column], int)
+    rival = max(others, default=0) if is_one else functools.reduce(np.maximum, others, 0 * counts[column])
+    mine = counts[column] + (is_ahead & (counts[column] == rival))  # the first of the tied is one ahead
+    if is_one:
+        return model.local_rules.owns(mine, rival)
+    pairs, places = np.unique(mine + 1j * rival, return_inverse=True)
+    return np.array([model.local_rules.owns(pair.real, pair.imag) for pair in pairs], bool)[places]
 
 
 def column_of(model: Model, particle: int) -> int:
@@ -168,24 +139,22 @@ def owner(model: Model, counts: Counts, vertex: int) -> int | None:
     Returns
     -------
     int or None
-        None if nobody owns it.
+        None if nobody owns it. If a variant's `owns` gives it to several, that is a ValueError.
     """
-    row = counts[vertex]
-    if not row:
-        return model.home_columns[vertex]
-    largest = max(row)
-    match model.rules.ties:
-        case "nobody":
-            return row.index(largest) if row.count(largest) == 1 else None
-        case "first":
-            return row.index(largest)
-        case unknown:
-            assert_never(unknown)
+    columns = owners(model, counts, vertex)
+    if len(columns) > 1:
+        raise InputValueError(
+            f"the columns {columns} all own vertex {model.vertices[vertex]!r}; ask State.owns"
+        )
+    return columns[0] if columns else None
 
 
-def reached(row: Row) -> bool:
-    """Return whether the vertex is labelled, or some particle started or arrived there."""
-    return not row or max(row) > 1
+def owners(model: Model, counts: Counts, vertex: int) -> list[int]:
+    """Return the columns that own a vertex. Only a variant's `owns` can give several."""
+    if not (row := counts[vertex]):
+        return [model.home_columns[vertex]]
+    candidates = range(len(row)) if "owns" in model.local_rules.replaced else [row.index(max(row))]
+    return [column for column in candidates if owns(model, vertex, row, column)]
 
 
 def counted_index(model: Model, vertex: Hashable) -> int:

@@ -1,58 +1,103 @@
-"""The values of a law: their order, and which of them a user means."""
+"""The values of a law: their order, and how they pass to and from a user's function."""
 
+import contextlib
 import math
 import reprlib
-import warnings
-from collections.abc import Container, Hashable
-from decimal import Decimal
+from collections.abc import Callable, Iterator, Mapping, Set
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from pcl_theory.display.tables import UNDECIDED
-from pcl_theory.problem.errors import InputValueError
-from pcl_theory.problem.numbers import as_fraction
+from pcl_theory.answers.unpacking import object_array
+from pcl_theory.problem.errors import InputTypeError
+from pcl_theory.problem.numbers import as_fraction, exact_number, needs_reading
+from pcl_theory.runtime.user_code import returns_nothing
 
 
 def in_order(values: list[Any]) -> list[Any]:
     """Sort values that have an order, with None last; others stay as they came."""
-    try:
-        ordered = sorted(value for value in values if value is not None)
-    except TypeError:
-        return values
-    return [*ordered, None] if None in values else ordered
+    ordered = values
+    if all(type(value) is Fraction for value in values):
+        with contextlib.suppress(OverflowError):
+            floats = [value.numerator / value.denominator for value in values]  # they compare far faster
+            ordered = [values[place] for place in sorted(range(len(values)), key=floats.__getitem__)]
+            if len(set(floats)) == len(floats):
+                return ordered
+    for key in (None, _none_last):
+        with contextlib.suppress(TypeError):
+            return sorted(ordered, key=key)
+    return values
 
 
-def meant(asked: Any, values: Container[Any], classes: tuple[Hashable, ...] | None, *, numeric: bool) -> Any:
-    """Return the value that a user asks for: 0.2 or "1/5" is the level 1/5, and "undecided" is None."""
-    if asked is None or asked in values or asked in (classes or ()):
-        return asked
-    if isinstance(asked, str) and asked == UNDECIDED:
-        return None
-    if numeric and isinstance(asked, float | np.floating | str | Decimal):
-        asked = _number_if_any(asked)
-    if classes is not None and asked not in classes:
-        known = reprlib.repr(list(classes))
-        warnings.warn(
-            f"{asked!r} is not a class of this model, so its probability is 0; the classes are {known}",
-            stacklevel=4,
-        )
-    return asked
+def _none_last(value: Any) -> tuple[bool, Any]:
+    return value is None, tuple(map(_none_last, value)) if isinstance(value, tuple) else value
+
+
+def for_functions(value: Any) -> Any:
+    """Return a value as a user's function gets it: its fractions read floats by the model's rule."""
+    if type(value) is Fraction:
+        return exact_number(*value.as_integer_ratio())
+    return _within_tuples(value, for_functions)
+
+
+def read_floats(value: Any) -> Any:
+    """Return a value with the exact number that each float in it stands for; itself if it has none."""
+    if type(value) in (int, Fraction):
+        return value
+    return as_fraction(value) if needs_reading(value) else _within_tuples(value, read_floats)
+
+
+def _within_tuples(value: Any, convert: Callable[[Any], Any]) -> Any:
+    if not isinstance(value, tuple):
+        return value
+    parts = tuple(map(convert, value))
+    if all(new is old for new, old in zip(parts, value, strict=True)):
+        return value
+    return getattr(value, "_make", tuple)(parts)  # a named tuple keeps its names
 
 
 def as_limit(value: Any) -> Any:
     """Return the exact number that a value stands for, or an infinity."""
-    return value if value in (math.inf, -math.inf) else as_fraction(value)
+    if value in (math.inf, -math.inf):
+        return float(value)
+    if getattr(value, "is_real", False) and value.is_number and not needs_reading(value):
+        value = value.evalf(60)  # an irrational of sympy's
+    return value if isinstance(value, Fraction) else as_fraction(value)  # a claim's number stays its own
 
 
-def at_most(value: Any, limit: Any) -> bool:
-    """Return whether value ≤ limit, with a float read as the limit was: in binary, 0.1 is above 1/10."""
-    is_float = isinstance(value, float | np.floating) and math.isfinite(value)
-    return bool((as_fraction(value) if is_float else value) <= limit)
+def is_truth_value(value: Any) -> bool:
+    """Return whether a value is True or False: Python's, NumPy's or sympy's."""
+    return isinstance(value, bool | np.bool_) or getattr(value, "is_Boolean", False) is True
 
 
-def _number_if_any(value: Any) -> Any:
-    try:
-        return as_fraction(value)
-    except InputValueError:
-        return value
+def as_truth(returned: Any, what: str = "an event") -> bool:
+    """Return what a user's function says, unless it is several things, which would always count as true."""
+    if returned is True or returned is False:
+        return returned
+    several = is_array(returned) or isinstance(returned, tuple | Set | Mapping)
+    if several or callable(returned):
+        advice = "take one entry, or use any() or all()" if several else "call it"
+        raise InputTypeError(f"{what} must return True or False, not {reprlib.repr(returned)}; {advice}")
+    return bool(returned)
+
+
+def require_returning(function: Any, what: str = "an event") -> None:
+    """Refuse a function that has no `return`, which would always count as false."""
+    if returns_nothing(function):
+        raise InputTypeError(f"{what} must return True or False, but {function.__name__} returns nothing")
+
+
+def is_array(asked: Any) -> bool:
+    """Return whether several values are asked about. A tuple is one value."""
+    return isinstance(asked, list | range | Iterator) or getattr(asked, "ndim", 0) > 0
+
+
+def for_each(asked: Any, answer: Callable[[Any], Any]) -> Any:
+    """Return the answer about a value, or an array with the answer about each of an array of values."""
+    if not is_array(asked):
+        return answer(asked[()] if isinstance(asked, np.ndarray) else asked)
+    answers = [for_each(each, answer) for each in asked]
+    if all(isinstance(each, int | float | np.ndarray) for each in answers):
+        return np.array(answers)
+    return object_array(answers)

@@ -1,12 +1,16 @@
 """Section II, to be held beside the paper. Vertices are indices; a move law is {vertex: probability}."""
 
+import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeVar, assert_never
 
 from pcl_theory.answers import readout
-from pcl_theory.answers.readout import Counts, owner
+from pcl_theory.answers.readout import Counts
 from pcl_theory.answers.state import State
+from pcl_theory.chain.memory import initial_memory
+from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.local_rules import LocalRules
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Probability
 from pcl_theory.problem.support import Support
@@ -59,11 +63,26 @@ def level(state: State, vertex: int, particle: int) -> Fraction:
     return readout.levels(state.model, vertex, state.counts[vertex])[state.model.columns[particle]]
 
 
-def preferential_move(state: State, particle: int) -> MoveLaw:
+def attraction(
+    state: State, vertex: int, particle: int, rules: LocalRules, exact: bool = False
+) -> Probability:
+    """Eq. 4's factor for a vertex: the level, unless `rules` replace it. A home counts 1 of 1, or nothing."""
+    row, column = state.counts[vertex], state.model.columns[particle]
+    if row:
+        return rules.attraction(row[column], sum(row), exact=exact)
+    return rules.attraction(1, 1, exact=exact) if state.model.home_columns[vertex] == column else 0
+
+
+def preferential_move(state: State, particle: int, rules: LocalRules | None = None) -> MoveLaw:
     """Eq. 4: one row of P_pref. Where its denominator is 0, the random row stands in."""
-    weights = state.model.exact_weights(state.sites[particle])
-    pull = {head: weight * level(state, head, particle) for head, weight in weights.items()}
+    weights, rules = state.model.exact_weights(state.sites[particle]), rules or state.model.local_rules
+    pull = {head: weight * attraction(state, head, particle, rules) for head, weight in weights.items()}
     return _normalised(pull if any(pull.values()) else weights)
+
+
+def owns(model: Model, counts: Counts, vertex: int, column: int) -> bool:
+    """Eqs. 5 and 6: whether a column owns a vertex. A home belongs to its own column alone."""
+    return readout.owns(model, vertex, counts[vertex], column)
 
 
 def reanimation_move(state: State, particle: int) -> MoveLaw:
@@ -72,8 +91,8 @@ def reanimation_move(state: State, particle: int) -> MoveLaw:
     match model.rules.reanimation:
         case "territory":
             everywhere = range(model.n_vertices)
-            territory = [i for i in everywhere if owner(model, state.counts, i) == model.columns[particle]]
-            return _normalised(dict.fromkeys(territory or everywhere, 1))
+            territory = [i for i in everywhere if owns(model, state.counts, i, model.columns[particle])]
+            return _normalised(dict.fromkeys(territory or everywhere, Fraction(1)))
         case "home":
             return {model.return_sites[particle]: Fraction(1)}
         case unknown:
@@ -91,10 +110,10 @@ def judged_counts(model: Model, before: AnyCounts, after: AnyCounts) -> AnyCount
             assert_never(unknown)
 
 
-def next_energy(model: Model, energy: Fraction, owns: bool) -> Fraction:
+def next_energy(model: Model, energy: Fraction, owns: bool, rules: LocalRules | None = None) -> Fraction:
     """Eq. 6: gain Δ on an owned vertex and lose it elsewhere, within [ωmin, ωmax]."""
     low, high = model.energy_range
-    return min(high, energy + model.delta) if owns else max(low, energy - model.delta)
+    return min(high, max(low, (rules or model.local_rules).recharge(energy, owns, model.delta)))
 
 
 def is_exhausted(model: Model, energy: Fraction) -> bool:
@@ -136,11 +155,15 @@ def initial_state(model: Model) -> State:
     State
         The state at t = 0.
     """
-    size = model.n_particles
-    counts = initial_counts(model, model.starts)
-    return State(model, counts, model.starts, (initial_energy(model),) * size, (False,) * size)
+    model.local_rules.forget()
+    size, counts = model.n_particles, initial_counts(model, model.starts)
+    return State(
+        model, counts, model.starts, (initial_energy(model),) * size, (False,) * size, initial_memory(model)
+    )
 
 
 def _normalised(weights: Mapping[int, Any]) -> MoveLaw:
     total = sum(weights.values())
-    return {vertex: Fraction(weight, total) for vertex, weight in weights.items() if weight}
+    if isinstance(total, float) and not 0 < total < math.inf:
+        raise InputValueError(f"weights × attractions add up to {total} in floats; scale one of them")
+    return {vertex: weight / total for vertex, weight in weights.items() if weight}

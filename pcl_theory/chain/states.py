@@ -5,7 +5,8 @@ from typing import Any
 
 from pcl_theory.answers.readout import counted_index
 from pcl_theory.answers.state import State
-from pcl_theory.chain.equations import initial_counts, initial_energy, is_exhausted
+from pcl_theory.chain.equations import initial_counts, initial_energy, initial_state, is_exhausted
+from pcl_theory.chain.memory import has_memory, initial_memory
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_count, as_fraction
@@ -18,6 +19,7 @@ def make_state(
     positions: Iterable[Hashable] | None = None,
     energies: Iterable[Number] | None = None,
     exhausted: Iterable[bool] | None = None,
+    memory: Hashable = ...,
 ) -> State:
     """Return the initial state with the given parts replaced (eq. 10).
 
@@ -35,6 +37,8 @@ def make_state(
         Each particle's energy.
     exhausted : iterable of bool, optional
         Whether each particle is exhausted. By default it follows from the energies.
+    memory : hashable, optional
+        A variant's own value; by default its `Dynamics.initial_memory`.
 
     Returns
     -------
@@ -61,13 +65,18 @@ def make_state(
             raise InputValueError(
                 f"{name} needs one entry per particle: {model.n_particles}, not {len(part)}"
             )
-    return State(model, tuple(counts), sites, exact, flags)
+    if not isinstance(memory, Hashable):
+        raise InputTypeError(f"a memory must be hashable, as a tuple is, not {memory!r}")
+    return State(
+        model, tuple(counts), sites, exact, flags, initial_memory(model) if memory is ... else memory
+    )
 
 
 def starting_state(model: Model, initial: State | None) -> State:
     """Return X(0), or `initial` as a state of `model` if the chain can run from it."""
     if initial is None:
-        return make_state(model)
+        return initial_state(model)
+    model.local_rules.forget()
     if not isinstance(initial, State):
         raise InputTypeError(
             f"initial must be a State, as pcl_theory.chain.make_state builds, not {initial!r}"
@@ -75,7 +84,10 @@ def starting_state(model: Model, initial: State | None) -> State:
     if initial.model.vertices != model.vertices or initial.model.homes != model.homes:
         raise InputValueError("the initial state belongs to a model with other vertices or labels")
     visits = {name: initial.counts[model.index(name)] for name in model.unlabelled}
-    state = make_state(model, visits=visits, positions=initial.positions, energies=initial.energies)
+    memory = initial.memory if has_memory(model) and has_memory(initial.model) else ...
+    state = make_state(
+        model, visits=visits, positions=initial.positions, energies=initial.energies, memory=memory
+    )
     low, high = model.energy_range
     if not all(low <= energy <= high for energy in state.energies):
         raise InputValueError(f"the initial energies must lie in [{low}, {high}]: {initial}")

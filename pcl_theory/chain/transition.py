@@ -7,11 +7,10 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
-from pcl_theory.answers.readout import owner
 from pcl_theory.answers.state import State
-from pcl_theory.chain.dynamics import checked_energy, checked_move, dynamics_of
-from pcl_theory.chain.equations import MoveLaw, Probability, is_exhausted, judged_counts, next_counts
-from pcl_theory.problem.model import with_lam
+from pcl_theory.chain.dynamics import checked, dynamics_of
+from pcl_theory.chain.equations import MoveLaw, Probability, is_exhausted, judged_counts, next_counts, owns
+from pcl_theory.chain.memory import next_memory, state_with_lam
 
 EnergyUpdate = Callable[[int, bool], tuple[Fraction, bool]]
 """From (particle, whether it owns the vertex that it arrives at) to its next energy and exhaustion."""
@@ -39,8 +38,8 @@ def move_law(state: State, particle: int, *, site: int | None = None, lam: Proba
     if site is not None:
         state = placed(state, particle, site)
     if lam is not None:
-        state = dataclasses.replace(state, model=with_lam(state.model, lam))
-    return checked_move(dynamics_of(state.model), "move_law", state, particle)
+        state = state_with_lam(state, lam)
+    return checked(dynamics_of(state.model), "move_law", state, particle)
 
 
 def advance(state: State, sites: Sequence[int]) -> State:
@@ -102,7 +101,7 @@ def energy_update(state: State) -> EnergyUpdate:
 
     @functools.cache
     def update(particle: int, owns: bool) -> tuple[Fraction, bool]:
-        energy = checked_energy(dynamics, state, particle, owns)
+        energy = checked(dynamics, "next_energy", state, particle, owns)
         return energy, is_exhausted(state.model, energy)
 
     return update
@@ -113,9 +112,9 @@ def arrive(state: State, sites: tuple[int, ...], update: EnergyUpdate) -> State:
     model = state.model
     counts = next_counts(model, state.counts, sites)
     judged = judged_counts(model, state.counts, counts)
-    outcomes = [update(k, owner(model, judged, site) == model.columns[k]) for k, site in enumerate(sites)]
+    outcomes = [update(k, owns(model, judged, site, model.columns[k])) for k, site in enumerate(sites)]
     energies, exhausted = zip(*outcomes, strict=True)
-    return State(model, counts, sites, energies, exhausted)
+    return State(model, counts, sites, energies, exhausted, next_memory(state, sites))
 
 
 def placed(state: State, particle: int, site: int) -> State:

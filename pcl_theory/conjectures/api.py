@@ -1,20 +1,20 @@
 """`check_claim`."""
 
-import sys
 from collections.abc import Iterable
 from contextlib import closing
 from functools import partial
 from os import PathLike
 
-from pcl_theory.answers.result import Progress
-from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY
-from pcl_theory.checkpoints import CheckpointStore
-from pcl_theory.conjectures.examination import Claim, examine
-from pcl_theory.conjectures.reports import ClaimReport, Gap, recorded_counterexample
-from pcl_theory.conjectures.scope import MAX_STATES, Scope, Values
+from pcl_theory.conjectures.examination import examine
+from pcl_theory.conjectures.outcomes import Claim, require_verdict
+from pcl_theory.conjectures.reports import ClaimReport, Counterexample, Gap
+from pcl_theory.conjectures.scope import MAX_STATES, Scope, Values, require_assertions
 from pcl_theory.conjectures.search import search
-from pcl_theory.problem.errors import InputTypeError, InputValueError
+from pcl_theory.problem.errors import InputTypeError
 from pcl_theory.problem.model import Model
+from pcl_theory.runtime.budget import DEFAULT_MAX_MEMORY
+from pcl_theory.runtime.checkpoints import CheckpointStore
+from pcl_theory.runtime.progress import Progress
 
 
 def check_claim(
@@ -32,15 +32,15 @@ def check_claim(
 ) -> ClaimReport:
     """Prove a claim on some models up to step `t`, or find its smallest counterexample.
 
-    All λ and all Δ make a finite question: probabilities are polynomials in λ, and Δ has finitely many
-    regimes. The regimes do not cover a claim that reads energies or Δ itself, and the report says so.
+    All λ and all Δ make a finite question: the claim's comparisons cut [0, 1] into cells, and Δ has finitely
+    many regimes. What leaves exact arithmetic, such as ``float(p)``, or reads energies or Δ, is a gap.
 
     Parameters
     ----------
     claim : callable
         Called with the `Solution` at each step from 0 to `t`. It fails by an assertion, or by returning
-        False. Under ``lam="all"`` probabilities are polynomials, so compare them with `assert_nonnegative`
-        or ``==``. It is called again with plain numbers at λ = 0 and 1, and must keep no state of its own.
+        False. Probabilities, means and ``model.lam`` act as exact numbers, so ``assert a >= b`` is decided
+        for every λ; ``a.diff()`` is a derivative. It is called many times, and must keep no state.
     models : iterable of Model
         Such as `small_models` gives. They are searched by their numbers of vertices, and then of edges.
     t : int
@@ -69,7 +69,6 @@ def check_claim(
     See Also
     --------
     small_models : Every small connected graph.
-    pcl_theory.symbolic.assert_nonnegative : Decides an inequality for all λ.
 
     Examples
     --------
@@ -82,23 +81,23 @@ def check_claim(
     """
     if not callable(claim):
         raise InputTypeError(f"claim must be a function of a solution, not {claim!r}")
-    if sys.flags.optimize:
-        raise InputValueError("python -O skips assertions, so a false claim would hold; run without it")
+    require_assertions()
+    require_verdict(claim)
     scope = Scope.checked(t, lam, delta, max_states, max_memory)
     ordered = scope.ordered(models)
-    store = CheckpointStore(checkpoint, "claim", claim, scope)
+    store = CheckpointStore(checkpoint, "claim on cells", claim, scope)
     counterexample, symbolic = None, False
     covered: list[Model] = []
     gaps: list[Gap] = []
     with closing(search(partial(examine, claim, scope), ordered, store, n_jobs, progress)) as results:
-        for model, findings in results:
-            gaps += [Gap(model, step, reason) for reason, step in findings["gaps"].items()]
+        for model, its_gaps, findings in results:
+            gaps += its_gaps
             if failure := findings["failure"]:
-                counterexample = recorded_counterexample(model, failure)
+                lam, delta, *details = failure
+                counterexample = Counterexample(model.replace(lam=lam, delta=delta), *details)
                 break
             symbolic |= findings["symbolic"]
-            if not findings["gaps"]:
-                covered.append(model)
+            covered += [] if its_gaps else [model]
     return ClaimReport(
         counterexample, tuple(gaps), tuple(covered), len(ordered), scope.t, scope.lam, scope.delta, symbolic
     )

@@ -1,16 +1,13 @@
 """The paper's statements on a whole family of models, with the smallest counterexample to each."""
 
-import dataclasses
 import itertools
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from os import PathLike
 
-from pcl_theory.answers.result import Progress
-from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, BudgetExceeded
-from pcl_theory.checkpoints import CheckpointStore
 from pcl_theory.conjectures.family_audit import FamilyAudit, FamilyVerdict
 from pcl_theory.conjectures.regimes import varied_deltas
 from pcl_theory.conjectures.reports import Counterexample, Gap, budget_reason
@@ -19,6 +16,9 @@ from pcl_theory.conjectures.search import Findings, search
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
+from pcl_theory.runtime.budget import DEFAULT_MAX_MEMORY, BudgetExceeded
+from pcl_theory.runtime.checkpoints import CheckpointStore
+from pcl_theory.runtime.progress import Progress
 from pcl_theory.statements import Audit, verify
 
 Name = tuple[str, str]
@@ -85,24 +85,20 @@ def verify_all(
     ordered = scope.ordered(models)
     auditor = _Auditor(scope, None if max_literal is None else as_count(max_literal, "max_literal"))
     store = CheckpointStore(checkpoint, "audit", auditor)
-    verdicts: dict[Name, FamilyVerdict] = {}
+    outcomes: dict[Name, list[list[int]]] = defaultdict(list)
     smallest: dict[Name, Counterexample] = {}
     gaps: list[Gap] = []
     with closing(search(auditor.findings, ordered, store, n_jobs, progress)) as results:
-        for model, findings in results:
-            gaps += [Gap(model, step, reason) for reason, step in findings["gaps"].items()]
+        for model, its_gaps, findings in results:
+            gaps += its_gaps
             for statement, form, *outcome in findings["verdicts"]:
-                before = verdicts.get((statement, form), FamilyVerdict(statement, form, scope.t))
-                verdicts[statement, form] = _added(before, *outcome)
-            failing = {name for name, verdict in verdicts.items() if verdict.failures}
-            if new := failing - smallest.keys():
-                smallest |= auditor.first_failures(model, new)
+                outcomes[statement, form].append(outcome)
+            failing = {(statement, form) for statement, form, _, _, fails in findings["verdicts"] if fails}
+            smallest |= auditor.first_failures(model, failing - smallest.keys())
     lams = {lam for model in ordered for lam in scope.lam or [model.lam]}
     deltas = {delta for model in ordered for delta in auditor.deltas(model)}
     return FamilyAudit(
-        tuple(
-            dataclasses.replace(each, counterexample=smallest.get(name)) for name, each in verdicts.items()
-        ),
+        tuple(_verdict(name, each, smallest.get(name)) for name, each in outcomes.items()),
         tuple(ordered),
         scope.t,
         tuple(sorted(lams)),
@@ -130,7 +126,7 @@ class _Auditor:
         return [model.replace(lam=lam, delta=delta) for lam, delta in values]
 
     def findings(self, model: Model) -> Findings:
-        """For each statement: whether it is claimed, whether it holds, and the last step checked."""
+        """For each statement: the last step checked, whether it is claimed, and whether it fails."""
         t, gaps, cases = self.scope.t, {}, self.cases(model)
         audits: list[Audit] = []
         while t >= 0 and len(audits) < len(cases):
@@ -140,22 +136,17 @@ class _Auditor:
                 reached = error.reached if isinstance(error, BudgetExceeded) else t
                 t = min(t - 1, reached)
                 gaps = {budget_reason(error): t + 1}
-        verdicts = [
-            [
-                alike[0].statement,
-                alike[0].form,
-                alike[0].claimed,
-                all(verdict.holds for verdict in alike),
-                min(verdict.checked_to or 0 for verdict in alike),
-            ]
-            for alike in zip(*audits, strict=True)
-        ]
+        verdicts = []
+        for alike in zip(*audits, strict=True):
+            first, checked_to = alike[0], min(verdict.checked_to or 0 for verdict in alike)
+            fails = not all(verdict.holds for verdict in alike)
+            verdicts.append([first.statement, first.form, checked_to, first.claimed, fails])
         return {"verdicts": verdicts, "gaps": gaps}
 
     def first_failures(self, model: Model, names: set[Name]) -> dict[Name, Counterexample]:
         """Return the earliest failure of statements that are known to fail on a model."""
         found: dict[Name, Counterexample] = {}
-        for step, case in itertools.product(range(self.scope.t + 1), self.cases(model)):
+        for step, case in itertools.product(range(self.scope.t + 1), self.cases(model) if names else ()):
             if len(found) == len(names):
                 break
             with suppress(BudgetExceeded, MemoryError):  # that gap is reported already
@@ -166,18 +157,10 @@ class _Auditor:
         return found
 
     def _verify(self, model: Model, t: int) -> Audit:
-        budget = self.scope.budget
-        return verify(
-            model, t, max_literal=self.max_literal, max_states=budget.max_states, max_memory=budget.max_memory
-        )
+        return verify(model, t, max_literal=self.max_literal, **self.scope.limits)
 
 
-def _added(verdict: FamilyVerdict, claimed: bool, holds: bool, checked_to: int) -> FamilyVerdict:
-    """Return a verdict with one more model."""
-    return dataclasses.replace(
-        verdict,
-        claimed=verdict.claimed + claimed,
-        failures=verdict.failures + (not holds),
-        claimed_failures=verdict.claimed_failures + (claimed and not holds),
-        checked_to=min(verdict.checked_to, checked_to),
-    )
+def _verdict(name: Name, outcomes: list[list[int]], smallest: Counterexample | None) -> FamilyVerdict:
+    checked_to, claimed, fails = zip(*outcomes, strict=True)
+    ours = sum(map(all, zip(claimed, fails, strict=True)))
+    return FamilyVerdict(*name, min(checked_to), sum(claimed), sum(fails), ours, smallest)

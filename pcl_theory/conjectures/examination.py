@@ -1,44 +1,29 @@
-"""A claim on one graph: at each step, in each regime of Δ, and as a statement about every λ."""
+"""A claim on one graph: at each step, in each regime of Δ, and on each cell of λ."""
 
-import reprlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import functools
+from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
-import numpy as np
-import sympy
-
-from pcl_theory.answers.distribution import Distribution
-from pcl_theory.answers.questions import Question
-from pcl_theory.chain.budget import BudgetExceeded
+from pcl_theory.algebra.cells import Trace, cover
+from pcl_theory.algebra.roots import Root
+from pcl_theory.conjectures.outcomes import Claim, Outcome, failure_text, outcome_of, type_test
 from pcl_theory.conjectures.regimes import delta_regimes, standard_delta, varied_deltas
-from pcl_theory.conjectures.reports import ClaimError, budget_reason, failure_record
+from pcl_theory.conjectures.reports import ClaimError, budget_reason
 from pcl_theory.conjectures.scope import Scope
 from pcl_theory.conjectures.search import Findings
-from pcl_theory.conjectures.watching import ClaimSolution, Notes, SolverModel, noting, recast
-from pcl_theory.problem.model import Model
+from pcl_theory.conjectures.views import Run, SharedAnswers, SolutionView
+from pcl_theory.problem.model import Model, with_lam
+from pcl_theory.runtime.budget import BudgetExceeded
 from pcl_theory.solver.api import solve
 from pcl_theory.solver.solution import Solution
-from pcl_theory.symbolic import NegativeValue, evaluate, may_vanish_inside, unit_roots, with_symbol
 
-Claim = Callable[[Solution], bool | np.bool_ | None]
-"""It fails by an assertion, or by returning False."""
+# Where nothing can be proved, these values of λ may still refute a claim.
+_TRIED = tuple(map(Fraction, ["1/2", "1/3", "2/3", "1/4", "3/4", "1/10", "9/10"]))
+_FLOATS_NOTE = "A float means what it prints as; to see this on the solution below, write a Fraction."
 
-_UNREMARKABLE = Fraction(101, 257)  # a λ at which nothing is likely to coincide
-_SIMPLE = tuple(map(Fraction, ["1/2", "1/3", "2/3", "0", "1"]))
-
-_READS_ENERGIES = "the claim reads energies, so the values of Δ that were tried do not stand for all"
-_READS_DELTA = "the claim reads Δ, or solves or copies the model, so the values tried do not stand for all Δ"
-_IRRATIONAL = "polynomials that the claim compares meet at an irrational λ, where it cannot be run"
-_UNCONFIRMED = "the claim failed, but no plain solution at a number λ confirmed that"
-
-
-@dataclass(frozen=True)
-class _Failure:
-    message: str
-    lam: Fraction | None
-    """Where it fails, if that is known."""
-    symbolic: bool = False
+Failure = tuple[Fraction, Fraction, int, str, bool] | None
+"""Its λ and Δ, and the other fields of its `Counterexample`."""
 
 
 def examine(claim: Claim, scope: Scope, model: Model) -> Findings:
@@ -51,35 +36,38 @@ def examine(claim: Claim, scope: Scope, model: Model) -> Findings:
 class _Examination:
     def __init__(self, claim: Claim, scope: Scope, model: Model) -> None:
         self._claim, self._scope, self._model = claim, scope, model
-        self._symbol = with_symbol(model).lam
-        self._solutions: dict[tuple[Fraction, Fraction], ClaimSolution] = {}
-        self._vertices: set[Question] = set()
+        self._is_traced, self._type_test, self._shared = scope.lam == "all", type_test(claim), SharedAnswers()
+        self._by_floats: Failure = None
+        """The first failure that needs a float to be read as it prints; any other at its step is plainer."""
+        self._with_delta = functools.cache(lambda delta: model.replace(delta=delta))
+        self._solution = functools.cache(self._solve)
         self._feels_delta = False
-        self._step = 0
+        self._step, self._delta = 0, model.delta
         self.gaps: dict[str, int] = {}
         self.needs_polynomials = False
 
-    def first_failure(self) -> dict[str, object] | None:
+    def first_failure(self) -> Failure:
         """Steps come first, so that the failure is the earliest; the first to pass the budget is the last."""
         for step in range(self._scope.t + 1):
-            self._step, within_budget = step, True
-            for delta in self._deltas():
+            failure, within_budget = None, True
+            for delta in self._deltas(step):
+                self._step, self._delta = step, delta
                 try:
-                    failure = self._failure_in_regime(delta)
+                    if failure := next(filter(None, map(self._failure_at, self._traces())), None):
+                        break
                 except (BudgetExceeded, MemoryError) as error:
                     self._leave_gap(budget_reason(error))
                     within_budget = False
-                    continue
-                if failure and failure.lam is not None:
-                    return failure_record(
-                        step, failure.lam, delta, failure.message, symbolic=failure.symbolic
-                    )
+            if failure := failure or self._by_floats:
+                # What was left open at this step no longer matters.
+                self.gaps = {reason: first for reason, first in self.gaps.items() if first < step}
+                return failure
             if not within_budget:
                 break
         return None
 
-    def _deltas(self) -> Iterator[Fraction]:
-        model, step = self._model, self._step
+    def _deltas(self, step: int) -> Iterator[Fraction]:
+        model = self._model
         if self._scope.delta != "all":
             yield from self._scope.delta or [model.delta]
             return
@@ -90,131 +78,115 @@ class _Examination:
             more += varied_deltas(model, self._scope.t)
             yield from (delta for delta in dict.fromkeys(more) if delta not in needed)
 
-    def _failure_in_regime(self, delta: Fraction) -> _Failure | None:
-        if self._scope.lam == "all":
-            return self._failure_for_any_lam(delta)
-        for lam in self._scope.lam or [self._model.lam]:
-            if failure := self._failure_at(lam, delta):
-                return failure
-        return None
+    def _traces(self) -> Iterator[Trace]:
+        if self._scope.lam != "all":
+            yield from (Trace(Root.at(lam)) for lam in self._scope.lam or [self._model.lam])
+            return
+        escaped = False
+        for trace in cover():
+            yield trace
+            escaped |= bool(trace.escapes)
+        yield from (Trace(Root.at(lam)) for lam in _TRIED if escaped)
 
-    def _failure_at(self, lam: Fraction, delta: Fraction) -> _Failure | None:
-        if not self._run(self._solution(lam, delta)):
+    def _failure_at(self, trace: Trace) -> Failure:
+        if self._type_test:
+            trace.escape(f"may ask for the type of a number, by `{self._type_test}`")
+        run, outcome = self._judged(trace)
+        if self._type_test and trace.point.is_rational and not run.trace.polynomials:
+            outcome = self._plain_outcome(run.point)
+        if self._scope.delta == "all" and run.read_of_delta:
+            self._feels_delta, what = True, run.read_of_delta[0]
+            self._leave_gap(
+                f"the claim reads {what}, so the values of Δ that were tried do not stand for all"
+            )
+        if run.trace.escapes:
+            self._leave_gap(f"the claim {run.trace.escapes[0]}, so it is not proved for all λ")
+        return None if outcome is None else self._confirmed(run, outcome)
+
+    def _judged(self, trace: Trace, *, explains: bool = False) -> tuple[Run, Outcome]:
+        """Where a law loses values, the claim must see it without them, but a derivative needs them."""
+        outcome = self._outcome(run := Run(trace, self._is_traced), explains)
+        self.needs_polynomials |= bool(trace.polynomials)
+        if not (run.has_vanished_values and self.needs_polynomials):
+            return run, outcome
+        every = Run(Trace(trace.point), keeps_every_value=True)
+        with_them = self._outcome(every, explains)
+        if not (every.trace.polynomials or trace.polynomials):
+            return run, outcome
+        without = Run(Trace(trace.point))
+        without.trace.replay = iter(every.trace.polynomials)
+        outcome = self._outcome(without, explains)
+        every.read_of_delta += run.read_of_delta + without.read_of_delta
+        every.trace.escapes += trace.escapes + without.trace.escapes
+        if type(outcome) is type(with_them) or (_is_error(outcome) and every.trace.polynomials):
+            return every, with_them
+        every.trace.escapes.append("depends on polynomials and on values whose probability is 0 at some λ")
+        plain = self._plain_outcome(run.point)
+        return every, None if _is_error(plain) else plain
+
+    def _outcome(self, run: Run, explains: bool) -> Outcome:
+        solution = functools.partial(self._solution, self._delta)
+        view = SolutionView(run, solution(run.point), solution, self._shared).at(self._step)
+        with run.trace.running():
+            outcome = outcome_of(self._claim, view, explains=explains)
+        if run.over_budget:
+            raise run.over_budget
+        return outcome
+
+    def _confirmed(self, run: Run, outcome: Exception) -> Failure:
+        """Turn a failure into a counterexample, an error or a gap, by what plain solutions say."""
+        lam = run.point
+        if not run.trace.point.is_rational:
+            self._leave_gap(
+                f"the claim {'raises an error' if _is_error(outcome) else 'fails'} at the irrational λ ≈ "
+                f"{float(lam):.6g}, where no plain solution can confirm that"
+            )
             return None
-        if failure := self._run(self._plain(lam, delta)):
-            return _Failure(failure.message, lam)
-        self._leave_gap(_UNCONFIRMED)
-        return None
-
-    def _failure_for_any_lam(self, delta: Fraction) -> _Failure | None:
-        notes = Notes()
-        if failure := self._run(self._solution(self._symbol, delta), notes):
-            return self._with_a_number(failure, delta)
-        for lam in self._special_points(notes.nonzero):
-            try:
-                failure = self._failure_at(lam, delta)
-            except ClaimError:
-                if self._runs_on_numbers(delta):
-                    raise
-                self.needs_polynomials = True
-                failure = self._failure_of_comparisons(lam, delta, notes.nonzero)
-            if failure:
-                return failure
-        return None
-
-    def _special_points(self, nonzero: list[sympy.Poly]) -> list[Fraction]:
-        """The λ for which a verdict on polynomials may not hold: the ends, and where one of these is 0."""
-        roots = {root for p in nonzero if may_vanish_inside(p) for root in unit_roots(p)}
-        if not all(rational for _, rational in roots):
-            self._leave_gap(_IRRATIONAL)
-        return sorted({Fraction(0), Fraction(1), *(root for root, rational in roots if rational)})
-
-    def _runs_on_numbers(self, delta: Fraction) -> bool:
-        try:
-            self._run(self._solution(_UNREMARKABLE, delta))
-        except ClaimError:
-            return False
-        return True
-
-    def _failure_of_comparisons(
-        self, lam: Fraction, delta: Fraction, nonzero: list[sympy.Poly]
-    ) -> _Failure | None:
-        """Run a claim that needs polynomials again, if some of its comparisons change at `lam`."""
-        if all(evaluate(p, lam) for p in nonzero):
-            return None
-        failure = self._run(self._solution(self._symbol, delta), Notes(compare_at=lam))
-        return failure and self._confirmed_polynomials(failure.message, lam, delta)
-
-    def _with_a_number(self, failure: _Failure, delta: Fraction) -> _Failure | None:
-        """Find a λ for a failure on polynomials."""
-        hint = [] if failure.lam is None else [failure.lam]
-        runs_on_numbers = False
-        for lam in dict.fromkeys([*hint, *_SIMPLE, _UNREMARKABLE]):
-            try:
-                if plain := self._run(self._plain(lam, delta)):
-                    return _Failure(plain.message, lam)
-            except ClaimError:
-                continue
-            runs_on_numbers = True
-        if runs_on_numbers and not hint:
-            self._leave_gap(_UNCONFIRMED)
-            return None
-        return self._confirmed_polynomials(failure.message, [*hint, *_SIMPLE][0], delta)
-
-    def _confirmed_polynomials(self, message: str, lam: Fraction, delta: Fraction) -> _Failure | None:
-        """Hold the claim's polynomials against plain solutions, at enough points to determine them."""
-        answers = self._solution(self._symbol, delta)._answers
-        laws = [(step, question, law) for step, question, law in answers if isinstance(law, Distribution)]
-        degree = max((p.degree() for *_, law in laws for p in law.values()), default=0)
-        for point in {lam, *(Fraction(n, degree + 2) for n in range(1, degree + 2))}:
-            plain = self._plain(point, delta)
-            if any(plain.at(step)._ask([asked]) != [evaluate(law, point)] for step, asked, law in laws):
-                self._leave_gap(_UNCONFIRMED)
+        plain, case = self._plain_outcome(lam), (lam, self._delta, self._step)
+        if isinstance(plain, AssertionError):
+            return *case, failure_text(plain), False
+        if plain is None:
+            plain = self._outcome(Run(Trace(run.trace.point), is_traced=False), explains=True)
+            if isinstance(plain, AssertionError):
+                self._by_floats = self._by_floats or (*case, f"{failure_text(plain)}\n{_FLOATS_NOTE}", False)
                 return None
-        return _Failure(message, lam, symbolic=True)
+        elif run.trace.polynomials:
+            run, plain = self._judged(Trace(run.trace.point), explains=True)
+            if (
+                isinstance(plain, AssertionError)
+                and not run.trace.escapes
+                and _agree_with_plain_solutions(run)
+            ):
+                return *case, failure_text(plain), True
+        if _is_error(plain):
+            model = self._model.replace(lam=lam, delta=self._delta)
+            raise ClaimError(model, self._step, f"{type(plain).__name__}: {plain}") from plain
+        if not run.trace.escapes:
+            self._leave_gap(
+                f"the claim failed at λ = {lam}, but not again on a plain solution; it must keep no state"
+            )
+        return None
 
-    def _run(self, solution: Solution, notes: Notes | None = None) -> _Failure | None:
-        """Call the claim once."""
-        notes = notes or Notes()
-        try:
-            with noting(notes):
-                verdict = self._claim(solution)
-        except NegativeValue as failure:
-            return _Failure(str(failure), failure.lam)
-        except AssertionError as failure:
-            return _Failure(str(failure), None)
-        except (BudgetExceeded, MemoryError):
-            raise
-        except Exception as error:
-            raise self._error(solution, f"{type(error).__name__}: {error}") from error
-        finally:
-            if self._scope.delta == "all" and (notes.read_energies or notes.read_delta):
-                self._feels_delta = True
-                self._leave_gap(_READS_ENERGIES if notes.read_energies else _READS_DELTA)
-        if not (verdict is None or isinstance(verdict, bool | np.bool_ | sympy.logic.boolalg.BooleanAtom)):
-            cause = f"it returned {reprlib.repr(verdict)}, and must assert, or return True or False"
-            raise self._error(solution, f"TypeError: {cause}")
-        return None if verdict is None or verdict else _Failure("", None)
+    def _plain_outcome(self, lam: Fraction) -> Outcome:
+        return outcome_of(self._claim, self._solve(self._delta, lam).at(self._step), explains=True)
 
-    def _solution(self, lam: Fraction, delta: Fraction) -> Solution:
-        """The solution at this step. It keeps its answers, for a claim that looks at earlier steps."""
-        if (lam, delta) not in self._solutions:
-            source = self._solve(recast(self._model, SolverModel, lam=lam, delta=delta), self._scope.t)
-            # A variant may treat a number otherwise than a symbol, so it is solved anew.
-            evaluates = lam != self._symbol and self._model.dynamics is None
-            polynomials = self._solutions.get((self._symbol, delta)) if evaluates else None
-            self._solutions[lam, delta] = ClaimSolution(source, polynomials, self._vertices)
-        return self._solutions[lam, delta].at(self._step)
-
-    def _plain(self, lam: Fraction, delta: Fraction) -> Solution:
-        return self._solve(self._model.replace(lam=lam, delta=delta), self._step)
-
-    def _solve(self, model: Model, t: int) -> Solution:
-        budget = self._scope.budget
-        return solve(model, t, max_states=budget.max_states, max_memory=budget.max_memory)
-
-    def _error(self, solution: Solution, description: str) -> ClaimError:
-        return ClaimError(recast(solution.model, Model), self._step, description)
+    def _solve(self, delta: Fraction, lam: Any) -> Solution:
+        """It goes to the last step, so that it keeps its answers for a claim that looks back."""
+        return solve(with_lam(self._with_delta(delta), lam), self._scope.t, **self._scope.limits)
 
     def _leave_gap(self, reason: str) -> None:
         self.gaps.setdefault(reason, self._step)
+
+
+def _is_error(outcome: Outcome) -> bool:
+    return outcome is not None and not isinstance(outcome, AssertionError)
+
+
+def _agree_with_plain_solutions(run: Run) -> bool:
+    """Hold a run's polynomials against plain solutions, at enough points to determine them."""
+    points = (Fraction(n, run.degree + 2) for n in range(1, run.degree + 2))
+    return all(
+        Run(Trace(Root.at(lam))).converted(answer) == ask(lam)
+        for lam in points
+        for ask, answer in list(run.polynomials)
+    )

@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import networkx as nx
 
@@ -15,15 +15,6 @@ from pcl_theory.problem.rules import Rules
 MOST_VERTICES = 7  # where the atlas ends
 MOST_MODELS = 100_000
 _COLOURS = ("red", "blue", "green", "orange", "purple", "brown", "pink")
-
-
-class _Placing(NamedTuple):
-    graph: nx.Graph
-    sites: tuple[int, ...]
-    loops: tuple[int, ...]
-
-    def size(self) -> tuple[int, int]:
-        return len(self.graph), self.graph.number_of_edges() + len(self.loops)
 
 
 def small_models(
@@ -93,14 +84,15 @@ def small_models(
     if least > max_vertices:
         raise InputValueError(f"these models have at least {least} vertices, so none has only {max_vertices}")
     graphs = [graph for graph in _connected_graphs() if least <= len(graph) <= max_vertices]
-    every = (placing for graph in graphs for placing in _placings(graph, len(classes), homes, loops))
+    every = ((graph, *each) for graph in graphs for each in _placings(graph, len(classes), homes, loops))
     placings = list(itertools.islice(every, MOST_MODELS // len(rule_sets) + 1))
     if len(placings) * len(rule_sets) > MOST_MODELS:
         raise InputValueError(
             f"this family has more than {MOST_MODELS:,} models; use fewer vertices, particles or rule sets"
         )
+    placings.sort(key=lambda each: (len(each[0]), each[0].number_of_edges() + len(each[2])))
     models = []
-    for graph, sites, looped in sorted(placings, key=_Placing.size):
+    for graph, sites, looped in placings:
         if looped:
             graph = graph.copy()
             graph.add_edges_from(zip(looped, looped, strict=True))
@@ -114,8 +106,8 @@ def _connected_graphs() -> list[nx.Graph]:
     return [graph for graph in nx.graph_atlas_g() if graph and nx.is_connected(graph)]
 
 
-def _placings(graph: nx.Graph, particles: int, homes: bool, loops: bool) -> Iterator[_Placing]:
-    """The first placing from each orbit under the graph's symmetries."""
+def _placings(graph: nx.Graph, particles: int, homes: bool, loops: bool) -> Iterator[tuple[tuple, tuple]]:
+    """The first choice of sites and loops from each orbit under the graph's symmetries."""
     symmetries = list(nx.isomorphism.GraphMatcher(graph, graph).isomorphisms_iter())
     vertices = range(len(graph))
     sizes = range(len(graph) + 1) if loops else [0]
@@ -128,7 +120,7 @@ def _placings(graph: nx.Graph, particles: int, homes: bool, loops: bool) -> Iter
     seen: set[tuple[tuple, frozenset]] = set()
     for sites, looped in ((sites, looped) for sites in site_lists for looped in loop_sets):
         if (sites, frozenset(looped)) not in seen:
-            yield _Placing(graph, sites, looped)
+            yield sites, looped
             seen.update((tuple(map(to.get, sites)), frozenset(map(to.get, looped))) for to in symmetries)
 
 

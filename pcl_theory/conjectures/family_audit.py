@@ -3,14 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pcl_theory.conjectures.reports import Counterexample, Gap, gap_lines, models_text
-from pcl_theory.display import frames, latex, tables
+from pcl_theory.conjectures.reports import Counterexample, Gap, gap_lines, model_code, models_text
+from pcl_theory.display.tables import Table, Tabular
 from pcl_theory.problem.model import Model
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # These say only which counts and levels can occur. That depends on Δ through its regime alone, and whatever
 # can occur at some λ can at every λ < 1.
@@ -45,7 +42,7 @@ class FamilyVerdict:
 
 
 @dataclass(frozen=True, repr=False)
-class FamilyAudit:
+class FamilyAudit(Tabular):
     """The verdicts on a family of models. ``audit["Lemma 2", "corrected"]`` is one of them.
 
     Parameters
@@ -78,59 +75,22 @@ class FamilyAudit:
         """Whether every statement holds wherever it is claimed, and nothing was skipped."""
         return not self.gaps and not any(verdict.claimed_failures for verdict in self)
 
-    def to_frame(self, *, fractions: bool = True) -> "pd.DataFrame":
-        """Return the audit as a pandas table, with a row for each verdict.
-
-        Parameters
-        ----------
-        fractions : bool, default True
-            Whether a counterexample's λ and Δ stay `Fraction`s, or become floats.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The table that is printed.
-        """
-        return frames.frame(*self._table(), kind="exact", fractions=fractions)
-
-    def to_latex(self, *, digits: int | None = None) -> str:
-        """Return the audit as a LaTeX ``tabular``, which needs no package.
-
-        Parameters
-        ----------
-        digits : int, optional
-            Write fractions with so many significant digits.
-
-        Returns
-        -------
-        str
-            The table that is printed.
-        """
-        return latex.tabular(*self._table(), digits=digits, comment=" ".join(self._coverage()))
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the audit as plain data, ready for JSON.
-
-        Returns
-        -------
-        dict
-            Fractions are strings, and a counterexample has the code that rebuilds it.
-        """
+    def _fields(self) -> dict[str, Any]:
         return {
             "kind": "exact",
             "steps": self.t,
             "models": len(self.models),
-            "lam": list(map(str, self.lam)),
-            "delta": list(map(str, self.delta)),
+            "lam": list(self.lam),
+            "delta": list(self.delta),
             "coverage": self._coverage(),
-            "gaps": [{"code": gap.model.to_code(), "t": gap.t, "reason": gap.reason} for gap in self.gaps],
+            "gaps": [{"code": model_code(gap.model), "t": gap.t, "reason": gap.reason} for gap in self.gaps],
             "passed": self.passed,
             "verdicts": [
                 {
                     **vars(verdict),
                     "verdict": self._word(verdict),
                     "covers": self._extent(verdict),
-                    "counterexample": _plain_case(verdict.counterexample),
+                    "counterexample": verdict.counterexample and _plain_case(verdict.counterexample),
                 }
                 for verdict in self
             ],
@@ -144,15 +104,6 @@ class FamilyAudit:
 
     def __iter__(self) -> Iterator[FamilyVerdict]:
         return iter(self.verdicts)
-
-    def __repr__(self) -> str:
-        header, rows = self._table()
-        cells = [["" if cell is None else str(cell) for cell in row] for row in [header, *rows]]
-        lines = [*self._coverage(), "", tables.aligned(cells), ""]
-        for verdict in self:
-            if verdict.counterexample:
-                lines.append(f"{verdict.statement} ({verdict.form}): {verdict.counterexample.message}")
-        return "\n".join([*lines, "", self._conclusion()])
 
     def _coverage(self) -> list[str]:
         lams, deltas = (", ".join(map(str, values)) for values in (self.lam, self.delta))
@@ -187,21 +138,26 @@ class FamilyAudit:
         delta = "all Δ" if is_bound and self.covers_delta else "Δ tried"
         return f"{lam}, {delta}"
 
-    def _table(self) -> tuple[list[str], list[list[Any]]]:
+    def table(self) -> Table:
+        """A row for each verdict, with its smallest counterexample."""
         header = ["statement", "form", "claimed on", "fails on", "verdict", "for", "to t"]
         header += ["smallest edges", "homes", "t", "λ", "Δ"]
-        rows = []
-        for verdict in self:
-            row = [verdict.statement, verdict.form, verdict.claimed, verdict.failures]
-            row += [
-                self._word(verdict),
-                self._extent(verdict),
-                None if verdict.failures else verdict.checked_to,
+        rows = [
+            [
+                v.statement,
+                v.form,
+                v.claimed,
+                v.failures,
+                self._word(v),
+                self._extent(v),
+                None if v.failures else v.checked_to,
+                *_cells(v.counterexample),
             ]
-            if case := verdict.counterexample:
-                row += [*_graph_cells(case.model), case.t, case.model.lam, case.model.delta]
-            rows.append(row + [None] * (len(header) - len(row)))
-        return header, rows
+            for v in self
+        ]
+        found = [f"{v.statement} ({v.form}): {v.counterexample.message}" for v in self if v.counterexample]
+        notes = ["", *found, "", self._conclusion()]
+        return Table.of(header, rows, preface=[*self._coverage(), ""], notes=notes, kind="exact")
 
 
 def _setting_text(model: Model) -> str:
@@ -210,28 +166,20 @@ def _setting_text(model: Model) -> str:
     return f"Energy runs from {low} to {high}, under {model.rules}{variant}."
 
 
-def _graph_cells(model: Model) -> tuple[str, str]:
-    """The edges, and the homes in the order of the particles."""
+def _cells(case: Counterexample | None) -> list[Any]:
+    """The edges, the homes in the order of the particles, t, λ and Δ."""
+    if case is None:
+        return [None] * 5
+    model = case.model
     names, arcs = model.vertices, sorted(zip(*model.adjacency.nonzero(), strict=True))
     if (model.adjacency != model.adjacency.T).nnz:
         edges = [f"{names[tail]}→{names[head]}" for tail, head in arcs]
     else:
         edges = [f"{names[tail]}–{names[head]}" for tail, head in arcs if tail <= head]
-    return " ".join(edges), " ".join(map(str, model.labels))
+    return [" ".join(edges), " ".join(map(str, model.labels)), case.t, model.lam, model.delta]
 
 
-def _plain_case(case: Counterexample | None) -> dict[str, Any] | None:
-    if case is None:
-        return None
-    model = case.model
-    edges, homes = _graph_cells(model)
-    return {
-        "vertices": model.n_vertices,
-        "edges": edges,
-        "homes": homes,
-        "t": case.t,
-        "lam": str(model.lam),
-        "delta": str(model.delta),
-        "detail": case.message,
-        "code": case.to_code(),
-    }
+def _plain_case(case: Counterexample) -> dict[str, Any]:
+    edges, homes, t, lam, delta = _cells(case)
+    where = {"edges": edges, "homes": homes, "t": t, "lam": str(lam), "delta": str(delta)}
+    return {"vertices": case.model.n_vertices, **where, "detail": case.message, "code": case.to_code()}

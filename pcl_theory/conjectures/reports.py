@@ -4,13 +4,13 @@ import traceback
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
-from pcl_theory.chain.budget import BudgetExceeded
-from pcl_theory.conjectures.scope import Choice, values_text
+from pcl_theory.conjectures.scope import Choice
+from pcl_theory.display.text import counted, printable
 from pcl_theory.problem.errors import InputTypeError
 from pcl_theory.problem.model import Model
+from pcl_theory.runtime.budget import BudgetExceeded
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,7 +24,7 @@ class Counterexample:
     t : int
         The first step at which the claim fails on this graph.
     message : str
-        What the failed assertion said.
+        The line of the claim that failed, and what its assertion said.
     symbolic : bool
         False if the claim fails on ``solve(model, t)``. True if it is about polynomials, as a derivative is,
         and fails with λ left open; plain solutions have then confirmed those polynomials.
@@ -108,12 +108,11 @@ class ClaimReport:
         return self.holds
 
     def __repr__(self) -> str:
-        extent = f"for {values_text('λ', self.lam)} and {values_text('Δ', self.delta)}, at t = 0 to {self.t}"
+        extent = f"{values_text(self.lam, self.delta)}, at t = 0 to {self.t}"
         if self.holds:
             lines = [f"The claim holds (exact) on {models_text(self.covered)}, {extent}."]
         elif case := self.counterexample:
-            model = case.model
-            where = f"{model.n_vertices} vertices at t = {case.t}, λ = {model.lam}, Δ = {model.delta}"
+            where = f"{case.model.n_vertices} vertices at {case_text(case.model, case.t)}"
             lines = [f"The claim is false (exact) on {where}:", "", str(case), ""]
         else:
             lines = ["The claim is not proved: no counterexample was found, but the search has gaps."]
@@ -132,7 +131,7 @@ class ClaimError(RuntimeError):
     Parameters
     ----------
     model : Model
-        The model that it was given; its λ may be a symbol.
+        The model that it was given.
     t : int
         The step.
     description : str
@@ -144,12 +143,7 @@ class ClaimError(RuntimeError):
         self.model, self.t, self.description = model, t, description
 
     def __str__(self) -> str:
-        text = f"the claim raised {self.description}\n\non this solution:\n\n{_case_code(self.model, self.t)}"
-        if self.model.symbolic:
-            text += (
-                "\n\nWith lam='all' probabilities are polynomials; for a ≥ b, use assert_nonnegative(a - b)."
-            )
-        return text
+        return f"the claim raised {self.description}\n\non this solution:\n\n{_case_code(self.model, self.t)}"
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...], dict[str, list[str]]]:
         """Pickle drops the cause, so from another process its traceback comes as a note."""
@@ -157,50 +151,49 @@ class ClaimError(RuntimeError):
         return type(self), self.args, {"__notes__": getattr(self, "__notes__", notes)}
 
 
+def values_text(lam: Choice, delta: Choice) -> str:
+    """Write for which λ and Δ a verdict holds."""
+
+    def text(symbol: str, choice: Choice) -> str:
+        if choice is None:
+            return f"each model's own {symbol}"
+        return f"all {symbol}" if choice == "all" else f"{symbol} = {', '.join(map(str, choice))}"
+
+    return f"for {text('λ', lam)} and {text('Δ', delta)}"
+
+
+def case_text(model: Model, t: int) -> str:
+    """Write the step and the values at which something fails."""
+    return f"t = {t}, λ = {model.lam}, Δ = {model.delta}"
+
+
 def models_text(models: Iterable[Model]) -> str:
     """Write how many models there are, and of which sizes."""
     sizes = sorted(model.n_vertices for model in models)
     count = "1 model" if len(sizes) == 1 else f"all {len(sizes):,} models"
-    return f"{count} of {_range_text(sizes)} vertices"
+    return f"{count} of {sizes[0]}{f' to {sizes[-1]}' if sizes[-1] > sizes[0] else ''} vertices"
 
 
 def gap_lines(gaps: Iterable[Gap]) -> list[str]:
     """Write a line for each reason and first step."""
-    counts = Counter((gap.reason, gap.t) for gap in gaps)
-    return [
-        f"Not covered from t = {t} on {count:,} {'model' if count == 1 else 'models'}: {reason}."
-        for (reason, t), count in sorted(counts.items())
-    ]
+    counts = sorted(Counter((gap.reason, gap.t) for gap in gaps).items())
+    return [f"Not covered from t = {t} on {counted(n, 'model')}: {reason}." for (reason, t), n in counts]
 
 
 def budget_reason(error: BudgetExceeded | MemoryError) -> str:
     """Return the reason for a gap."""
-    limit = error.cause.rpartition("more than ")[2] if isinstance(error, BudgetExceeded) else "all the memory"
-    return f"skipped, as a solution needs more than {limit}"
+    limit = error.limit if isinstance(error, BudgetExceeded) else "all the memory"
+    return f"skipped, as a solution needs more than {limit or 'the solver allows'}"
 
 
-def failure_record(
-    t: int, lam: Fraction, delta: Fraction, message: str, *, symbolic: bool = False
-) -> dict[str, Any]:
-    """Return a failure as plain data, for the checkpoint."""
-    numbers = {"lam": lam.as_integer_ratio(), "delta": delta.as_integer_ratio()}
-    return {**numbers, "t": t, "message": message, "symbolic": symbolic}
-
-
-def recorded_counterexample(model: Model, record: dict[str, Any]) -> Counterexample:
-    """Return the counterexample of a `failure_record`."""
-    failing = model.replace(lam=Fraction(*record["lam"]), delta=Fraction(*record["delta"]))
-    return Counterexample(failing, record["t"], record["message"], record["symbolic"])
-
-
-def _range_text(ordered: list[int]) -> str:
-    return str(ordered[0]) if ordered[0] == ordered[-1] else f"{ordered[0]} to {ordered[-1]}"
+def model_code(model: Model) -> str:
+    """Return source that binds `model`. A vertex whose name has no source must not hide a finding."""
+    try:
+        return model.to_code()
+    except InputTypeError:
+        return f"# model is {printable(repr(model))}"
 
 
 def _case_code(model: Model, t: int, *, symbolic: bool = False) -> str:
     names, solved = ("solve, symbolic", "symbolic.with_symbol(model)") if symbolic else ("solve", "model")
-    try:
-        source = model.to_code()
-    except InputTypeError:  # a vertex whose name has no source must not hide the finding
-        source = f"# model is {model}"
-    return f"{source}\n\nfrom pcl_theory import {names}\nsolution = solve({solved}, {t})"
+    return f"{model_code(model)}\n\nfrom pcl_theory import {names}\nsolution = solve({solved}, {t})"

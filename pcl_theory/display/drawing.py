@@ -1,19 +1,18 @@
-"""The colours, text rules and axes that all our plots share. A user's matplotlib style comes first."""
+"""The colours and text rules that all our plots share. A user's matplotlib style comes first."""
 
 import itertools
 import math
 import re
 import textwrap
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pcl_theory.display import latex, tables
+from matplotlib import rcParams, rcParamsDefault
+from matplotlib.colors import CSS4_COLORS, to_hex, to_rgb, to_rgba
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from pcl_theory.answers.distribution import Distribution
+from pcl_theory.display import latex
+from pcl_theory.display.protocol import Law
+from pcl_theory.display.text import printable
 
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#F0E442", "#000000")
 """Okabe and Ito's colours, which stay apart under the common kinds of colour blindness."""
@@ -38,8 +37,6 @@ _ALIKE = 0.28  # colours that are nearer than this in RGB are taken for one anot
 
 def preferred(setting: Any, ours: Any) -> Any:
     """Return one of matplotlib's settings if the user has changed it, and else our own choice."""
-    from matplotlib import rcParams, rcParamsDefault
-
     return ours if rcParams[setting] == rcParamsDefault[setting] else rcParams[setting]
 
 
@@ -56,16 +53,12 @@ def colour(index: int) -> str:
 
 def named_colour(name: object) -> str | None:
     """Return the colour that a name such as "red" or "Teal" stands for, if any."""
-    from matplotlib.colors import CSS4_COLORS
-
     word = name.strip().lower() if isinstance(name, str) else ""
     return PALETTE[_SAFE_SHADES[word]] if word in _SAFE_SHADES else CSS4_COLORS.get(word)  # type: ignore[return-value]
 
 
 def class_colours(classes: Sequence[Hashable]) -> list[str]:
     """Return a colour per class. A class that is called "red" or "blue" gets the colour that it names."""
-    from matplotlib.colors import to_rgb
-
     named = [named_colour(label) for label in classes]
     taken = [to_rgb(each) for each in named if each]
     free = [each for each in _cycle() if all(math.dist(to_rgb(each), other) > _ALIKE for other in taken)]
@@ -75,8 +68,6 @@ def class_colours(classes: Sequence[Hashable]) -> list[str]:
 
 def paler(shade: Any, strength: float) -> tuple[float, float, float]:
     """Return a colour mixed with the background: what `strength` as an opacity would look like."""
-    from matplotlib.colors import to_rgb, to_rgba
-
     *background, opacity = to_rgba(preferred("axes.facecolor", "white"))
     mixed = zip(to_rgb(shade), background if opacity else (1, 1, 1), strict=True)
     red, green, blue = (strength * own + (1 - strength) * behind for own, behind in mixed)
@@ -91,7 +82,7 @@ def literal(text: Any, width: int | None = None) -> str:
     >>> print(literal("$5 or $6"))
     \$5 or \$6
     """
-    lines = [tables.printable(line) for line in str(text).split("\n")]
+    lines = [printable(line) for line in str(text).split("\n")]
     if width is not None:
         lines = [part for line in lines for part in textwrap.wrap(line, width) or [""]]
     if preferred("text.usetex", False):
@@ -100,40 +91,24 @@ def literal(text: Any, width: int | None = None) -> str:
     return re.sub("^_", "\u200b_", "\n".join(lines)).replace("$", r"\$")
 
 
-def new_figure(size: tuple[float, float]) -> "Figure":
-    """Return a figure of `size` inches."""
-    from matplotlib import pyplot
-
-    return pyplot.figure(figsize=size, layout="constrained")
+def font_points(share: float) -> float:
+    """Return a size for marks that follows the font's."""
+    return share * rcParams["font.size"]
 
 
-def axes_or_new(ax: "Axes | None", size: tuple[float, float] = (5.0, 3.4)) -> "Axes":
-    """Return `ax`, or the axes of a new figure of `size` inches, unless the style has a size of its own."""
-    return new_panel(new_figure(preferred("figure.figsize", size))) if ax is None else ax
+def origin(law: Law) -> str:
+    """Say how a law was obtained."""
+    return "exact in floats" if law.kind == "float" else law.description
 
 
-def new_panel(figure: Any, *place: Any, **options: Any) -> "Axes":
-    """Add axes to a figure, open at the top and on the right unless the style has ticks there."""
-    ax = figure.add_subplot(*place, **options)
-    if not (preferred("xtick.top", False) or preferred("ytick.right", False)):
-        ax.spines[["top", "right"]].set_visible(False)
-    return ax
-
-
-def caption(law: "Distribution", *, spread: str = "lines") -> str:
+def caption(law: Law, *, spread: str = "lines") -> str:
     """Say how a law was obtained, and what its error bars mean; `spread` is what they are drawn as."""
-    if law.kind in ("exact", "float"):
-        return "exact" if law.kind == "exact" else "exact in floats"
-    if law.kind == "bounded":
-        return f"{tables.describe(law)} ({spread}: upper bounds)"
-    if law.kind == "simulated" or len(law.repeats) > 1:
-        return f"{tables.describe(law)} (±{STANDARD_ERRORS} s.e.)"
-    return tables.describe(law)
+    if law.is_pruned:
+        return f"{origin(law)} ({spread}: upper bounds)"
+    return f"{origin(law)} (±{STANDARD_ERRORS} s.e.)" if law.runs or len(law.repeats) > 1 else origin(law)
 
 
 def _cycle() -> Sequence[str]:
-    from matplotlib.colors import to_hex
-
     cycle = preferred("axes.prop_cycle", None)
     if cycle is None or "color" not in cycle.keys:
         return PALETTE

@@ -1,19 +1,21 @@
 """Laws as arrays to draw: which values or bins they share, their heights, and how sure those are."""
 
 import heapq
+import itertools
 import math
 import numbers
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from pcl_theory.answers.distribution import Distribution
-from pcl_theory.answers.values import in_order, meant
 from pcl_theory.display.drawing import DEFAULT_BINS, MOST_VALUES, STANDARD_ERRORS
+from pcl_theory.display.protocol import Law
 from pcl_theory.problem.errors import InputTypeError, InputValueError
-from pcl_theory.problem.numbers import as_count, as_fraction
+
+Bins: TypeAlias = int | Iterable[Any]
+"""A number of equal bins, or the edges of any."""
 
 _CDF_RESOLUTION = 2000
 _MOST_TUPLES = 30
@@ -48,25 +50,35 @@ class Heights:
 class Scale:
     """What the laws on one axis share: their values, or the left edges of their bins."""
 
-    laws: list[Distribution]
+    laws: list[Law]
     values: list[Any]
     span: tuple[Any, Any] | None
-    bins: int | None
+    edges: Sequence[Any] = ()
 
     @classmethod
-    def of(cls, laws: Sequence[Distribution], bins: int | None, values: Sequence[Any] | None) -> "Scale":
+    def of(cls, laws: Sequence[Law], bins: Bins | None, values: Sequence[Any] | None) -> "Scale":
         """Choose the values or bins for some laws; `laws` are then binned alike."""
         every = list(dict.fromkeys(value for law in laws for value in law))
         span = common_span(laws) if all(map(is_quantity, every)) else None
-        if bins is None and values is None and span and _too_many(every, span):
+        if bins is None:
+            bins = min((law.edges for law in laws if law.edges), key=len, default=None)
+        if bins is None and values is None and span and span[0] < span[1] and len(every) > MOST_VALUES:
             bins = DEFAULT_BINS
         if bins is None:
             shown = sorted(every) if span else _likeliest(laws, every)
-            return cls(list(laws), shown if values is None else _asked(laws, values), span, None)
-        binned = [law.map(lambda value: value, span=span).bins(bins) for law in laws]
-        low, high = map(as_fraction, span or (0, 1))
-        edges = [low + ((high - low) / bins or 1) * place for place in range(as_count(bins, "bins"))]
-        return cls(binned, edges if values is None else _asked(binned, values), span, bins)
+            return cls(list(laws), shown if values is None else _asked(laws, values), span)
+        bins = list(bins) if isinstance(bins, Iterator) else bins
+        low, high = span or (0, 1)
+        binned = [law.described(span=(low, high if high > low else low + 1)).bins(bins) for law in laws]
+        edges = list(binned[0].edges or ())
+        for own in filter(None, (law.edges for law in laws)):
+            if {edge for edge in edges if own[0] < edge < own[-1]} - set(own):
+                raise InputValueError(
+                    "these bins would cut those of a binned law; draw the law before binning"
+                )
+        return cls(
+            binned, edges[:-1] if values is None else _asked(binned, values), (edges[0], edges[-1]), edges
+        )
 
     @property
     def named(self) -> bool:
@@ -76,7 +88,7 @@ class Scale:
     @property
     def whole(self) -> bool:
         """Whether the values are counts."""
-        return self.bins is None and all(isinstance(value, numbers.Integral) for value in self.values)
+        return not self.edges and all(isinstance(value, numbers.Integral) for value in self.values)
 
     @property
     def extent(self) -> float:
@@ -88,27 +100,29 @@ class Scale:
         """Where each value, or the middle of each bin, goes."""
         if self.named:
             return np.arange(len(self.values), dtype=float)
-        return np.array(self.values, dtype=float) + (self.extent / self.bins / 2 if self.bins else 0)
+        return np.array(self.values, dtype=float) + (self.widths / 2 if self.edges else 0)
 
     @property
-    def room(self) -> float:
-        """How wide the bars of one value may be."""
-        if self.bins:
-            return self.extent / self.bins
+    def widths(self) -> np.ndarray:
+        """How wide the bars of each value may be."""
+        if self.edges:
+            widths = {left: float(right - left) for left, right in itertools.pairwise(self.edges)}
+            return np.array([widths.get(value, 0) for value in self.values])
         if self.named or self.whole:
-            return 0.7
+            return np.full(len(self.values), 0.7)
         gap = np.diff(np.sort(self.places)).min(initial=self.extent)
-        return float(np.clip(0.8 * gap, self.extent / 120, self.extent / 25))
+        return np.full(len(self.values), np.clip(0.8 * gap, self.extent / 120, self.extent / 25))
 
 
-def check_drawable(law: object) -> None:
-    """Refuse what has no heights."""
-    if not isinstance(law, Distribution):
-        raise InputTypeError(
-            f"expected a Distribution, such as result.domination(vertex), not {type(law).__name__}"
-        )
-    if law.kind == "symbolic":
-        raise InputTypeError("a symbolic law has no heights to draw; solve the model with a number for lam")
+def require_numbers(answer: Any) -> None:
+    """Refuse a law or a result whose probabilities are symbolic."""
+    if answer.is_symbolic:
+        raise InputTypeError("symbolic probabilities cannot be drawn; solve the model with a number for lam")
+
+
+def in_order(law: Law, values: Sequence[Any]) -> list[Any]:
+    """Return each of some values once, as a law of that quantity lists them."""
+    return list(law.reweighted(dict.fromkeys(values, 1), "exact"))
 
 
 def is_quantity(value: Any) -> bool:
@@ -116,65 +130,69 @@ def is_quantity(value: Any) -> bool:
     return isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
-def common_span(laws: Sequence[Distribution]) -> tuple[Any, Any] | None:
+def common_span(laws: Sequence[Law]) -> tuple[Any, Any] | None:
     """Return the range that holds the values and spans of some laws of numbers."""
-    ends = [end for law in laws for end in (*(law.span or ()), *law) if math.isfinite(end)]
+    ends = [end for law in laws for end in (*(law.span or ()), *law) if is_quantity(end)]
     return (min(ends), max(ends)) if ends else None
 
 
-def masses(law: Distribution, values: Sequence[Any]) -> Heights:
+def masses(law: Law, values: Sequence[Any]) -> Heights:
     """Return the probability of each value."""
     rows = [[float(each.get(value, 0)) for value in values] for each in (law, *law.repeats)]
     return _heights(law, np.array(rows))
 
 
-def cdf_grid(laws: Sequence[Distribution]) -> np.ndarray:
+def binned_masses(law: Law, scale: Scale) -> Heights:
+    """Return the probability of each bin at its left edge, and of the last at its right edge too."""
+    return masses(law, [*scale.values, scale.values[-1]])
+
+
+def cdf_grid(laws: Sequence[Law]) -> np.ndarray:
     """Return the ends of the span and each value at which a CDF rises visibly, on a linear or log axis."""
-    for law in laws:
-        if not law.numeric:
-            example = next(value for value in law if not isinstance(value, numbers.Real))
-            raise InputValueError(f"a CDF needs numbers, and this law has values such as {example!r}")
-    places = [np.array(common_span(laws) or (), dtype=float)]
+    horizons = [law.horizon for law in laws if hasattr(law, "horizon")]
+    places = [np.array([*(common_span(laws) or ()), *horizons], dtype=float)]
     for law in filter(None, laws):
         below = np.cumsum(np.array(list(law.values()), dtype=float)).clip(min=1e-300)
         steps = np.floor(_CDF_RESOLUTION * below) + np.floor(50 * np.log10(below))
-        places.append(np.array(list(law), dtype=float)[np.diff(steps, prepend=-np.inf) > 0])
+        places.append(_numbers(law)[np.diff(steps, prepend=-np.inf) > 0])
     grid = np.unique(np.concatenate(places))
-    return grid[np.isfinite(grid)]
+    return grid[np.isfinite(grid) & (grid <= min(horizons, default=np.inf))]
 
 
-def cumulative(law: Distribution, grid: np.ndarray) -> Heights:
+def cumulative(law: Law, grid: Any) -> Heights:
     """Return the CDF at each place of a grid."""
     rows = []
     for each in (law, *law.repeats):
         below = np.cumsum([0.0, *map(float, each.values())])
-        rows.append(below[np.searchsorted(np.array(list(each), dtype=float), grid, side="right")])
+        rows.append(below[np.searchsorted(_numbers(each), grid, side="right")])
     return _heights(law, np.array(rows))
 
 
-def _heights(law: Distribution, rows: np.ndarray) -> Heights:
+def _numbers(law: Law) -> np.ndarray:
+    """The values of a law. The "later" of a first passage is above them all."""
+    others = [value for value in law if not isinstance(value, numbers.Real)]
+    if others and not hasattr(law, "horizon"):
+        raise InputValueError(f"a CDF needs numbers, and this law has values such as {others[0]!r}")
+    return np.array([np.inf if value in others else value for value in law], dtype=float)
+
+
+def _heights(law: Law, rows: np.ndarray) -> Heights:
     """From the law's own row of probabilities, and then one for each repeat."""
     middle, error = rows[0].clip(max=1), np.zeros(rows.shape[1])
     if law.runs:
         error = np.sqrt(middle * (1 - middle) / law.runs)
     elif len(law.repeats) > 1:
-        error = law._independent(rows[1:]).std(axis=0, ddof=1) / math.sqrt(len(law.repeats))
+        error = law.estimates(rows[1:]).std(axis=0, ddof=1) / math.sqrt(len(law.repeats))
     return Heights(middle, error, float(law.missing))
 
 
-def _too_many(values: list[Any], span: tuple[Any, Any]) -> bool:
-    return len(values) > MOST_VALUES and span[0] < span[1]
-
-
-def _asked(laws: Sequence[Distribution], values: Sequence[Any]) -> list[Any]:
+def _asked(laws: Sequence[Law], values: Sequence[Any]) -> list[Any]:
     """The values as the laws know them: 0.2 for 1/5, "undecided" for None."""
-    known = {value: None for law in laws for value in law}
-    numeric = all(law.numeric for law in laws)
-    return [meant(value, known, None, numeric=numeric) for value in values]
+    return [next((law for law in laws if law.meant(asked) in law), laws[0]).meant(asked) for asked in values]
 
 
-def _likeliest(laws: Sequence[Distribution], every: list[Any]) -> list[Any]:
+def _likeliest(laws: Sequence[Law], every: list[Any]) -> list[Any]:
     """The values in their order, without the rarest if they are too many to draw."""
     most = _MOST_TUPLES if any(isinstance(value, tuple) for value in every) else MOST_VALUES
     chosen = set(heapq.nlargest(most, every, key=lambda value: max(law.get(value, 0) for law in laws)))
-    return in_order([value for value in every if value in chosen])
+    return in_order(laws[0], [value for value in every if value in chosen])

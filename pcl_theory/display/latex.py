@@ -6,25 +6,37 @@ import math
 import numbers
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pcl_theory.display import tables
+from pcl_theory.display.text import UNDECIDED, integer_text, is_short, printable, rounded, value_text
 from pcl_theory.problem.numbers import as_count, as_fraction
 
-if TYPE_CHECKING:
-    from pcl_theory.answers.distribution import Distribution
+Rows = Sequence[Sequence[Any]]
 
 _FLOAT_DIGITS = 6
-_NAME_COLUMNS = ("value", "vertex", "class")
 # What pdfLaTeX cannot read as it stands, and the commands for it in the same order.
-_SYMBOLS = "αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ≤≥≠≈±×→∞∈⊆⌈⌉⌊⌋·"
+_SYMBOLS = "αβγδεζηθικλμνξπρςστυφχψωϵϑϕϖϱΓΔΘΛΞΠΣΥΦΨΩ∆≤≥≠≈±×→∞∈⊆⌈⌉⌊⌋·"
 _COMMANDS = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma "
-    "tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega leq geq "
-    "neq approx pm times to infty in subseteq lceil rceil lfloor rfloor cdot"
+    "tau upsilon varphi chi psi omega epsilon vartheta phi varpi varrho Gamma Delta Theta Lambda Xi Pi Sigma "
+    "Upsilon Phi Psi Omega Delta leq geq neq approx pm times to infty in "
+    "subseteq lceil rceil lfloor rfloor cdot"
 )
+# TeX has no commands for the Greek letters that look like Latin ones.
+_LIKE_LATIN = dict(zip("οΑΒΕΖΗΙΚΜΝΟΡΤΧ", "oABEZHIKMNOPTX", strict=True))
+_GREEK = re.compile("([µ\u0370-\u03ff\u1f00-\u1fff\U0001d6a8-\U0001d7cb][\u0300-\u036f]*)")
+_ACCENTS = {
+    "\u0300": r"\grave{%s}",
+    "\u0301": r"\acute{%s}",
+    "\u0304": r"\bar{%s}",
+    "\u0306": r"\breve{%s}",
+    "\u0308": r"\ddot{%s}",
+    "\u0313": r"\mbox{'}%s",
+    "\u0314": r"\mbox{`}%s",
+    "\u0345": r"{%s}_\iota",
+}
 _IN_MATH = {ord(sign): f"\\{name}" for sign, name in zip(_SYMBOLS, _COMMANDS.split(), strict=True)}
 _ESCAPES = str.maketrans(
     {
@@ -38,6 +50,7 @@ _ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "ʹ": "'",  # the Greek numeral sign
         "−": r"\ensuremath{-}",
     }
 )
@@ -49,9 +62,23 @@ def escape(text: str) -> str:
     >>> print(escape("λ_1 & 50%"))
     \ensuremath{\lambda}\_1 \& 50\%
     """
-    escaped = tables.printable(unicodedata.normalize("NFC", text).replace("\n", " ")).translate(_ESCAPES)
+    parts = _GREEK.split(printable(unicodedata.normalize("NFC", text).replace("\n", " ")))
+    escaped = "".join(_greek(part) if odd % 2 else part.translate(_ESCAPES) for odd, part in enumerate(parts))
     without_ligatures = re.sub("(?<=-)(?=-)|(?<=[!?])(?=`)", "{}", escaped)
     return re.sub("(\\w)\u0304", r"\\={\1}", without_ligatures)  # the bar of N̄
+
+
+def _greek(text: str) -> str:
+    """A Greek letter with any accents, in math mode. One that TeX's fonts lack, such as ϝ, is named."""
+    letter, *marks = list(unicodedata.normalize("NFD" if text[0] in _SYMBOLS else "NFKD", text))
+    if letter in _LIKE_LATIN:
+        formula = "o" if letter == "ο" else rf"\mathrm{{{_LIKE_LATIN[letter]}}}"
+    else:
+        name = "" if letter == " " else unicodedata.name(letter, "?").split()[-1].lower()
+        formula = _IN_MATH.get(ord(letter), rf"\mbox{{{name}}}")
+    for mark in marks:
+        formula = _ACCENTS.get(mark, r"\tilde{%s}" if mark in "\u0303\u0342" else "%s") % formula
+    return rf"\ensuremath{{{formula}}}"
 
 
 def latex(answer: Any) -> str:
@@ -72,62 +99,35 @@ def latex(answer: Any) -> str:
     >>> print(latex(Fraction(-3, 4)))
     - \frac{3}{4}
     """
-    if not (isinstance(answer, Mapping) and hasattr(answer, "kind")):
-        return _formula(answer if hasattr(answer, "free_symbols") else as_fraction(answer))
-    header, rows = _law_rows(answer)  # type: ignore[arg-type]
+    if hasattr(answer, "table"):
+        return answer.table().array()
+    return _formula(answer if hasattr(answer, "free_symbols") else as_fraction(answer))
+
+
+def array(header: Sequence[str], roles: Sequence[str], rows: Rows) -> str:
+    """Return a column of values and columns of figures for math mode."""
     lines = [
         f"\\begin{{array}}{{c|{'l' * (len(header) - 1)}}}",
-        " & ".join(rf"\text{{{heading}}}" for heading in header) + r" \\ \hline",
+        " & ".join(rf"\text{{{escape(heading)}}}" for heading in header) + r" \\ \hline",
     ]
     for value, *figures in rows:
-        formulas = [_figure(figure, None, name) for figure, name in zip(figures, header[1:], strict=True)]
+        formulas = [_figure(figure, None, role) for figure, role in zip(figures, roles[1:], strict=True)]
         lines.append(" & ".join([_array_value(value), *formulas]) + r" \\")
     return "\n".join([*lines, r"\end{array}"])
 
 
-def law_tabular(law: "Distribution", digits: int | None) -> str:
-    """Return a law as a ``tabular``, under headings that say what kind of numbers it has."""
-    return tabular(*_law_rows(law), digits=digits, comment=tables.describe(law))
-
-
-def tabular(header: Sequence[str], rows: tables.Rows, *, digits: int | None = None, comment: str = "") -> str:
-    """Return a ``tabular`` that needs no package.
-
-    Fractions are exact unless `digits` is given, and always as a value, vertex or class. None is a gap.
-    An underscore in a heading is a space.
-    """
+def tabular(
+    header: Sequence[str], roles: Sequence[str], rows: Rows, *, digits: int | None, comment: str
+) -> str:
+    """Return a ``tabular`` that needs no package. `roles` are those of a table's columns."""
     if digits is not None:
         digits = as_count(digits, "digits", minimum=1)
-    rows = list(rows)
     sides = ["l" if any(isinstance(row[i], str | bool) for row in rows) else "r" for i in range(len(header))]
-    body = [[_cell(cell, digits, name) for cell, name in zip(row, header, strict=True)] for row in rows]
-    lines = [f"% {tables.printable(comment)}"] if comment else []
-    lines += [
-        f"\\begin{{tabular}}{{{''.join(sides)}}}",
-        r"\hline",
-        _line([escape(name.replace("_", " ")) for name in header]),
-        r"\hline",
-    ]
+    body = [[_cell(cell, digits, role) for cell, role in zip(row, roles, strict=True)] for row in rows]
+    lines = [f"% {printable(comment)}"] if comment else []
+    headings = [escape(heading.replace("_", " ")) for heading in header]
+    lines += [f"\\begin{{tabular}}{{{''.join(sides)}}}", r"\hline", _line(headings), r"\hline"]
     return "\n".join([*lines, *map(_line, body), r"\hline", r"\end{tabular}"])
-
-
-class Formula:
-    """A cell of a `tabular` that is LaTeX for math mode already."""
-
-    def __init__(self, source: str) -> None:
-        self.source = source
-
-
-def approximately(number: Fraction | int, digits: int | None) -> Formula:
-    """Return a cell for an exact number that is too long to be shown whole."""
-    return Formula(rf"\approx {_figure(Fraction(number), digits or _FLOAT_DIGITS, '')}")
-
-
-def _law_rows(law: "Distribution") -> tuple[list[str], list[list[Any]]]:
-    rows = tables.law_table(law)[1]
-    if law.kind == "bounded":
-        rows = [[value, low, high] for value, _, low, high in rows]
-    return ["value", *tables.probability_header(law)], rows
 
 
 def _line(cells: list[str]) -> str:
@@ -138,21 +138,21 @@ def _line(cells: list[str]) -> str:
     return f"{{}}{line}" if line.lstrip().startswith(("[", "*")) else line
 
 
-def _cell(cell: Any, digits: int | None, heading: str) -> str:
+def _cell(cell: Any, digits: int | None, role: str) -> str:
     if cell is None:
         return ""
-    is_name = heading in _NAME_COLUMNS
+    is_name = role == "name"
     if isinstance(cell, bool):
         return str(cell) if is_name else {True: "yes", False: "no"}[cell]
-    if isinstance(cell, Formula):
-        return f"${cell.source}$"
+    if role == "short" and not is_short(cell):
+        return rf"$\approx {_figure(Fraction(cell), digits or _FLOAT_DIGITS, role)}$"
     if isinstance(cell, tuple):
-        parts = (tables.UNDECIDED if part is None else _cell(part, digits, heading) for part in cell)
+        parts = (UNDECIDED if part is None else _cell(part, digits, role) for part in cell)
         return f"({', '.join(parts)})"
     if isinstance(cell, float) and is_name:
         return escape(str(cell))
     if isinstance(cell, numbers.Real) or hasattr(cell, "as_expr"):
-        return f"${_figure(cell, None if is_name else digits, heading)}$"
+        return f"${_figure(cell, None if is_name else digits, role)}$"
     return escape(str(cell))
 
 
@@ -161,10 +161,10 @@ def _array_value(value: Any) -> str:
         return _formula(value)
     if isinstance(value, tuple):
         return rf"\left({', '.join(map(_array_value, value))}\right)"
-    return rf"\text{{{escape(tables.value_text(value))}}}"
+    return rf"\text{{{escape(value_text(value))}}}"
 
 
-def _figure(number: Any, digits: int | None, heading: str) -> str:
+def _figure(number: Any, digits: int | None, role: str) -> str:
     """A number or a polynomial for math mode: exact if it is exact and no `digits` are asked for."""
     if hasattr(number, "as_expr"):
         return _formula(number if digits is None else number.as_expr().evalf(digits))
@@ -172,9 +172,9 @@ def _figure(number: Any, digits: int | None, heading: str) -> str:
         return _formula(Fraction(number))
     if not isinstance(number, Fraction) and not math.isfinite(number):
         return {math.inf: r"\infty", -math.inf: r"-\infty"}.get(number, "-")
-    places = min(digits or _FLOAT_DIGITS, 2) if heading.endswith("error") else digits or _FLOAT_DIGITS
-    rounded = tables.rounded(number, places, tables.rounding_of(heading))
-    return _decimal(rounded if digits else rounded.normalize(), places)
+    places = min(digits or _FLOAT_DIGITS, 2) if role == "error" else digits or _FLOAT_DIGITS
+    shortened = rounded(number, places, role)
+    return _decimal(shortened if digits else shortened.normalize(), places)
 
 
 def _decimal(number: decimal.Decimal, digits: int) -> str:
@@ -188,8 +188,8 @@ def _formula(number: Any) -> str:
     if not isinstance(number, Fraction):
         return _printer().doprint(number.as_expr())
     if number.denominator == 1:
-        return tables.integer_text(number.numerator)
-    top, bottom = map(tables.integer_text, abs(number).as_integer_ratio())
+        return integer_text(number.numerator)
+    top, bottom = map(integer_text, abs(number).as_integer_ratio())
     fraction = rf"\frac{{{top}}}{{{bottom}}}"
     return f"- {fraction}" if number < 0 else fraction
 

@@ -1,194 +1,300 @@
-"""Tables for a terminal and for a notebook, and the rows of a law."""
+"""One value for every table, and its renderings: text, HTML, LaTeX, a frame, a spreadsheet's cells, JSON."""
 
-import decimal
 import html
 import itertools
-import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, Literal
+
+from rich.cells import cell_len, set_cell_size
+
+from pcl_theory.display.data import nearest_float, plain
+from pcl_theory.display.text import printable, rounded, short_number, value_text
 
 if TYPE_CHECKING:
-    from pcl_theory.answers.distribution import Distribution
+    import pandas as pd
 
-UNDECIDED = "undecided"
+Medium = Literal["text", "latex", "data"]
+"""Where a column is shown: in a terminal or a notebook; in LaTeX; or in frames, spreadsheets and JSON."""
 
-Rows = Iterable[Sequence[Any]]
+TEXT: tuple[Medium, ...] = ("text",)
+READERS: tuple[Medium, ...] = ("text", "latex")
+DATA: tuple[Medium, ...] = ("data",)
+MOST_ROWS = 40
 
-# What moves the cursor, starts an escape sequence, reverses the line, or cannot be encoded.
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_MOST_ROWS = 40
-_LONGEST_FRACTION_BITS = 200
-
-
-def describe(law: "Distribution") -> str:
-    """Say in a few words how a law was obtained."""
-    return {
-        "exact": "exact",
-        "symbolic": "exact, as polynomials in λ",
-        "float": f"float, relative error below {law.rounding:.1e}",
-        "bounded": f"bounded, missing {float(law.missing):.3g}",
-        "estimated": f"estimated, {counted(len(law.repeats) or 1, 'repeat')}",
-        "simulated": f"simulated, {counted(law.runs, 'run')}",
-    }[law.kind]
+Role = Literal["", "name", "low", "high", "error", "short"]
+_ROLES: Mapping[str, Role] = {"low": "low", "high": "high", "error": "error"}
 
 
-def counted(count: int, noun: str) -> str:
-    """Write "1 run" or "2,000 runs"."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+@dataclass(frozen=True)
+class Column:
+    """What a table shows of each row. A cell is text, a number, a polynomial, a tuple, or None for a gap.
 
-
-def printable(text: str) -> str:
-    r"""Return text on one line that a terminal shows and does not obey.
-
-    >>> print(printable("a\tb\x1b[2J"))
-    a\tb\x1b[2J
+    Attributes
+    ----------
+    name : str
+        For programs. It is the `heading` too, with spaces for underscores.
+    get : callable, optional
+        Takes a row and returns its cell; by default the row's attribute called `name`.
+    role : str, optional
+        A "name" is never rounded, a "low" or "high" bound is rounded outwards, an "error" has two digits in
+        LaTeX, and a "short" number is exact only if it fits a cell.
+    write : str or callable, optional
+        How a cell becomes text: a format for a float, or a function. By default floats get six digits.
+    only : collection of Medium, optional
+        Where the column is shown, if not everywhere.
     """
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+    name: str
+    get: Callable[[Any], Any] | None = None
+    _: KW_ONLY
+    heading: str | None = None
+    role: Role = ""
+    write: str | Callable[[Any], str] = ""
+    only: Collection[Medium] = (*READERS, *DATA)
+
+    @property
+    def title(self) -> str:
+        """What stands above the column for a reader."""
+        return self.name.replace("_", " ") if self.heading is None else self.heading
+
+    def cell(self, row: Any) -> Any:
+        """Return a row's cell."""
+        return self.get(row) if self.get else getattr(row, self.name)
+
+    def text(self, row: Any) -> str:
+        """Return a row's cell as text."""
+        cell = self.cell(row)
+        if callable(self.write):
+            return self.write(cell)
+        if self.role == "short":
+            return short_number(cell)
+        if cell is None:
+            return ""
+        if self.role == "name" or isinstance(cell, str):
+            return value_text(cell)
+        if isinstance(cell, bool):
+            return "yes" if cell else "no"
+        if self.role in ("low", "high"):
+            cell = float(rounded(cell, 6, self.role))
+        is_float = self.write or isinstance(cell, float)
+        return format(float(cell), self.write or ".6g") if is_float else value_text(cell)
 
 
-def value_text(value: Any) -> str:
-    """Write a value as people do: 1/2, (1/2, 1/2), undecided."""
-    if isinstance(value, tuple):
-        return f"({', '.join(map(value_text, value))})"
-    if isinstance(value, Fraction) or type(value) is int:
-        top, bottom = map(integer_text, value.as_integer_ratio())
-        return top if bottom == "1" else f"{top}/{bottom}"
-    return UNDECIDED if value is None else str(value)
+@dataclass(frozen=True)
+class Table:
+    """Rows of any type, and the columns that read them. No cell is computed until it is shown.
+
+    Attributes
+    ----------
+    title, preface, notes
+        A line above the table, more lines under that one, and lines below the table.
+    kind : str, optional
+        How the figures were obtained, such as "exact".
+    comment : str, optional
+        What LaTeX gets above the table, if not the title and the preface.
+    digits : int, optional
+        The significant digits in LaTeX, unless others are asked for.
+    shown : collection, optional
+        The rows to print in text and HTML, if not all.
+
+    Examples
+    --------
+    >>> print(Table.of(["vertex", "share"], [["a", 0.5], ["b", Fraction(1, 3)]], title="Shares").text())
+    Shares
+    vertex  share
+    a       0.5
+    b       1/3
+    """
+
+    columns: Sequence[Column]
+    rows: Collection[Any]
+    _: KW_ONLY
+    title: str = ""
+    preface: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    kind: str = ""
+    comment: str = ""
+    digits: int | None = None
+    shown: Collection[Any] | None = None
+
+    @classmethod
+    def of(cls, header: Iterable[str], rows: Iterable[Sequence[Any]], **details: Any) -> "Table":
+        """Return a table of rows of cells. A column gets its role from its name, as in "mean_low"."""
+
+        def column(place: int, name: str) -> Column:
+            role: Role = (
+                "name" if name in ("vertex", "class", "value") else _ROLES.get(name.split("_")[-1], "")
+            )
+            return Column(name, itemgetter(place), heading=name, role=role)
+
+        return cls(list(itertools.starmap(column, enumerate(header))), list(rows), **details)
+
+    def text(self) -> str:
+        """Return the table in aligned columns, for a terminal."""
+        cells = [list(map(printable, row)) for row in self._texts()]
+        widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+        lines = ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells]
+        above = [self.title, *self.preface] if self.title else self.preface
+        return "\n".join([*map(printable, above), *lines, *map(printable, self.notes)])
+
+    __str__ = text
+
+    def html(self) -> str:
+        """Return the table for a notebook. Users' text stays text."""
+        header, *rows = self._texts()
+        lines = [_tagged("th", header), *(_tagged("td", row) for row in rows)]
+        wide = f' colspan="{len(header)}" style="text-align: left"'
+        lines += [_tagged("td", [note], wide) for note in self.notes if note]
+        body = _tagged("caption", [self._caption()]) + "".join(f"<tr>{line}</tr>" for line in lines)
+        return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>'
+
+    def latex(self, digits: int | None = None) -> str:
+        """Return a ``tabular`` that needs no package. Fractions are exact unless there are `digits`."""
+        from pcl_theory.display import latex  # it loads NumPy, which ``pcl --help`` must not wait for
+
+        digits = self.digits if digits is None else digits
+        return latex.tabular(*self._for_latex(), digits=digits, comment=self.comment or self._caption())
+
+    def array(self) -> str:
+        """Return an ``array`` for LaTeX's math mode."""
+        from pcl_theory.display import latex
+
+        return latex.array(*self._for_latex())
+
+    def frame(self, *, fractions: bool = True) -> "pd.DataFrame":
+        """Return a pandas frame that knows its `kind`; without `fractions`, they become floats."""
+        import pandas as pd
+
+        series = {}
+        for column in self._columns("data"):
+            cells = [column.cell(row) for row in self.rows]
+            cells = cells if fractions else [_in_floats(cell, column.role) for cell in cells]
+            # Left to itself, pandas would round whole numbers that stand beside floats or gaps.
+            is_uniform = len(set(map(type, cells))) == 1 and not any(map(_overflows, cells))
+            series[column.name] = pd.Series(cells, dtype=None if is_uniform else object)
+            if not fractions and all(cell is None or isinstance(cell, int | float) for cell in cells):
+                series[column.name] = pd.to_numeric(series[column.name])
+        frame = pd.DataFrame(series)
+        frame.attrs["kind"] = self.kind
+        return frame
+
+    def spreadsheet(self) -> tuple[list[str], Iterable[Sequence[Any]]]:
+        """Return a header and rows for CSV. Fractions are floats, and stand again in columns "exact_…"."""
+        plainly, exactly = [], []
+        for column in self._columns("data"):
+            cells = [column.cell(row) for row in self.rows]
+            plainly.append((column.name, [_for_spreadsheet(cell, column.role) for cell in cells]))
+            if any(isinstance(cell, Fraction) for cell in cells):
+                exactly.append(
+                    (f"exact_{column.name}", [None if c is None else value_text(c) for c in cells])
+                )
+        kind = [("kind", [self.kind] * len(self.rows))] if self.kind else []
+        header, columns = zip(*plainly, *exactly, *kind, strict=True)
+        return list(header), zip(*columns, strict=True)
+
+    def records(self) -> list[dict[str, Any]]:
+        """Return a dictionary for each row."""
+        columns = self._columns("data")
+        return [{column.name: column.cell(row) for column in columns} for row in self.rows]
+
+    def _columns(self, medium: Medium) -> list[Column]:
+        return [column for column in self.columns if medium in column.only]
+
+    def _caption(self) -> str:
+        return " ".join(filter(None, [self.title, *self.preface]))
+
+    def _texts(self) -> list[list[str]]:
+        columns, shown = self._columns("text"), self.rows if self.shown is None else self.shown
+        rows = [[column.text(row) for column in columns] for row in shown]
+        if more := len(self.rows) - len(shown):
+            rows.append([f"… {more:,} more", *[""] * (len(columns) - 1)])
+        return [[column.title for column in columns], *rows]
+
+    def _for_latex(self) -> tuple[list[str], list[str], list[list[Any]]]:
+        columns = self._columns("latex")
+        cells = [[column.cell(row) for column in columns] for row in self.rows]
+        return [column.title for column in columns], [column.role for column in columns], cells
 
 
-def integer_text(number: int) -> str:
-    """Write an integer of any length; `str` refuses thousands of digits."""
-    return str(decimal.Decimal(int(number)))
+class Tabular:
+    """What is shown as a table. A subclass gives `table`, and `_fields` if JSON has more than the rows."""
+
+    _unlisted: tuple[str, ...] = ("table",)
+
+    def table(self) -> Table:
+        """Return what every rendering is made from."""
+        raise NotImplementedError
+
+    def to_frame(self, *, fractions: bool = True) -> "pd.DataFrame":
+        """Return the figures as a pandas table.
+
+        Parameters
+        ----------
+        fractions : bool, default True
+            Whether exact numbers stay `Fraction`s. If False they become floats, and bounds stay bounds.
+
+        Returns
+        -------
+        pandas.DataFrame
+            With the columns that docs/figures.md lists. ``attrs["kind"]`` says how they were obtained.
+        """
+        return self.table().frame(fractions=fractions)
+
+    def to_latex(self, *, digits: int | None = None) -> str:
+        """Return the figures as a LaTeX ``tabular``, which needs no package.
+
+        Parameters
+        ----------
+        digits : int, optional
+            Write so many significant digits; bounds are rounded outwards. By default exact numbers are
+            fractions, and floats have 6 digits, or 3 in a comparison.
+
+        Returns
+        -------
+        str
+            The table, after a comment that says how it was obtained.
+        """
+        return self.table().latex(digits)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the figures as plain data, ready for JSON.
+
+        Returns
+        -------
+        dict
+            What ``pcl`` prints with ``--json``. Fractions are strings such as "3/5", and NaN is None.
+        """
+        return plain(self._fields())
+
+    def __repr__(self) -> str:
+        return self.table().text()
+
+    def _repr_html_(self) -> str:
+        return self.table().html()
+
+    def _fields(self) -> Mapping[str, Any]:
+        table = self.table()
+        return {"kind": table.kind, "rows": table.records()}
 
 
-def undecided_name(classes: Container[Any]) -> str:
-    """Return what to call a tie, so that it is not taken for a class."""
-    return f"{UNDECIDED} (tie)" if UNDECIDED in classes else UNDECIDED
+def _tagged(tag: str, texts: Iterable[str], attributes: str = "") -> str:
+    return "".join(f"<{tag}{attributes}>{html.escape(text)}</{tag}>" for text in texts)
 
 
-def named(value: Any, law: "Distribution") -> Any:
-    """Return a value of a law, with a name in place of None."""
-    return undecided_name(law.classes or law) if value is None else value
+def _in_floats(cell: Any, role: str) -> Any:
+    if isinstance(cell, tuple):
+        return tuple(_in_floats(part, role) for part in cell)
+    return nearest_float(cell, role) if isinstance(cell, Fraction) or _overflows(cell) else cell
 
 
-def law_table(law: "Distribution") -> tuple[list[str], list[list[Any]]]:
-    """Return a header, and for each value its probability with any bounds or standard error, as numbers."""
-    header = ["value", "probability"]
-    rows = [[named(value, law), probability] for value, probability in law.items()]
-    if law.kind == "bounded":
-        header += ["low", "high"]
-        rows = [[*row, *law.prob_bounds(value)] for row, value in zip(rows, law, strict=True)]
-    elif law.kind in ("estimated", "simulated"):
-        header += ["error"]
-        rows = [[*row, law.prob_error(value)] for row, value in zip(rows, law, strict=True)]
-    return header, rows
+def _overflows(cell: Any) -> bool:
+    return isinstance(cell, int) and cell.bit_length() > 63
 
 
-def probability_header(law: "Distribution") -> list[str]:
-    """Return headings for a law's numbers that say what kind of numbers they are."""
-    return {
-        "bounded": ["at least", "at most"],
-        "estimated": ["estimate", "std. error"],
-        "simulated": ["frequency", "std. error"],
-    }.get(law.kind, ["probability"])
-
-
-def cells(law: "Distribution", most: int | None = _MOST_ROWS) -> list[list[str]]:
-    """Return a header and a row for each of the first `most` values."""
-    header = ["probability", "exactly"] if law.kind == "exact" else probability_header(law)
-    rows = [
-        [value_text(named(value, law)), *_probability_cells(law, value)]
-        for value in itertools.islice(law, most)
-    ]
-    if len(rows) < len(law):
-        rows.append([f"… {len(law) - len(rows):,} more", *[""] * len(header)])
-    return [["value", *header], *rows]
-
-
-def aligned(rows: Rows) -> str:
-    """Return rows of cells as text in aligned columns; floats get six significant digits."""
-    lines = [[printable(cell_text(cell)) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(_padded, line, widths)).rstrip() for line in lines)
-
-
-def cell_text(cell: Any) -> str:
-    """Write a float with six significant digits, and anything else as `value_text` does."""
-    if isinstance(cell, str):
-        return cell
-    return f"{cell:.6g}" if isinstance(cell, float) else value_text(cell)
-
-
-def rounded(number: Fraction | float, digits: int, direction: str) -> decimal.Decimal:
-    """Return a finite number with so many significant digits, rounded in one of `decimal`'s directions."""
-    context = decimal.Context(digits, direction, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
-    return context.divide(*number.as_integer_ratio())
-
-
-def rounding_of(heading: str) -> str:
-    """Return the direction in which to round a column: outwards for bounds, so that they stay bounds."""
-    if heading == "at least" or heading.split("_")[-1] == "low":
-        return decimal.ROUND_FLOOR
-    if heading == "at most" or heading.split("_")[-1] == "high":
-        return decimal.ROUND_CEILING
-    return decimal.ROUND_HALF_EVEN
-
-
-def html_table(rows: list[list[str]], caption: str) -> str:
-    """Return a header and rows of cells as HTML, in which users' text stays text."""
-    body = "".join(
-        "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row) + "</tr>"
-        for tag, row in zip(itertools.chain(["th"], itertools.repeat("td")), rows, strict=False)
-    )
-    title = f"<caption>{html.escape(caption)}</caption>"
-    return f'<table class="tex2jax_ignore mathjax_ignore">{title}{body}</table>'
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
-def _padded(text: str, width: int) -> str:
-    return text + " " * (width - _width(text))
-
-
-def _probability_cells(law: "Distribution", value: Any) -> list[str]:
-    probability = law[value]
-    match law.kind:
-        case "exact":
-            return [f"{float(probability):.6g}", _fraction_text(probability)]
-        case "symbolic":
-            return [_polynomial_text(probability)]
-        case "bounded":
-            low, high = law.prob_bounds(value)
-            return [_bound_text(low, decimal.ROUND_FLOOR), _bound_text(high, decimal.ROUND_CEILING)]
-        case "float":
-            return [f"{probability:.6g}"]
-    return [f"{probability:.6g}", f"{law.prob_error(value):.2g}"]
-
-
-def _bound_text(bound: Fraction | float, direction: str) -> str:
-    """Six digits, rounded outwards so that what is printed is a bound too."""
-    return f"{float(rounded(bound, 6, direction)):.6g}"
-
-
-def _polynomial_text(probability: Any) -> str:
-    try:
-        return str(probability.as_expr())
-    except ValueError:  # Python refuses to write an integer of thousands of digits
-        bits = max(factor.q.bit_length() for factor in probability.coeffs())
-        return f"(degree {probability.degree()}, with fractions of about {bits * 3 // 10} digits)"
-
-
-def _fraction_text(probability: Fraction) -> str:
-    bits = probability.denominator.bit_length()
-    return (
-        str(probability)
-        if bits <= _LONGEST_FRACTION_BITS
-        else f"(a fraction of about {bits * 3 // 10} digits)"
-    )
+def _for_spreadsheet(cell: Any, role: str) -> Any:
+    if isinstance(cell, Fraction):
+        return nearest_float(cell, role)
+    return cell if cell is None or isinstance(cell, float) else value_text(cell)

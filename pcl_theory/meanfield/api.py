@@ -1,16 +1,18 @@
 """`long_run`: many searches, and the distinct limits that they find."""
 
 from collections import Counter, deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pcl_theory.answers.result import Progress
-from pcl_theory.meanfield.frozen import SUPPORT, FrozenChains, MeanFieldMap, owner_of_ties
+from pcl_theory.answers import readout
+from pcl_theory.meanfield.frozen import SUPPORT, FrozenChains, MeanFieldMap
 from pcl_theory.meanfield.guesses import admissible, fresh_guesses, neighbouring_guesses
-from pcl_theory.meanfield.limit import Limit, Limits, leaders
+from pcl_theory.meanfield.limit import Limit, Limits, leading_columns
 from pcl_theory.meanfield.search import Iterate, find_fixed_point
 from pcl_theory.meanfield.stability import classify, ties_of
 from pcl_theory.meanfield.stationary import Unsolved
@@ -18,6 +20,7 @@ from pcl_theory.problem.checks import require_model, require_number
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
+from pcl_theory.runtime.progress import Progress
 
 _DEFAULT_SEARCHES = (4, 64)
 _MOST_SEARCHES = 100_000
@@ -45,7 +48,8 @@ def long_run(
     Parameters
     ----------
     model : Model
-        A model with the paper's own equations, a number for λ, and a home for each particle.
+        It needs a number for λ, and a home for each particle. A variant may replace local methods, if its
+        `attraction` depends only on the level and its `owns` differs from the paper's only on ties.
     searches : int, optional
         How many starting points to try, up to 100,000: by default 64, and down to 4 for a large model.
     seed : int, default 0
@@ -97,9 +101,7 @@ def long_run(
         fixed_points.search(guess)
         if progress:
             progress(done + 1, total)
-    found = (
-        replace(limit, searches=fixed_points.hits[at]) for at, (_, limit) in enumerate(fixed_points.entries)
-    )
+    found = (replace(limit, searches=fixed_points.hits[limit]) for _, limit in fixed_points.entries)
     limits = tuple(sorted(found, key=lambda limit: _ORDER.index(limit.stability)))
     return Limits(model, limits, total, dict(fixed_points.unresolved), fixed_points.trapped)
 
@@ -110,28 +112,20 @@ class _FixedPoints:
     def __init__(self, chains: FrozenChains, generator: np.random.Generator) -> None:
         self._chains, self._generator = chains, generator
         self.entries: list[tuple[Iterate, Limit]] = []
-        self.hits: Counter[int] = Counter()
+        self.hits: Counter[Limit] = Counter()
         self.unresolved: Counter[str] = Counter()
         self.variations: deque[np.ndarray] = deque()
         self.trapped = False
 
     def search(self, guess: np.ndarray, *, patient: bool = False) -> None:
         mean_field = MeanFieldMap(self._chains, self._generator)
+        known = partial(self._attractor_near, mean_field)
         try:
-            point = find_fixed_point(
-                mean_field, guess, lambda near: self._attractor_near(mean_field, near), patient=patient
-            )
-            at = self._place(mean_field, point)
-            if at == len(self.entries):
-                contested = mean_field.contested
-                self.entries.append((point, _describe(mean_field, point)))
-                self.variations.extend(neighbouring_guesses(self._chains, point.levels, contested))
-            self.hits[at] += 1
-            if self.entries[at][1].stability == "unstable" and not patient:
-                perturbed = admissible(
-                    self._chains, guess + _PERTURBATION * self._generator.random(guess.shape)
-                )
-                self.search(perturbed, patient=True)
+            limit = self._limit_at(mean_field, find_fixed_point(mean_field, guess, known, patient=patient))
+            self.hits[limit] += 1
+            if limit.stability == "unstable" and not patient:
+                perturbed = guess + _PERTURBATION * self._generator.random(guess.shape)
+                self.search(admissible(self._chains, perturbed), patient=True)
         except Unsolved as failure:
             self.unresolved[str(failure)] += 1
         self.trapped |= mean_field.trapped
@@ -140,17 +134,20 @@ class _FixedPoints:
         """A known attracting limit with the same owners, so near that the flow will reach it."""
         for known, limit in self.entries:
             same_owners = np.array_equal(known.ownership > 0, point.ownership > 0)
-            if same_owners and _distance(mean_field, point, limit) < _ATTRACTION_RADII.get(
-                limit.stability, 0
-            ):
+            radius = _ATTRACTION_RADII.get(limit.stability, 0)
+            if same_owners and _distance(mean_field, point, limit) < radius:
                 return known
         return None
 
-    def _place(self, mean_field: MeanFieldMap, point: Iterate) -> int:
-        for at, (known, limit) in enumerate(self.entries):
+    def _limit_at(self, mean_field: MeanFieldMap, point: Iterate) -> Limit:
+        """The known limit at this point, or else a new one."""
+        for known, limit in self.entries:
             if known is point or _distance(mean_field, point, limit) < _SAME_LIMIT:
-                return at
-        return len(self.entries)
+                return limit
+        contested, limit = mean_field.contested, _describe(mean_field, point)
+        self.entries.append((point, limit))
+        self.variations.extend(neighbouring_guesses(self._chains, point.levels, contested))
+        return limit
 
 
 def _distance(mean_field: MeanFieldMap, point: Iterate, limit: Limit) -> float:
@@ -171,28 +168,14 @@ def _describe(mean_field: MeanFieldMap, point: Iterate) -> Limit:
     levels = point.levels.copy()
     if model.n_columns > 1:
         levels[transient] = np.nan
-    owners = leaders(levels)
-    if (winner := owner_of_ties(model)) is not None:
-        for vertex in np.flatnonzero(unreachable):
-            owners[vertex] = winner
+    owners = leading_columns(levels)
+    for vertex in np.flatnonzero(unreachable).tolist():
+        columns = readout.owners(model, chains.initial_counts, vertex)
+        owners[vertex] = columns[0] if len(columns) == 1 else None
     stability, eigenvalue = classify(mean_field, point)
     levels.flags.writeable = shares.flags.writeable = False
-    return Limit(
-        model,
-        levels,
-        tuple(owners),
-        shares,
-        residual,
-        eigenvalue,
-        stability,
-        tied=_vertices(model, tied),
-        transient=_vertices(model, transient),
-        unreachable=_vertices(model, unreachable),
-    )
-
-
-def _vertices(model: Model, mask: np.ndarray) -> tuple[Hashable, ...]:
-    return tuple(model.vertices[index] for index in np.flatnonzero(mask))
+    ties, left, never = (tuple(compress(model.vertices, mask)) for mask in (tied, transient, unreachable))
+    return Limit(model, levels, tuple(owners), shares, residual, eigenvalue, stability, ties, left, never)
 
 
 def _checked_guess(model: Model, guess: ArrayLike) -> np.ndarray:

@@ -1,22 +1,24 @@
 """Where each particle spends its time if the levels and the ownership are frozen.
 
-A particle is then a finite chain on (vertex, losses left), where the losses left are ⌈(E − ωmin)/Δ⌉.
+A particle is then a finite chain on (vertex, energy), where energies that act alike have one code.
 All exhausted states behave alike, so they are one state, the last. `levels` and `ownership` are
 V × columns; ownership is 1 where the column owns the vertex, and a fraction on a tie.
 """
 
-import math
 from typing import Any, assert_never
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from pcl_theory.chain.equations import Counts, initial_counts, owner
-from pcl_theory.meanfield import stationary
+from pcl_theory.chain.energies import EnergyCodes, exhaustion_codes
+from pcl_theory.chain.equations import Counts, initial_counts, initial_state, owns
+from pcl_theory.meanfield import stationary, variants
 from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.local_rules import LOCAL_METHODS
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.support import Support
+from pcl_theory.runtime.budget import BudgetExceeded
 
 LEAST_LEVEL = 1e-11
 """No level on an unlabelled vertex is taken to be lower: at any finite t it is positive."""
@@ -26,6 +28,7 @@ _MOST_FACTORED_VERTICES = 64
 _WIDEST_FACTORED_BAND = 8
 
 SUPPORTED_RULES: dict[str, Any] = {
+    "variants": LOCAL_METHODS,  # and `variants.require_valid`
     "ties": ("nobody", "first"),
     "energy": ("after", "before"),  # in the limit one visit changes no owner
     "reanimation": ("territory", "home"),
@@ -44,33 +47,30 @@ class FrozenChains:
     reachable : ndarray of bool, V × columns
         The unlabelled vertices that each column may ever reach.
     n_energies : int
-        How many values the losses left can have in a particle that is not exhausted.
+        How many codes the energy can have in a particle that is not exhausted.
     transitions : int
         The size of all the chains together.
     """
 
     def __init__(self, model: Model) -> None:
         self.model, size = model, model.n_vertices
-        low, high = model.energy_range
-        self.n_energies = math.ceil((high - low) / model.delta)
+        variants.require_valid(model)
+        codes = _energy_codes(model)
+        self._first_energy = codes.starts[0]
+        self._next_energies = np.array([codes.after_loss, codes.after_gain])
+        self.n_energies = len(codes.energies) - 1
         self.transitions = model.n_particles * model.adjacency.nnz * self.n_energies
-        if self.transitions > _MOST_TRANSITIONS:
-            raise InputValueError(
-                f"the mean field has particles × arcs × ⌈(ωmax − ωmin)/Δ⌉ = {self.transitions:,} "
-                f"transitions, and the limit is {_MOST_TRANSITIONS:,}; take a larger Δ or a smaller "
-                "problem, or simulate"
-            )
         arcs = model.adjacency.tocoo()
         self._tails, self._heads = arcs.row, arcs.col
         # Scaling each row first keeps sums of huge or tiny weights in range.
         self._random = self._by_row(arcs.data / model.adjacency.max(axis=1).toarray().ravel()[arcs.row])
-        self._lam = float(model.lam)
+        self._lams = [float(model.local_rules.share(model.lam, k)) for k in range(model.n_particles)]
         self.exhausted_state = size * self.n_energies
         self.labelled = np.isin(np.arange(size), model.homes)
         self.initial_levels = np.full((size, model.n_columns), 1 / model.n_columns)
         self.initial_levels[self.labelled] = 0
         self.initial_levels[model.homes, model.columns] = 1
-        counts = initial_counts(model, model.starts)
+        self.initial_counts = counts = initial_counts(model, model.starts)
         self.reachable = np.column_stack([self._reach(column, counts) for column in range(model.n_columns)])
         for start in model.starts:
             if counts[start] and not self.reachable[start].any():
@@ -80,18 +80,15 @@ class FrozenChains:
 
     def first_state(self, particle: int) -> int:
         """Return the state that a particle starts in (eq. 13)."""
-        low, high = self.model.energy_range
-        losses = math.ceil((high - low) / self.model.n_particles / self.model.delta)
-        return self.model.starts[particle] * self.n_energies + losses - 1
+        return self.model.starts[particle] * self.n_energies + self._first_energy - 1
 
-    def moves(self, levels: np.ndarray) -> np.ndarray:
+    def moves(self, particle: int, levels: np.ndarray) -> np.ndarray:
         """Eqs. 1, 2 and 4: the probability of each arc for an active particle with these V levels."""
-        preferences = self._random * np.where(self.labelled, levels, levels.clip(LEAST_LEVEL))[self._heads]
+        levels, lam = np.where(self.labelled, levels, levels.clip(LEAST_LEVEL)), self._lams[particle]
+        preferences = self._random * variants.attractions(self.model, levels)[self._heads]
         has_preference = np.bincount(self._tails, preferences)[self._tails] > 0
-        return (
-            self._lam * self._by_row(np.where(has_preference, preferences, self._random))
-            + (1 - self._lam) * self._random
-        )
+        preferential = self._by_row(np.where(has_preference, preferences, self._random))
+        return lam * preferential + (1 - lam) * self._random
 
     def jumps(self, particle: int, ownership: np.ndarray) -> np.ndarray:
         """Eq. 5: where an exhausted particle jumps, given its ownership of each vertex."""
@@ -106,30 +103,22 @@ class FrozenChains:
     def transposed_transitions(
         self, moves: np.ndarray, jumps: np.ndarray, ownership: np.ndarray
     ) -> sparse.csr_array:
-        """Eq. 6: return the transposed transition matrix on (vertex, losses left − 1), and exhaustion."""
-        energies, top = np.arange(self.n_energies), self.n_energies - 1
-        gains = moves * ownership[self._heads]
-        losses = moves - gains
-        up, down, jump_targets = (
-            np.flatnonzero(gains > 0),
-            np.flatnonzero(losses > 0),
-            np.flatnonzero(jumps > 0),
-        )
-        tails, heads = self._tails[:, None] * self.n_energies, self._heads[:, None] * self.n_energies
-        after_gain = heads[up] + np.minimum(energies + 1, top)
-        after_loss = np.where(energies > 0, heads[down] + energies - 1, self.exhausted_state)
+        """Eq. 6: return the transposed transition matrix on (vertex, energy code − 1), and exhaustion."""
+
+        def states(vertices: np.ndarray, codes: np.ndarray) -> np.ndarray:
+            return np.where(codes > 0, vertices[:, None] * self.n_energies + codes - 1, self.exhausted_state)
+
         # Each kind of transition, as probabilities, target states and source states.
-        gaining = (np.repeat(gains[up], self.n_energies), after_gain, tails[up] + energies)
-        losing = (np.repeat(losses[down], self.n_energies), after_loss, tails[down] + energies)
-        jumping = (
-            jumps[jump_targets],
-            jump_targets * self.n_energies,
-            np.full(len(jump_targets), self.exhausted_state),
-        )
-        probabilities, targets, sources = (
-            np.concatenate(parts, axis=None) for parts in zip(gaining, losing, jumping, strict=True)
-        )
-        return sparse.csr_array((probabilities, (targets, sources)), shape=(self.exhausted_state + 1,) * 2)
+        gains, active, kinds = moves * ownership[self._heads], np.arange(1, self.n_energies + 1), []
+        for chances, following in zip((moves - gains, gains), self._next_energies, strict=True):
+            arcs = np.flatnonzero(chances > 0)
+            ends = states(self._heads[arcs], following[active]), states(self._tails[arcs], active)
+            kinds.append((np.repeat(chances[arcs], self.n_energies), *ends))
+        landings = np.flatnonzero(jumps > 0)  # a particle owns the vertex to which it jumps
+        exhausted = np.full(len(landings), self.exhausted_state)
+        kinds.append((jumps[landings], states(landings, self._next_energies[1, :1]), exhausted))
+        chances, targets, sources = (np.concatenate(parts, axis=None) for parts in zip(*kinds, strict=True))
+        return sparse.csr_array((chances, (targets, sources)), shape=(self.exhausted_state + 1,) * 2)
 
     def stationary(
         self, matrix: sparse.csr_array, states: np.ndarray, guess: np.ndarray, tolerance: float
@@ -157,9 +146,11 @@ class FrozenChains:
         model = self.model
         members = [k for k, own in enumerate(model.columns) if own == column]
         sources = [i for k in members for i in (model.starts[k], model.homes[k])]
-        candidates = range(model.n_vertices) if _may_jump_to_unvisited(model, column) else sources
-        owned = [i for i in candidates if owner(model, counts, i) == column]
-        possible = self.moves(self.initial_levels[:, column]) > 0
+        unvisited = next((i for i, row in enumerate(counts) if row and i not in model.starts), sources[0])
+        spreads = model.rules.reanimation != "home" and owns(model, counts, unvisited, column)
+        candidates = range(model.n_vertices) if spreads else {*sources, *model.starts}
+        owned = [i for i in candidates if owns(model, counts, i, column)]
+        possible = np.any([self.moves(k, self.initial_levels[:, column]) > 0 for k in members], axis=0)
         arcs = sparse.csr_array(
             (possible[possible], (self._tails[possible], self._heads[possible])), shape=model.adjacency.shape
         )
@@ -195,13 +186,11 @@ class MeanFieldMap:
         """Return the mean-field map N̄_i^k = π_i^k / Σ_u π_i^u. A vertex without visits keeps its levels."""
         rates = np.zeros_like(levels)
         for particle, column in enumerate(self.chains.model.columns):
-            self.shares[:, particle] = self._shares(
-                particle, levels[:, column], ownership[:, column], tolerance
-            )
-            rates[:, column] += self.shares[:, particle]
-        return np.divide(
-            rates, rates.sum(axis=1, keepdims=True), out=levels.copy(), where=self.contested[:, None]
-        )
+            shares = self._shares(particle, levels[:, column], ownership[:, column], tolerance)
+            self.shares[:, particle] = shares
+            rates[:, column] += shares
+        totals = rates.sum(axis=1, keepdims=True)
+        return np.divide(rates, totals, out=levels.copy(), where=self.contested[:, None])
 
     @property
     def contested(self) -> np.ndarray:
@@ -212,7 +201,7 @@ class MeanFieldMap:
         self, particle: int, levels: np.ndarray, ownership: np.ndarray, tolerance: float
     ) -> np.ndarray:
         chains = self.chains
-        moves, jumps = chains.moves(levels), chains.jumps(particle, ownership)
+        moves, jumps = chains.moves(particle, levels), chains.jumps(particle, ownership)
         matrix = chains.transposed_transitions(moves, jumps, ownership)
         pattern = np.packbits([ownership > 0, ownership < 1]).tobytes()
         if pattern != self._classes[particle][0]:
@@ -220,31 +209,27 @@ class MeanFieldMap:
             self.trapped |= len(classes) > 1
             self._classes[particle] = pattern, classes[self._generator.integers(len(classes))]
             self._entry_states[particle] = self._classes[particle][1][0]
-        self._laws[particle] = chains.stationary(
-            matrix, self._classes[particle][1], self._laws[particle], tolerance
-        )
+        states = self._classes[particle][1]
+        self._laws[particle] = chains.stationary(matrix, states, self._laws[particle], tolerance)
         return chains.arrivals(self._laws[particle], moves, jumps)
 
 
-def owner_of_ties(model: Model) -> int | None:
-    """Return the column that owns a vertex on which all levels are equal, if any does."""
-    match model.rules.ties:
-        case "nobody":
-            return None
-        case "first":
-            return 0
-        case unknown:
-            assert_never(unknown)
-
-
-def _may_jump_to_unvisited(model: Model, column: int) -> bool:
-    match model.rules.reanimation:
-        case "home":
-            return False
-        case "territory":
-            return column == owner_of_ties(model)
-        case unknown:
-            assert_never(unknown)
+def _energy_codes(model: Model) -> EnergyCodes:
+    """Codes for a walk so long that it has met all its energies, or is past a limit."""
+    per_energy = model.n_particles * model.adjacency.nnz
+    try:
+        codes = exhaustion_codes(initial_state(model), max(_MOST_TRANSITIONS // per_energy, 2**16))
+    except BudgetExceeded:
+        raise InputValueError(
+            f"long_run does not support the dynamics {model.dynamics!r}, whose recharge leads to too many "
+            "energies; let it round them to a grid"
+        ) from None
+    if (transitions := per_energy * (len(codes.energies) - 1)) > _MOST_TRANSITIONS:
+        raise InputValueError(
+            f"the mean field has particles × arcs × energies = {transitions:,} transitions or more, and the "
+            f"limit is {_MOST_TRANSITIONS:,}; take a larger Δ or a smaller problem, or simulate"
+        )
+    return codes
 
 
 def _bandwidth(adjacency: sparse.csr_array) -> int:

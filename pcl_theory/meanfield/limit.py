@@ -6,8 +6,10 @@ from typing import Any, ClassVar, overload
 
 import numpy as np
 
-from pcl_theory.display import tables
-from pcl_theory.meanfield.search import TIE
+from pcl_theory.display.data import plain
+from pcl_theory.display.tables import Column, Table, Tabular
+from pcl_theory.display.text import value_text
+from pcl_theory.meanfield.search import highest
 from pcl_theory.meanfield.stability import Stability
 from pcl_theory.problem.model import Model
 
@@ -69,7 +71,7 @@ class Limit:
     @property
     def predictions(self) -> dict[Hashable, Hashable | None]:
         """The class of each vertex; None is undecided, or not determined."""
-        winners = leaders(self.team_levels)
+        winners = leading_columns(self.team_levels)
         classes = (None if team is None else self.model.classes[team] for team in winners)
         return dict(zip(self.model.vertices, classes, strict=True))
 
@@ -131,14 +133,8 @@ class Limit:
             The attributes, `predictions` and `notes`. A level that is not determined is None.
         """
         data = {name: value for name, value in vars(self).items() if name != "model"}
-        for name in ("levels", "visit_shares", "eigenvalue"):
-            data[name] = np.where(np.isnan(data[name]), np.array(None), data[name]).tolist()
-        return {
-            "kind": self.kind,
-            **data,
-            "predictions": list(self.predictions.values()),
-            "notes": self.notes,
-        }
+        predictions = list(self.predictions.values())
+        return plain({"kind": self.kind, **data, "predictions": predictions, "notes": self.notes})
 
     def territories(self) -> str:
         """Say which unlabelled vertices each class gets.
@@ -149,20 +145,16 @@ class Limit:
             One line, such as "red: 1, 2; blue: 3, 4".
         """
         predictions, model = self.predictions, self.model
-        held = {
-            label: [v for v in model.unlabelled if predictions[v] == label]
-            for label in (*model.classes, None)
-        }
-        return "; ".join(
-            f"{tables.value_text(label)}: {_names(names)}" for label, names in held.items() if names
-        )
+        labels = (*model.classes, None)
+        held = {label: [v for v in model.unlabelled if predictions[v] == label] for label in labels}
+        return "; ".join(f"{value_text(label)}: {_names(names)}" for label, names in held.items() if names)
 
     def __repr__(self) -> str:
         return f"<Limit (mean-field, {self.stability}) {self.territories()}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Limits(Sequence[Limit]):
+class Limits(Tabular, Sequence[Limit]):
     """The limits that were found, stable ones first. The list may be incomplete.
 
     Parameters
@@ -201,22 +193,9 @@ class Limits(Sequence[Limit]):
             notes.extend(f"Limit {number}: {note}." for note in limit.notes)
         return tuple(notes)
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return the limits as plain data, ready for JSON.
-
-        Returns
-        -------
-        dict
-            The vertices, the searches, the notes, and each limit's own `to_dict`.
-        """
-        return {
-            "kind": self.kind,
-            "vertices": list(self.model.vertices),
-            "searches": self.searches,
-            "unresolved": dict(self.unresolved),
-            "notes": self.notes,
-            "limits": [limit.to_dict() for limit in self],
-        }
+    def _fields(self) -> dict[str, Any]:
+        data = {"searches": self.searches, "unresolved": dict(self.unresolved), "notes": self.notes}
+        return {"kind": self.kind, "vertices": list(self.model.vertices), **data, "limits": list(self)}
 
     @overload
     def __getitem__(self, index: int) -> Limit: ...
@@ -228,32 +207,22 @@ class Limits(Sequence[Limit]):
     def __len__(self) -> int:
         return len(self.limits)
 
-    def __repr__(self) -> str:
-        return "\n".join(["Long-run limits (mean-field)", tables.aligned(self._cells()), *self.notes])
-
-    def _repr_html_(self) -> str:
-        return tables.html_table(self._cells(), " ".join(["Long-run limits (mean-field).", *self.notes]))
-
-    def _cells(self) -> list[list[str]]:
-        rows = [
-            [
-                str(number),
-                f"{limit.stability}, on a tie" if limit.tied else limit.stability,
-                f"{limit.eigenvalue:z.3f}",
-                f"{limit.residual:.0e}",
-                limit.territories(),
-            ]
-            for number, limit in enumerate(self)
+    def table(self) -> Table:
+        """A row for each limit."""
+        columns = [
+            Column("limit", self.limits.index),
+            Column("stability", lambda limit: limit.stability + (", on a tie" if limit.tied else "")),
+            Column("eigenvalue", write="z.3f"),
+            Column("residual", write=".0e"),
+            Column("classes", Limit.territories),
         ]
-        return [["limit", "stability", "eigenvalue", "residual", "classes"], *rows]
+        title = "Long-run limits (mean-field)"
+        return Table(columns, self.limits, title=title, notes=self.notes, kind=self.kind)
 
 
-def leaders(levels: np.ndarray) -> list[int | None]:
+def leading_columns(levels: np.ndarray) -> list[int | None]:
     """Return the column with the strictly highest level in each row, or None."""
-    alone = (levels >= levels.max(axis=1, keepdims=True) - TIE).sum(axis=1) == 1
-    return [
-        column if clear else None for column, clear in zip(levels.argmax(axis=1).tolist(), alone, strict=True)
-    ]
+    return [int(row.argmax()) if row.sum() == 1 else None for row in highest(levels)]
 
 
 def _names(vertices: Sequence[Hashable]) -> str:
@@ -264,9 +233,6 @@ def _names(vertices: Sequence[Hashable]) -> str:
             runs[-1].append(vertex)
         else:
             runs.append([vertex])
-    shown = (
-        f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs[:_MOST_NAMES]
-    )
-    rest = sum(map(len, runs[_MOST_NAMES:]))
-    listed = ", ".join(shown)
+    shown = [f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs]
+    listed, rest = ", ".join(shown[:_MOST_NAMES]), sum(map(len, runs[_MOST_NAMES:]))
     return f"{listed} and {rest:,} more" if rest else listed

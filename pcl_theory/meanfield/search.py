@@ -38,10 +38,14 @@ class Iterate(NamedTuple):
     ownership: np.ndarray
 
 
+def highest(levels: np.ndarray) -> np.ndarray:
+    """Return which columns have the highest level of each row, alone or in a tie."""
+    return levels >= levels.max(axis=1, keepdims=True) - TIE
+
+
 def ownership_at(chains: FrozenChains, levels: np.ndarray) -> np.ndarray:
     """Return who owns each vertex. Tied columns that can reach it split it evenly."""
-    leading = levels >= levels.max(axis=1, keepdims=True) - TIE
-    leading &= chains.reachable | chains.labelled[:, None]
+    leading = highest(levels) & (chains.reachable | chains.labelled[:, None])
     return leading / leading.sum(axis=1, keepdims=True).clip(1)
 
 
@@ -58,15 +62,13 @@ def find_fixed_point(
     failure = Unsolved("the ownership keeps changing")
     for _ in range(_ROUNDS):
         point = _follow(mean_field, levels, patience)
-        if repeats := [
-            at for at, ownership in enumerate(tried) if np.array_equal(ownership, point.ownership)
-        ]:
+        repeats = [at for at, ownership in enumerate(tried) if np.array_equal(ownership, point.ownership)]
+        if repeats:
             cycle = [*tried[repeats[0] :], ownership_at(mean_field.chains, levels)]
             point = Iterate(point.levels, np.mean(cycle, axis=0))
         fixed_ownership = point.ownership
         sliding = not np.array_equal(fixed_ownership, ownership_at(mean_field.chains, point.levels))
-        if sliding:
-            slides += 1
+        slides += sliding
         if slides > _MOST_SLIDES:
             break
         if earlier := known(point):
@@ -138,9 +140,8 @@ def _solve_smooth(mean_field: MeanFieldMap, levels: np.ndarray, ownership: np.nd
         residuals = [*residuals[-_MEMORY:], (image - levels).ravel()]
         weights = np.linalg.lstsq(np.diff(residuals, axis=0).T, residuals[-1], rcond=1e-10)[0]
         extrapolated = image - (weights @ np.diff(images, axis=0)).reshape(image.shape)
-        levels = np.where(
-            mean_field.contested[:, None], _normalised(np.maximum(extrapolated, image / 100)), image
-        )
+        extrapolated = _normalised(np.maximum(extrapolated, image / 100))
+        levels = np.where(mean_field.contested[:, None], extrapolated, image)
     raise Unsolved("the levels do not converge")
 
 
@@ -166,10 +167,8 @@ def _slide(mean_field: MeanFieldMap, point: Iterate) -> Iterate:
         return fractions - ownership[shared] - levels[shared]
 
     start = fixed_ownership[shared] + levels[shared]
-    found = optimize.root(
-        mismatch, start, options={"eps": 1e-10, "xtol": 1e-9, "factor": 1, "maxfev": 60 + 10 * len(start)}
-    )
-    ownership = ownership_for(found.x)
+    options = {"eps": 1e-10, "xtol": 1e-9, "factor": 1, "maxfev": 60 + 10 * len(start)}
+    ownership = ownership_for(optimize.root(mismatch, start, options=options).x)
     return Iterate(_solve_smooth(mean_field, levels, ownership), ownership)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import linalg
 
 from pcl_theory.meanfield.frozen import MeanFieldMap
-from pcl_theory.meanfield.search import TIE, Iterate
+from pcl_theory.meanfield.search import Iterate, highest
 
 Stability = Literal["stable", "unstable", "neutral", "unresolved"]
 
@@ -20,7 +20,7 @@ _NO_EFFECT = 1e-9
 
 def ties_of(mean_field: MeanFieldMap, point: Iterate) -> np.ndarray:
     """Return, V × columns, the columns that share the highest level of a contested vertex."""
-    leading = point.levels >= point.levels.max(axis=1, keepdims=True) - TIE
+    leading = highest(point.levels)
     return leading & (mean_field.contested & (leading.sum(axis=1) > 1))[:, None]
 
 
@@ -56,11 +56,8 @@ def _effect_of_owning(mean_field: MeanFieldMap, point: Iterate, vertex: int, tie
 def _leading_eigenvalue(mean_field: MeanFieldMap, point: Iterate) -> float:
     levels, leaders = point.levels, point.levels.argmax(axis=1)
     # The coordinates are the levels below the highest, which makes up the difference.
-    moving = (
-        mean_field.contested[:, None]
-        & mean_field.chains.reachable
-        & (np.arange(levels.shape[1]) != leaders[:, None])
-    )
+    below = np.arange(levels.shape[1]) != leaders[:, None]
+    moving = mean_field.contested[:, None] & mean_field.chains.reachable & below
     size = int(moving.sum())
     if size == 0:
         return 0.0

@@ -10,6 +10,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
+from pcl_theory.runtime.cancelling import first_done
+
 _SHIFT = 1e-14
 _SMALL_CHAIN = 2000  # states
 _MOST_KRYLOV_RESTARTS = 200
@@ -50,7 +52,7 @@ def by_factoring(matrix: sparse.csr_array, guess: np.ndarray, *, banded: bool) -
             law.set_exception(error)
 
     threading.Thread(target=work, daemon=True).start()
-    return law.result()
+    return first_done([law]).result()
 
 
 def _inverse_iteration(matrix: sparse.csr_array, guess: np.ndarray, ordering: str) -> np.ndarray:

@@ -1,93 +1,52 @@
-"""Conditions for `first_passage`: functions of one step, ``condition(before, after)``."""
+"""The built-in conditions: functions of one step, ``condition(before, after)``."""
 
+import functools
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from pcl_theory.answers import arrays, readout
-from pcl_theory.answers.arrays import StateArrays
-from pcl_theory.answers.questions import EVERYTHING, Reads
+from pcl_theory.answers import readout
+from pcl_theory.answers.conditions import Condition
+from pcl_theory.answers.questions import Reads
+from pcl_theory.answers.readings import Needs, Pairs
 from pcl_theory.answers.state import State
-from pcl_theory.answers.unpacking import whole_states
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import Number, as_count, as_fraction
-
-Condition = Callable[[State, State], object]
+from pcl_theory.problem.numbers import Number, as_count, as_positive
 
 
-class ReadyCondition(ABC):
-    """A condition that can also judge many transitions at once."""
-
-    @abstractmethod
-    def __call__(self, before: State, after: State) -> object: ...
-
-    @abstractmethod
-    def reads(self, model: Model) -> Reads:
-        """Return what it reads. Short of everything, it may know of energies only whether they are ωmin."""
-
-    def roles(self, model: Model) -> Mapping[int, Hashable] | None:
-        """Return what it tells vertices apart by, as `Question.roles` does."""
-        return {}
-
-    def grows_until(self) -> float:
-        """Return about the step after which it may be met so often that the layers shrink."""
-        return math.inf
-
-    @abstractmethod
-    def holds(self, before: StateArrays, after: StateArrays, parents: np.ndarray) -> np.ndarray:
-        """Return whether it is met by each of `after`, which follows the state `parents` of `before`."""
-
-
-@dataclass(frozen=True)
-class UserCondition(ReadyCondition):
-    """Any function, called with `State`s."""
-
-    function: Condition
-
-    def __call__(self, before: State, after: State) -> object:
-        return self.function(before, after)
-
-    def reads(self, model: Model) -> Reads:
-        return EVERYTHING
-
-    def roles(self, model: Model) -> None:
-        return None
-
-    def grows_until(self) -> float:
-        return 0
-
-    def holds(self, before: StateArrays, after: StateArrays, parents: np.ndarray) -> np.ndarray:
-        earlier = whole_states(before)
-        steps = zip(parents.tolist(), whole_states(after), strict=True)
-        return np.array([bool(self.function(earlier[parent], state)) for parent, state in steps])
-
-
-@dataclass(frozen=True)
-class _StopRule(ReadyCondition):
+@dataclass(frozen=True, repr=False)
+class _StopRule(Condition):
     epsilon: Fraction
 
     def __call__(self, before: State, after: State) -> bool:
         def change(site: int) -> Fraction:
-            old, new = (readout.levels(state.model, site, state.counts[site]) for state in (before, after))
+            old, new = (readout.levels(state.model, site, state.row(site)) for state in (before, after))
             return sum((abs(a - b) for a, b in zip(old, new, strict=True)), Fraction(0))
 
         return all(change(site) < self.epsilon for site in after.sites)
 
-    def reads(self, model: Model) -> Reads:
-        return Reads(None)
+    def needs(self, model: Model) -> Needs:
+        return Needs(Reads(None))
 
-    def grows_until(self) -> float:
+    @property
+    def grows_until(self) -> float:  # type: ignore[override]
         return math.ceil(1 / self.epsilon)  # a visit changes a level by about 1 / the visits so far
 
-    def holds(self, before: StateArrays, after: StateArrays, parents: np.ndarray) -> np.ndarray:
+    def holds(self, pairs: Pairs) -> np.ndarray:
+        before, after, parents, _ = pairs
+        if known := after.arrival_counts():
+            return np.asarray(self._is_small(*known).all(axis=0))
         still = np.ones(len(after), bool)
-        for index in after._varying:
-            old, new = before._row(index).T, after._row(index).T
+        changing = {*before.varying, *after.varying}
+        if before.usual_counts is not after.usual_counts:  # a count may change in all the runs alike
+            rows = enumerate(zip(before.usual_counts, after.usual_counts, strict=True))
+            changing.update(index for index, (old, new) in rows if old != new)
+        for index in changing:
+            old, new = before.row(index).T, after.row(index).T
             moved = np.flatnonzero(still & (new.sum(axis=0) > old.sum(axis=0)[parents]))
             still[moved] = self._is_small(old[:, parents[moved]], new[:, moved])
         return still
@@ -100,41 +59,52 @@ class _StopRule(ReadyCondition):
         old_total, new_total = old.sum(axis=0), new.sum(axis=0)
         return abs(old * new_total - new * old_total).sum(axis=0) * bottom < old_total * new_total * top
 
+    def __repr__(self) -> str:
+        return f"stop_rule('{self.epsilon}')"
 
-@dataclass(frozen=True)
-class _Exhaustion(ReadyCondition):
+
+@dataclass(frozen=True, repr=False)
+class _Exhaustion(Condition):
     particle: int
 
     def __call__(self, before: State, after: State) -> bool:
         return after.exhausted[after.model.check_particle(self.particle)]
 
-    def reads(self, model: Model) -> Reads:
-        return Reads(energies=True, particle=model.check_particle(self.particle))
+    def needs(self, model: Model) -> Needs:
+        return Needs(Reads(energies=True, particle=model.check_particle(self.particle)))
 
-    def holds(self, before: StateArrays, after: StateArrays, parents: np.ndarray) -> np.ndarray:
-        return after._exhausted(self.particle)
+    def holds(self, pairs: Pairs) -> np.ndarray:
+        return pairs.after.is_exhausted(self.particle)
+
+    def __repr__(self) -> str:
+        return f"exhaustion({self.particle})"
 
 
-@dataclass(frozen=True)
-class _Capture(ReadyCondition):
+@dataclass(frozen=True, repr=False)
+class _Capture(Condition):
     vertex: Hashable
     particle: int | None
 
     def __call__(self, before: State, after: State) -> bool:
         model, index = after.model, self._index(after.model)
-        new = readout.owner(model, after.counts, index)
-        return new in self._columns(model) and new != readout.owner(model, before.counts, index)
+        old, new = before.row(index), after.row(index)
+        owns = functools.partial(readout.owns, model, index)
+        return any(owns(new, column) and not owns(old, column) for column in self._columns(model))
 
-    def reads(self, model: Model) -> Reads:
-        return Reads((self._index(model),))
+    def needs(self, model: Model) -> Needs:
+        self._columns(model)
+        return Needs(Reads((self._index(model),)), {self._index(model): "captured"})
 
-    def roles(self, model: Model) -> Mapping[int, Hashable]:
-        return {self._index(model): "captured"}
-
-    def holds(self, before: StateArrays, after: StateArrays, parents: np.ndarray) -> np.ndarray:
-        index, captured = self._index(after.model), np.zeros(len(after), bool)
-        for column in self._columns(after.model):
-            captured |= arrays.owns(after, index, column) & ~arrays.owns(before, index, column)[parents]
+    def holds(self, pairs: Pairs) -> np.ndarray:
+        before, after, parents, _ = pairs
+        model, index, captured = after.model, self._index(after.model), np.zeros(len(after), bool)
+        owns, old, new = (
+            functools.partial(readout.owns, model, index),
+            before.row(index).T,
+            after.row(index).T,
+        )
+        for column in self._columns(model):
+            captured |= owns(new, column) & ~np.broadcast_to(owns(old, column), len(before))[parents]
         return captured
 
     def _index(self, model: Model) -> int:
@@ -143,11 +113,12 @@ class _Capture(ReadyCondition):
         return model.index(self.vertex)
 
     def _columns(self, model: Model) -> list[int]:
-        return (
-            list(range(model.n_columns))
-            if self.particle is None
-            else [readout.column_of(model, self.particle)]
-        )
+        if self.particle is None:
+            return list(range(model.n_columns))
+        return [readout.column_of(model, self.particle)]
+
+    def __repr__(self) -> str:
+        return f"capture({self.vertex!r}{'' if self.particle is None else f', {self.particle}'})"
 
 
 def stop_rule(epsilon: Number) -> Condition:
@@ -161,12 +132,9 @@ def stop_rule(epsilon: Number) -> Condition:
     Returns
     -------
     callable
-        A condition for `first_passage`.
+        A condition for `first_passage` and `count`. It combines with others by ``&``, ``|`` and ``~``.
     """
-    limit = as_fraction(epsilon, "epsilon (ε)")
-    if limit <= 0:
-        raise InputValueError(f"epsilon (ε) must be greater than 0, not {epsilon}")
-    return _StopRule(limit)
+    return _StopRule(as_positive(epsilon, "epsilon (ε)"))
 
 
 def exhaustion(particle: int = 0) -> Condition:
@@ -180,7 +148,7 @@ def exhaustion(particle: int = 0) -> Condition:
     Returns
     -------
     callable
-        A condition for `first_passage`.
+        A condition for `first_passage` and `count`. It combines with others by ``&``, ``|`` and ``~``.
     """
     return _Exhaustion(as_count(particle, "particle"))
 
@@ -198,6 +166,6 @@ def capture(vertex: Hashable, particle: int | None = None) -> Condition:
     Returns
     -------
     callable
-        A condition for `first_passage`.
+        A condition for `first_passage` and `count`. It combines with others by ``&``, ``|`` and ``~``.
     """
     return _Capture(vertex, particle)

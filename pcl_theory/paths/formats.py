@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pcl_theory.answers import readout
-from pcl_theory.answers.arrays import StateArrays
-from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
-from pcl_theory.answers.unpacking import ListedStates
-from pcl_theory.chain.budget import Budget, BudgetExceeded
-from pcl_theory.display.tables import printable, value_text
-from pcl_theory.paths.packed_chain import LazyStates
+from pcl_theory.display.text import printable, value_text
 from pcl_theory.problem.numbers import Probability
+from pcl_theory.runtime.budget import Budget, BudgetExceeded
+from pcl_theory.runtime.progress import Progress
 
 if TYPE_CHECKING:
     from pcl_theory.paths.reachable import ReachableChain
@@ -88,20 +85,20 @@ def drn_text(chain: "ReachableChain", progress: Progress | None = None) -> Itera
 
 def plain_arrays(chain: "ReachableChain") -> dict[str, np.ndarray]:
     """Return the states' `counts`, which are 0 on labelled vertices, their `sites` and `energies` as text."""
-    model, states = chain.model, _state_arrays(chain)
+    model, states = chain.model, chain.states.arrays
     per_state = 8 * model.n_vertices * model.n_columns + 100 * model.n_particles
-    check_size(chain, len(states) * per_state, "the array of counts")
+    check_memory(chain, len(states) * per_state, "the array of counts")
     counts = np.zeros((len(states), model.n_vertices, model.n_columns), np.int64)
     for vertex in map(model.index, model.unlabelled):
-        counts[:, vertex] = states._row(vertex)
+        counts[:, vertex] = states.row(vertex)
     energies = []
     for particle in range(model.n_particles):
-        codes, values = states._energy(particle)
+        codes, values = states.energy_codes(particle)
         energies.append(np.array(list(map(str, values)))[codes])
     return {"counts": counts, "sites": states.sites, "energies": np.column_stack(energies)}
 
 
-def check_size(chain: "ReachableChain", memory: int, what: str) -> None:
+def check_memory(chain: "ReachableChain", memory: int, what: str) -> None:
     """Raise `BudgetExceeded` if an export of so many bytes does not fit the chain's budget."""
     budget = Budget(max_memory=chain.max_memory)
     if limit := budget.overrun(0, memory):
@@ -113,7 +110,7 @@ def _check_text(chain: "ReachableChain", describe: Callable[[int, State], str]) 
     """Refuse at once a text that is too long, as the states' lines are all about as long as the first."""
     characters = len(describe(0, chain.states[0])) * len(chain.states)
     characters += _SHORTEST_TRANSITION * chain.n_transitions
-    check_size(chain, _BYTES_PER_CHARACTER * characters, "the text")
+    check_memory(chain, _BYTES_PER_CHARACTER * characters, "the text")
 
 
 def _joined(
@@ -124,20 +121,16 @@ def _joined(
     for done in range(0, total, _STATES_AT_ONCE):
         part = "".join(itertools.islice(texts, _STATES_AT_ONCE))
         characters += len(part)
-        check_size(chain, _BYTES_PER_CHARACTER * characters, "the text")
+        check_memory(chain, _BYTES_PER_CHARACTER * characters, "the text")
         if progress:
             progress(min(done + _STATES_AT_ONCE, total), total)
         yield part
 
 
-def _state_arrays(chain: "ReachableChain") -> StateArrays:
-    return chain.states.packed if isinstance(chain.states, LazyStates) else ListedStates(chain.states)
-
-
 def _changing_vertices(chain: "ReachableChain") -> list[int]:
-    states, arrived = _state_arrays(chain), np.zeros(chain.model.n_vertices, bool)
+    states, arrived = chain.states.arrays, np.zeros(chain.model.n_vertices, bool)
     for particle in range(chain.model.n_particles):
-        arrived[states._site(particle)[1:]] = True
+        arrived[states.site(particle)[1:]] = True
     arrived[list(chain.model.homes)] = False
     return np.flatnonzero(arrived).tolist()
 
@@ -153,11 +146,10 @@ def _description(state: State, vertices: list[int]) -> str:
 
 
 def _labels(state: State, vertices: list[int]) -> list[str]:
-    owners = ((readout.owner(state.model, state.counts, i), i) for i in vertices)
     return [
         *(f"exhausted_{k}" for k, flag in enumerate(state.exhausted) if flag),
         *(f"at_{k}_{site}" for k, site in enumerate(state.sites)),
-        *(f"owns_{column}_{i}" for column, i in owners if column is not None),
+        *(f"owns_{column}_{i}" for i in vertices for column in readout.owners(state.model, state.counts, i)),
     ]
 
 

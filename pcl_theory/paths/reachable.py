@@ -1,32 +1,33 @@
 """The states that can be reached within t steps, and the transitions between them."""
 
 import itertools
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
 from scipy import sparse
 
-from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
-from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, Budget
-from pcl_theory.chain.recursion import Recursion, state_bytes
+from pcl_theory.chain.recursion import state_bytes
+from pcl_theory.engines.choice import engine_for
+from pcl_theory.engines.settings import Settings
 from pcl_theory.paths import formats
-from pcl_theory.paths.packed_chain import LazyTransitions, explore
+from pcl_theory.paths.sequences import LazyStates, LazyTransitions
 from pcl_theory.problem.checks import require_number
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import Probability
+from pcl_theory.runtime.budget import DEFAULT_MAX_MEMORY, Budget
+from pcl_theory.runtime.job import Job
+from pcl_theory.runtime.progress import Progress
 from pcl_theory.solver.api import checked_start
-from pcl_theory.solver.job import Job
 
 if TYPE_CHECKING:
     import networkx as nx
 
 _MAX_STATES = 20_000_000
-_BYTES_PER_TRANSITION = 200
+_BYTES_PER_STATE = 40  # its first step, and its row of the matrix
+_BYTES_PER_TRANSITION = 12  # in the matrix
 _BYTES_PER_NODE_OR_EDGE = 600
-_STATES_BETWEEN_REPORTS = 200
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -54,27 +55,21 @@ class ReachableChain:
 
     model: Model
     t: int
-    states: Sequence[State]
+    states: LazyStates
     first_steps: tuple[int, ...]
-    transitions: Sequence[Mapping[int, Probability]]
+    transitions: LazyTransitions
     max_memory: int = field(default=DEFAULT_MAX_MEMORY, kw_only=True)
 
     @property
     def n_transitions(self) -> int:
         """The number of transitions, with the frontier's loops."""
-        if isinstance(self.transitions, LazyTransitions):
-            return self.transitions.n_transitions
-        return sum(map(len, self.transitions))
+        return self.transitions.n_transitions
 
     @cached_property
     def matrix(self) -> sparse.csr_array:
         """The transition matrix in floats; entry [i, j] leads from ``states[i]`` to ``states[j]``."""
         require_number(self.model, "a matrix of floats")
-        if isinstance(self.transitions, LazyTransitions):
-            return self.transitions.matrix()
-        entries = ((i, j, float(p)) for i, row in enumerate(self.transitions) for j, p in row.items())
-        rows, columns, values = zip(*entries, strict=True)
-        return sparse.csr_array((values, (rows, columns)), shape=(len(self.states),) * 2)
+        return self.transitions.matrix()
 
     def to_networkx(self) -> "nx.DiGraph":
         """Return the chain as a graph on the states' indices.
@@ -89,7 +84,7 @@ class ReachableChain:
 
         memory = len(self.states) * state_bytes(self.states[0])
         memory += _BYTES_PER_NODE_OR_EDGE * (len(self.states) + self.n_transitions)
-        formats.check_size(self, memory, "a networkx graph")
+        formats.check_memory(self, memory, "a networkx graph")
         graph = nx.DiGraph()
         for index, (state, step) in enumerate(zip(self.states, self.first_steps, strict=True)):
             graph.add_node(index, state=state, first_step=step, frontier=step == self.t)
@@ -159,7 +154,7 @@ def reachable_chain(
     initial : State, optional
         Start from this state in place of X(0).
     max_states : int, default 20,000,000
-        The most states in the whole chain; for a variant (``model.dynamics``) at most 500,000.
+        The most states in the whole chain; for a variant that runs in Python at most 500,000.
     max_memory : int, default 4 GiB
         The most bytes, for the chain and then for each export of it.
     progress : callable, optional
@@ -187,38 +182,20 @@ def reachable_chain(
     """
     start, t = checked_start(model, t, initial)
     job = Job(Budget(max_states, max_memory), progress=progress)
-    states, sizes, transitions = (explore if model.dynamics is None else _explore_readably)(start, t, job)
-    first_steps = tuple(itertools.chain.from_iterable(itertools.starmap(itertools.repeat, enumerate(sizes))))
+    engine = engine_for(model)(start, Settings(job.budget))
+    forward, steps = engine.listing(t, job), []
+    _, states = forward.remember()
+    for step in forward.steps():  # a breadth-first search: only the new states go on
+        known, listed = len(states), forward.transitions
+        numbers, states = forward.remember()
+        forward.held += _BYTES_PER_STATE * (len(states) - known) + _BYTES_PER_TRANSITION * len(listed.targets)
+        forward.budget.check(len(states), forward.held + 2 * forward.nbytes, step - 1, t)
+        listed.targets = numbers[listed.targets]
+        steps.append(listed)
+        forward.keep_only(np.flatnonzero(numbers >= known))
+    first_steps = itertools.chain.from_iterable(itertools.starmap(itertools.repeat, enumerate(forward.sizes)))
+    rows = LazyTransitions(model, steps, len(states), engine.one)
     job.report(1)
-    return ReachableChain(model, t, states, first_steps, transitions, max_memory=job.budget.max_memory)
-
-
-def _explore_readably(
-    start: State, t: int, job: Job
-) -> tuple[Sequence[State], list[int], Sequence[Mapping[int, Probability]]]:
-    """As `explore`, for any dynamics."""
-    recursion = Recursion(start.model, job.budget, t)
-    states, indices, sizes = [start], {start: 0}, [1]
-    rows: list[dict[int, Probability]] = []
-    n_transitions = 0
-    for step in range(t):
-        layer = states[len(rows) :]
-        if not layer:
-            break
-        for done, state in enumerate(layer):
-            if done % _STATES_BETWEEN_REPORTS == 0:
-                job.report((step + done / len(layer)) / t)
-            row = {}
-            for after, probability in recursion.successors(state, step):
-                index = indices.setdefault(after, len(states))
-                row[index] = recursion.public(probability)
-                if index == len(states):
-                    states.append(after)
-            rows.append(row)
-            n_transitions += len(row)
-            memory = len(states) * state_bytes(start) + n_transitions * _BYTES_PER_TRANSITION
-            recursion.budget.check(len(states), memory, step, t)
-        sizes.append(len(states) - len(rows))
-        recursion.refuse_if_hopeless(sizes, start)
-    one = recursion.public(recursion.one)
-    return tuple(states), sizes, (*rows, *({index: one} for index in range(len(rows), len(states))))
+    return ReachableChain(
+        model, t, LazyStates(states), tuple(first_steps), rows, max_memory=job.budget.max_memory
+    )

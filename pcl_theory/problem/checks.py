@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
-from pcl_theory.problem.numbers import Number, as_fraction
+from pcl_theory.problem.numbers import Number, as_positive
 
 
 def require_model(model: Model) -> None:
@@ -42,17 +42,10 @@ def check_progress(progress: object) -> None:
 
 def as_epsilon(epsilon: Number | None) -> Fraction | None:
     """Return the exact ε of the stop rule, or None for no such rule."""
-    if epsilon is None:
-        return None
-    exact = as_fraction(epsilon, "epsilon (ε)")
-    if exact <= 0:
-        raise InputValueError(
-            f"epsilon (ε) must be greater than 0, not {epsilon}; leave it out to make every step"
-        )
-    return exact
+    return None if epsilon is None else as_positive(epsilon, "epsilon (ε)", "leave it out to make every step")
 
 
-def as_vertices(model: Model, vertices: Iterable[Hashable] | None) -> tuple[Hashable, ...] | None:
+def chosen_vertices(model: Model, vertices: Iterable[Hashable] | None) -> tuple[Hashable, ...] | None:
     """Return the chosen vertices, each once, or None if there is no choice."""
     if vertices is None:
         return None

@@ -13,10 +13,11 @@ from scipy import sparse
 
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.graph import Arcs, Graph, as_arcs
-from pcl_theory.problem.numbers import Number, as_count, as_fraction
+from pcl_theory.problem.local_rules import LocalRules
+from pcl_theory.problem.numbers import Number, as_count, as_fraction, as_positive
 from pcl_theory.problem.rules import Rules
 from pcl_theory.problem.source import model_source
-from pcl_theory.problem.variants import Variant
+from pcl_theory.problem.variants import Variant, own_copy
 
 if TYPE_CHECKING:
     import sympy
@@ -48,7 +49,7 @@ class Model:
     weight : edge attribute, default "weight"
         The attribute of a networkx graph's edges that holds their weights. ``None`` ignores weights.
     dynamics : Dynamics, optional
-        Your own variant of the equations.
+        Your own variant of the equations. The model keeps its own copy.
 
     Attributes
     ----------
@@ -89,6 +90,7 @@ class Model:
     energy_range: tuple[Fraction, Fraction]
     rules: Rules
     dynamics: Variant | None
+    local_rules: LocalRules
     _rows: dict[int, dict[int, Fraction]]
 
     def __init__(
@@ -115,7 +117,9 @@ class Model:
             raise InputTypeError(f"dynamics must be an instance of a subclass of Dynamics, not {dynamics!r}")
         fields = vars(self)
         fields.update(
-            lam=_checked_lam(lam), delta=_checked_delta(delta), energy_range=_checked_range(energy_range)
+            lam=_checked_lam(lam),
+            delta=as_positive(delta, "delta (Δ)"),
+            energy_range=_checked_range(energy_range),
         )
         arcs = as_arcs(graph, weight)
         fields.update(arcs=arcs, vertices=arcs.vertices, adjacency=arcs.float_matrix(), rules=rules, _rows={})
@@ -133,7 +137,8 @@ class Model:
         team_of = {label: team for team, label in enumerate(dict.fromkeys(classes))}
         teams = tuple(team_of[label] for label in classes)
         fields.update(homes=homes, starts=sites, classes=tuple(team_of), teams=teams)
-        fields.update(columns=_columns(teams, rules), dynamics=dynamics)
+        dynamics = None if dynamics is None else own_copy(dynamics)
+        fields.update(columns=_columns(teams, rules), dynamics=dynamics, local_rules=LocalRules(dynamics))
 
     @property
     def n_vertices(self) -> int:
@@ -279,7 +284,11 @@ class Model:
         arguments = self._arguments()
         if "labels" in changes:
             arguments["starts"] = None
-        return Model(**{**arguments, **changes})
+        if "dynamics" in changes or self.dynamics is None:
+            return Model(**{**arguments, **changes})
+        model = Model(**{**arguments, **changes, "dynamics": None})
+        vars(model).update(dynamics=self.dynamics, local_rules=self.local_rules)  # a copy already
+        return model
 
     def to_code(self) -> str:
         """Return Python source that builds this model, for a bug report or a test.
@@ -388,13 +397,6 @@ def _checked_lam(lam: Any) -> Any:
     exact = as_fraction(lam, "lam (λ)")
     if not 0 <= exact <= 1:
         raise InputValueError(f"lam (λ) must lie in [0, 1], not {lam}")
-    return exact
-
-
-def _checked_delta(delta: Any) -> Fraction:
-    exact = as_fraction(delta, "delta (Δ)")
-    if exact <= 0:
-        raise InputValueError(f"delta (Δ) must be greater than 0, not {delta}")
     return exact
 
 

@@ -1,7 +1,8 @@
 """What an engine or a proof covers, so that a new rule is refused until someone has dealt with it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import fields
+from typing import Literal
 
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
@@ -10,11 +11,17 @@ from pcl_theory.problem.model import Model
 class Support:
     """The models that `name` serves: the listed values of each rule, and only the default of other rules.
 
-    Users' own dynamics and particles without homes are served only if that is said.
+    Users' own dynamics and particles without homes are served only if that is said. `variants` is True for
+    all, or else the methods that one may replace.
     """
 
     def __init__(
-        self, name: str, *, variants: bool = False, without_homes: bool = False, **rules: Collection[str]
+        self,
+        name: str,
+        *,
+        variants: Literal[True] | Sequence[str] = (),
+        without_homes: bool = False,
+        **rules: Collection[str],
     ) -> None:
         self._name, self._variants, self._without_homes, self._rules = name, variants, without_homes, rules
 
@@ -28,8 +35,14 @@ class Support:
             raise InputValueError(f"{self._name} does not support {gap}")
 
     def _gap(self, model: Model) -> str | None:
-        if model.dynamics is not None and not self._variants:
-            return f"the dynamics {model.dynamics!r}; it is for the paper's own equations"
+        if model.dynamics is not None and self._variants is not True:
+            name, rules = f"the dynamics {model.dynamics!r}", model.local_rules
+            if not self._variants:
+                return f"{name}; it is for the paper's own equations"
+            if others := sorted(rules.replaced.difference(self._variants)):
+                return f"{name}, which replaces {others[0]}; it serves {', '.join(self._variants)}"
+            if not rules.are_all:
+                return f"{name} without its code; give it again with model.replace(dynamics=...)"
         if not model.homes and not self._without_homes:
             return "particles without homes; label a vertex for each"
         for rule in fields(model.rules):

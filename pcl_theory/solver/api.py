@@ -1,19 +1,21 @@
 """The entry points of the solver."""
 
-from typing import Literal
+import functools
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar, cast
 
-from pcl_theory.answers.result import Progress
 from pcl_theory.answers.state import State
-from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES, Budget
 from pcl_theory.chain.states import starting_state
+from pcl_theory.engines.settings import Settings
 from pcl_theory.problem.checks import check_jobs, require_model
-from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.errors import InputValueError, worded
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
-from pcl_theory.solver.compiled import CompiledSolution
-from pcl_theory.solver.estimated import EstimatedSolution
-from pcl_theory.solver.readable import ReadableSolution
-from pcl_theory.solver.solution import Settings, Solution
+from pcl_theory.runtime.budget import DEFAULT_MAX_MEMORY, DEFAULT_MAX_STATES, Budget
+from pcl_theory.runtime.progress import Progress
+from pcl_theory.solver.solution import Solution
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MOST_STEPS = 10**6
 _MOST_REPEATS = 100_000
@@ -29,6 +31,18 @@ _PRUNED_ADVICE = "Try a smaller keep, a larger budget, estimate() for an unbiase
 _ESTIMATE_ADVICE = "Try a smaller keep, a larger budget, or simulate()"
 
 
+def followed_in_claims(function: Function) -> Function:
+    """Let the model that `check_claim` hands to a claim take the call over, as its λ stands for many."""
+
+    @functools.wraps(function)
+    def call(model: Model, *arguments: Any, **options: Any) -> Any:
+        follow = getattr(model, "follow_in_claim", None)
+        return follow(function, *arguments, **options) if follow else function(model, *arguments, **options)
+
+    return cast(Function, call)
+
+
+@followed_in_claims
 def solve(
     model: Model,
     t: int,
@@ -99,7 +113,7 @@ def solve(
     advice = _SYMBOLIC_ADVICE if model.symbolic else _PRUNED_ADVICE if keep else _ADVICE
     budget = Budget(max_states, max_memory, advice)
     settings = Settings(budget, arithmetic, keep, bool(symmetry), threads=_threads(n_jobs), progress=progress)
-    return _engine(model)(start, t, settings)
+    return Solution(start, t, settings)
 
 
 def estimate(
@@ -163,9 +177,8 @@ def estimate(
         raise InputValueError("an estimate needs a number for lam, not a symbol")
     keep, repeats = as_count(keep, "keep", minimum=1), as_count(repeats, "repeats", minimum=1)
     if repeats > _MOST_REPEATS:
-        raise InputValueError(
-            f"repeats must be at most {_MOST_REPEATS:,}, not {repeats:,}; raise keep instead"
-        )
+        remedy = f"raise {worded('keep', '--keep')} instead"
+        raise InputValueError(f"repeats must be at most {_MOST_REPEATS:,}, not {repeats:,}; {remedy}")
     if repeats * t > _MOST_RESAMPLED_STEPS:
         raise InputValueError(f"repeats × t must be at most {_MOST_RESAMPLED_STEPS:,}, not {repeats * t:,}")
     settings = Settings(
@@ -177,21 +190,16 @@ def estimate(
         threads=_threads(n_jobs),
         progress=progress,
     )
-    return EstimatedSolution(start, t, settings, _engine(model))
+    return Solution(start, t, settings)
 
 
 def checked_start(model: Model, t: int, initial: State | None) -> tuple[State, int]:
     """Return the first state and the number of steps of an enumeration, or say what is wrong with them."""
     require_model(model)
     if as_count(t, "t") > _MOST_STEPS:
-        raise InputValueError(
-            f"t must be at most {_MOST_STEPS:,}, not {t:,}; ask for the long-run limits instead"
-        )
+        remedy = worded("ask for the long-run limits instead", "'pcl long-run' finds the limits as t grows")
+        raise InputValueError(f"t must be at most {_MOST_STEPS:,}, not {t:,}; {remedy}")
     return starting_state(model, initial), int(t)
-
-
-def _engine(model: Model) -> type[Solution]:
-    return CompiledSolution if model.dynamics is None else ReadableSolution
 
 
 def _threads(n_jobs: int | None) -> int:

@@ -1,31 +1,23 @@
 """`verify`: the paper's statements, judged on one model."""
 
 import itertools
-import math
-from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
-from pcl_theory.answers.distribution import Distribution
-from pcl_theory.answers.result import Progress
-from pcl_theory.chain.budget import DEFAULT_MAX_MEMORY, Budget, BudgetExceeded
 from pcl_theory.problem.checks import require_number
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
-from pcl_theory.solver.api import checked_start, solve
-from pcl_theory.solver.job import Job
-from pcl_theory.solver.solution import Solution
-from pcl_theory.statements import law_checks, lemma_checks
-from pcl_theory.statements.enumeration import Enumeration
-from pcl_theory.statements.packed_enumeration import PackedEnumeration
-from pcl_theory.statements.readable_enumeration import ReadableEnumeration
+from pcl_theory.runtime.budget import DEFAULT_MAX_MEMORY, Budget
+from pcl_theory.runtime.job import Job
+from pcl_theory.runtime.progress import Progress
+from pcl_theory.solver.api import checked_start
+from pcl_theory.statements import forms, lemma_checks
+from pcl_theory.statements.law_checks import LawChecks
 from pcl_theory.statements.survey import Survey
-from pcl_theory.statements.verdicts import Audit, Verdict
+from pcl_theory.statements.verdicts import Audit
 
 _MAX_STATES = 5_000_000
-_PARTS = 15  # of the progress bar: one for each job, and one for the rest
-_LEAST_LITERAL = 400
-_PACKED_PER_LITERAL = 250  # the literal check then takes about a fifth of the time
-_VERTICES_PER_LITERAL = 500  # on so many vertices a literal transition costs twice as much
+_PARTS = 16  # of the progress bar: more than there are jobs
 
 
 def verify(
@@ -87,69 +79,25 @@ def verify(
     require_number(model, "verify")
     max_literal = None if max_literal is None else as_count(max_literal, "max_literal")
     whole = Job(Budget(max_states, max_memory), progress=progress)
-    jobs = _parts(whole)
-    engine = PackedEnumeration if model.dynamics is None else ReadableEnumeration
-    survey = Survey(engine(start, t, next(jobs)), next(jobs))
-    chain = survey.chain
-    literal = law_checks.LiteralCheck(survey, _literal_chain(chain, max_literal, next(jobs)), next(jobs))
-    job = next(jobs)
-    unclamped = [chain.unclamped(step, job.report) for step in range(1, t + 1)]
-    visits = law_checks.count_law(survey, t, next(jobs))
-    verdicts: list[Verdict] = [
-        law_checks.printed_compliance_verdict(survey, unclamped, visits, next(jobs)),
-        law_checks.compliance_verdict(survey, literal, visits, next(jobs)),
-        *law_checks.trajectory_verdicts(survey),
-        *lemma_checks.count_verdicts(survey),
+    survey = Survey(start, t, map(partial(_part, whole), itertools.count()))
+    laws = LawChecks(survey, max_literal)
+    verdicts = [
+        *laws.compliance(),
+        *laws.trajectories(),
+        *lemma_checks.bound_verdicts(survey, forms.count_forms(model)),
         *lemma_checks.energy_verdicts(survey),
-        law_checks.printed_visits_verdict(survey, unclamped, visits, next(jobs)),
-        law_checks.visits_verdict(
-            survey, literal, visits, _solved(survey, Solution.joint_visits, next(jobs)), next(jobs)
-        ),
-        *lemma_checks.level_verdicts(survey),
+        laws.printed_visits(),
+        laws.visits(),
+        *lemma_checks.bound_verdicts(survey, forms.level_forms(model)),
         *lemma_checks.level_set_verdicts(survey),
-        lemma_checks.finiteness_verdict(survey),
         *lemma_checks.matrix_set_verdicts(survey),
-        law_checks.printed_domination_verdict(survey, visits, next(jobs)),
-        law_checks.domination_verdict(survey, visits, _solved(survey, Solution.joint_domination, next(jobs))),
-        law_checks.stop_verdict(survey, next(jobs)),
+        laws.printed_domination(),
+        laws.domination(),
+        laws.stop_rule(),
     ]
     whole.report(1)
     return Audit(model, t, tuple(replace(v, checked_to=t) if v.checked_to is None else v for v in verdicts))
 
 
-def _parts(whole: Job) -> Iterator[Job]:
-    """Yield a job for each part of the work. None of them reports that all is done."""
-
-    def part(number: int) -> Job:
-        return Job(whole.budget, progress=lambda done, total: whole.report((number + done / total) / _PARTS))
-
-    return map(part, range(_PARTS - 1))
-
-
-def _literal_chain(chain: Enumeration, most: int | None, job: Job) -> ReadableEnumeration:
-    """Return the readable chain for as many steps as have at most so many transitions in all."""
-    if isinstance(chain, ReadableEnumeration):
-        return chain
-    totals = list(itertools.accumulate(map(len, chain.targets)))
-    if most is None:
-        most = _LEAST_LITERAL + totals[-1] // _PACKED_PER_LITERAL
-        most //= 1 + chain.model.n_vertices // _VERTICES_PER_LITERAL
-    steps = max(step for step, total in enumerate(totals) if total <= most)
-    return ReadableEnumeration(chain.start, steps, job, held=chain.held)
-
-
-def _solved(survey: Survey, ask: Callable[..., Distribution], job: Job) -> Distribution:
-    """Return the solver's law of the survey's vertices, within the memory that is left."""
-    model, budget = survey.model, job.budget
-    solution = solve(
-        model,
-        survey.t,
-        max_states=budget.max_states,
-        max_memory=max(budget.max_memory - survey.chain.held, 1),
-        progress=lambda done, total: job.report(done / total),
-    )
-    try:
-        return ask(solution, [model.vertices[index] for index in survey.vertices])
-    except BudgetExceeded as error:  # it has no more states than the survey, and its advice is for `solve`
-        cause = f"step {survey.t} needs more than {budget.overrun(0, math.inf)}"
-        raise BudgetExceeded(error.reached, survey.t, cause, budget.advice) from None
+def _part(whole: Job, number: int) -> Job:
+    return Job(whole.budget, progress=lambda done, total: whole.report((number + done / total) / _PARTS))

@@ -16,6 +16,7 @@ from scipy.sparse import csgraph
 from pcl_theory.answers.readout import counted_index
 from pcl_theory.problem.checks import require_model
 from pcl_theory.problem.errors import InputValueError
+from pcl_theory.problem.graph import Arcs
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 from pcl_theory.problem.support import Support
@@ -23,22 +24,12 @@ from pcl_theory.problem.support import Support
 Rounding = Literal["ceiling", "floor"]
 
 # What each proof covers. The values are spelt out, so that a new one is not claimed.
-_TIES, _ENERGY, _TEAMS = ("nobody", "first"), ("after", "before"), ("rivals", "shared")
-_REANIMATION = ("territory", "home")
-
-GENERAL = Support(
-    "the proof",
-    without_homes=True,
-    ties=_TIES,
-    energy=_ENERGY,
-    reanimation=_REANIMATION,
-    teams=_TEAMS,
-)
+_support = functools.partial(Support, "the proof", ties=["nobody", "first"], teams=["rivals", "shared"])
+_JUMPS_HOME = _support(energy=["after", "before"], reanimation=["home"])
+_JUMPS_AWAY = _support(energy=["after"], reanimation=["territory"])
+_JUMPS_BACK = _support(energy=["after"], reanimation=["territory"], ties=["nobody"])
+GENERAL = _support(energy=["after", "before"], reanimation=["territory", "home"], without_homes=True)
 """The corrected eqs. 19–26, 31 and 36, Lemmas 2 and 5, and `universal_max_visits`."""
-
-_JUMPS_HOME = Support("Lemma 1", ties=_TIES, energy=_ENERGY, reanimation=["home"], teams=_TEAMS)
-_JUMPS_AWAY = Support("Lemma 1", ties=_TIES, energy=["after"], reanimation=["territory"], teams=_TEAMS)
-_JUMPS_BACK = Support("Lemma 1", ties=["nobody"], energy=["after"], reanimation=["territory"], teams=_TEAMS)
 
 
 def lemma1_applies(model: Model) -> bool:
@@ -152,10 +143,8 @@ def sharp_max_visits(model: Model, vertex: Hashable, t: int, particle: int = 0) 
     [1, 1, 2, 2, 3]
     """
     require_paper(model, "sharp_max_visits")
-    distance = earliest_arrivals(model)[model.check_particle(particle), counted_index(model, vertex)]
-    if as_count(t, "t") < distance:
-        return 1
-    return max_visits(model, vertex, t - int(distance))
+    t, distance = as_count(t, "t"), earliest_arrival(model, vertex, particle)
+    return 1 if distance is None or t < distance else max_visits(model, vertex, t - distance)
 
 
 def universal_max_visits(model: Model, t: int, particle: int = 0) -> int:
@@ -277,20 +266,27 @@ def require_paper(model: Model, name: str) -> None:
 
 def has_loop(model: Model, vertex: Hashable) -> bool:
     """Return whether an unlabelled vertex has a self-loop, as one with no way out does."""
-    return bool(loops(model)[counted_index(model, vertex)])
+    index = counted_index(model, vertex)
+    return index in model.exact_weights(index)
 
 
-@functools.lru_cache(maxsize=1)
+def earliest_arrival(model: Model, vertex: Hashable, particle: int) -> int | None:
+    """Return the d of `sharp_max_visits`, or None if there is no way to the vertex."""
+    distance = earliest_arrivals(model)[model.check_particle(particle), counted_index(model, vertex)]
+    return None if math.isinf(distance) else int(distance)
+
+
 def loops(model: Model) -> np.ndarray:
     """Return whether each vertex has a self-loop."""
     return model.adjacency.diagonal() != 0
 
 
-@functools.lru_cache(maxsize=1)
 def earliest_arrivals(model: Model) -> np.ndarray:
     """Return the d of `sharp_max_visits`, K × V."""
-    from_starts, from_homes = (
-        csgraph.dijkstra(model.adjacency, indices=list(sites), unweighted=True)
-        for sites in (model.starts, model.return_sites)
-    )
-    return np.minimum(from_starts, 2 + from_homes)
+    return _arrivals(model.arcs, model.starts, model.return_sites)
+
+
+@functools.lru_cache(maxsize=1)  # not by model, as a claim that hashes one depends on its λ and Δ
+def _arrivals(arcs: Arcs, starts: tuple[int, ...], homes: tuple[int, ...]) -> np.ndarray:
+    distances = csgraph.dijkstra(arcs.float_matrix(), indices=[starts, homes], unweighted=True)
+    return np.minimum(distances[0], 2 + distances[1])

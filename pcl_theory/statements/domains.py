@@ -1,6 +1,5 @@
 """Lemmas 2, 4 and 5 and eq. 35: the sets D_E, I_t and M_t. Membership and `size` never list them."""
 
-import functools
 import heapq
 import itertools
 import math
@@ -17,14 +16,7 @@ from pcl_theory.chain.equations import initial_energy
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Number, as_count, as_fraction
-from pcl_theory.statements.bounds import (
-    Rounding,
-    loops,
-    max_visits,
-    require_paper,
-    rounder,
-    universal_max_visits,
-)
+from pcl_theory.statements.bounds import Rounding, loops, max_visits, require_paper, rounder
 
 _LARGEST_SIEVE = 10**7
 
@@ -202,33 +194,6 @@ def level_set(model: Model, t: int, vertex: Hashable | None = None, *, as_printe
 
 
 @dataclass(frozen=True)
-class SmallFractions:
-    """What the proof of Lemma 5 counts: the `fixed` levels, and n/d with n ≤ `most` and d ≤ K × `most`."""
-
-    most: int
-    columns: int
-    fixed: frozenset[Fraction]
-
-    @property
-    def most_levels(self) -> int:
-        """The proof's bound on their number."""
-        return self.columns * self.most**2 + len(self.fixed)
-
-    def __contains__(self, level: Fraction) -> bool:
-        small = 1 <= level.numerator <= self.most and level.denominator <= self.columns * self.most
-        return small or level in self.fixed
-
-
-def small_fractions(model: Model, t: int, *, by_lemma1: bool) -> SmallFractions:
-    """Return the fractions of Lemma 5, with M from Lemma 1 or else from `universal_max_visits`."""
-    levels = level_set(model, t, as_printed=True)
-    most = levels.most
-    if most and not by_lemma1:
-        most = max(universal_max_visits(model, t, particle) for particle in range(model.n_particles))
-    return SmallFractions(most, levels.columns, levels.fixed)
-
-
-@dataclass(frozen=True)
 class LevelMatrixSet:
     """M_t, a set of V × columns matrices. It is too large to iterate, and `size` too large for `len`."""
 
@@ -301,7 +266,6 @@ def level_matrix_set(model: Model, t: int, *, as_printed: bool = False) -> Level
     return LevelMatrixSet(model, as_count(t, "t"), as_printed)
 
 
-@functools.lru_cache(maxsize=1)
 def _kinds_of_vertex(model: Model) -> dict[int, int]:
     """One unlabelled vertex with a loop and one without, if there are any, and how many are like it."""
     unlabelled = np.delete(np.arange(model.n_vertices), list(model.homes))

@@ -1,20 +1,22 @@
-"""Every state and transition of the first t steps, with no reduction, from either engine.
+"""Every state and transition of the first t steps, with no reduction, from any engine.
 
 States are numbered within their step, and so are the transitions that lead to a step.
 """
 
 import dataclasses
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from pcl_theory.answers.arrays import StateArrays
 from pcl_theory.answers.state import State
-from pcl_theory.answers.unpacking import whole_states
+from pcl_theory.engines.forward import Route, Step, Sums
+from pcl_theory.engines.interface import Engine
+from pcl_theory.engines.settings import Settings
 from pcl_theory.problem.model import Model
-from pcl_theory.solver.job import Job
+from pcl_theory.runtime.job import Job
+
+_WORKING_BYTES_PER_TRANSITION = 32  # of the arrays that are made of one step's transitions at a time
 
 Trajectory = tuple[State, ...]
 
@@ -22,66 +24,69 @@ Masks = Sequence[np.ndarray]
 """For each step from 1 on, whether each of its transitions is taken."""
 
 
-class Enumeration(ABC):
-    """The chain from `start`. State i of step s − 1 has the transitions from ``starts[s][i]`` on."""
+class Enumeration:
+    """The `layers` of the chain from `start`, with the `targets` of each step.
 
-    def __init__(self, start: State, t: int, job: Job) -> None:
-        self.start, self.model, self.t, self.budget = start, start.model, t, job.budget
-        self.sizes = [1]
-        self.starts = [np.zeros(1, np.int64)]
-        self.targets = [np.zeros(0, np.uint32)]
-        self.held = 0
-        """The bytes that it keeps."""
+    Each long part of the work takes one of the `jobs`. So many bytes are `held` already.
+    """
 
-    @abstractmethod
-    def states(self, step: int, indices: np.ndarray | None = None) -> StateArrays:
-        """Return some states of a step, or all."""
+    def __init__(
+        self, engine: type[Engine], start: State, t: int, jobs: Iterator[Job], held: int = 0
+    ) -> None:
+        self.engine, self.start, self.model, self.t, self.jobs = engine, start, start.model, t, jobs
+        job = next(jobs)
+        forward = self._forward = engine(start, Settings(job.budget)).listing(t, job)
+        forward.held += held
+        self.budget, self.layers, self._steps = job.budget, [forward.states], dict[int, Step]()
+        for step in forward.steps():
+            self.layers.append(forward.states)
+            self._steps[step] = forward.transitions
+            n_transitions = len(forward.transitions.targets)
+            forward.allow(_WORKING_BYTES_PER_TRANSITION * n_transitions)
+            # Beside the layer: a mask of the transitions, other targets, and each state's count matrix.
+            forward.held += forward.nbytes + 6 * n_transitions + 4 * forward.sizes[-1]
+        self.sizes, self.held = forward.sizes, forward.held
+        self.targets = [np.zeros(0, np.uint32), *(step.targets for step in self._steps.values())]
 
-    @abstractmethod
+    def allow(self, memory: int) -> None:
+        """Raise `BudgetExceeded` unless so many more bytes fit beside those `held`."""
+        self.budget.check(0, self.held + memory, max(self.t - 1, 0), self.t)
+
     def matrix_numbers(self, step: int) -> np.ndarray:
         """Number the count matrices of a step as they first appear, and return each state's."""
+        return self._forward.count_numbers(self.layers[step])
 
-    @abstractmethod
-    def probabilities(self, step: int, transitions: np.ndarray) -> list[Fraction]:
-        """Return the probabilities of some transitions."""
-
-    @abstractmethod
-    def unclamped(self, step: int, report: Callable[[float], None]) -> np.ndarray:
-        """Return whether each transition meets eq. 19 as printed."""
-
-    @abstractmethod
-    def sums(
-        self,
-        step: int,
-        groups: np.ndarray,
-        job: Job,
-        taken: Masks | None = None,
-        *,
-        skips_first: bool = False,
-    ) -> list[Fraction]:
-        """Return the probability of each group of a step's states, by the transitions that are `taken`.
+    def sums(self, step: int, groups: np.ndarray, taken: Masks = (), *, skips_first: bool = False) -> Sums:
+        """Return the probability of each group of a step's states, by all transitions or those `taken`.
 
         If it `skips_first`, each transition of step 1 has the factor 1.
         """
+        if step == 0:
+            return Sums(np.ones(1, object), 1)
+        routes, self._forward.held = [], self.held
+        for earlier in range(1, step + 1):
+            targets, size = self.targets[earlier], self.sizes[earlier]
+            if earlier == step:
+                targets, size = groups.astype(np.uint32)[targets], int(groups.max()) + 1
+            if taken:
+                targets = np.where(taken[earlier - 1], targets, np.uint32(size))
+            routes.append(Route(self._steps[earlier], targets, size))
+        return self._forward.sums(routes, next(self.jobs), skips_first=skips_first)
 
-    def allow(self, memory: int) -> None:
-        """Raise `BudgetExceeded` unless so many more bytes fit."""
-        self.budget.check(0, self.held + memory, max(self.t - 1, 0), self.t)
-
-    def sources(self, step: int, transitions: np.ndarray) -> np.ndarray:
-        """Return the state that each of some transitions leaves."""
-        return np.searchsorted(self.starts[step], transitions, side="right") - 1
+    def sources(self, step: int) -> np.ndarray:
+        """Return the state that each transition to a step leaves."""
+        return np.repeat(np.arange(self.sizes[step - 1]), np.diff(self._steps[step].starts))
 
     def trajectories(self, step: int, indices: np.ndarray) -> tuple[list[Trajectory], list[Fraction]]:
         """Return a trajectory to each of some states of a step, and its probability."""
         states, probabilities = [], [Fraction(1)] * len(indices)
         for earlier in range(step, 0, -1):
-            states.append(whole_states(self.states(earlier, indices)))
+            states.append(self.layers[earlier].take(indices).states())
             # States are numbered as they first appear, so the running maximum finds the first way to each.
             transitions = np.searchsorted(np.maximum.accumulate(self.targets[earlier]), indices)
-            factors = self.probabilities(earlier, transitions)
+            factors = self._steps[earlier].probabilities(transitions)
             probabilities = [p * factor for p, factor in zip(probabilities, factors, strict=True)]
-            indices = self.sources(earlier, transitions)
+            indices = self._steps[earlier].sources(transitions)
         states.append([self.start] * len(indices))
         return list(zip(*reversed(states), strict=True)), probabilities
 
@@ -94,14 +99,9 @@ class Enumeration(ABC):
         for step, mask in enumerate(taken, 1):
             if not mask.all():
                 first = np.array([mask.argmin()])
-                [after] = whole_states(self.states(step, self.targets[step][first]))
-                return (*self.trajectory(step - 1, self.sources(step, first)[0]), after)
+                [after] = self.layers[step].take(self.targets[step][first]).states()
+                return (*self.trajectory(step - 1, self._steps[step].sources(first)[0]), after)
         return None
-
-
-def without_variant(model: Model) -> Model:
-    """Return the model that the paper's formulas are about, so that a variant can be held against them."""
-    return model if model.dynamics is None else model.replace(dynamics=None)
 
 
 def rebound(states: Iterable[State], model: Model) -> list[State]:

@@ -1,29 +1,22 @@
 """Lemmas 1–5, Remark 2 and eq. 35, held against every state of a survey."""
 
 import functools
-import operator
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from operator import itemgetter
+from typing import NamedTuple
 
 from pcl_theory.answers import readout
-from pcl_theory.display.tables import value_text
+from pcl_theory.display.text import value_text
 from pcl_theory.statements import bounds, domains
-from pcl_theory.statements.survey import Occurrences, Survey
-from pcl_theory.statements.verdicts import Verdict, refuted
-
-Bound = Callable[[Hashable, int, int], int | Fraction | None]
-"""A bound for (vertex, t, particle), or None where the statement says nothing."""
-
-Measure = Literal["largest count", "lowest level", "largest level"]
-
-_READINGS: tuple[bounds.Rounding, ...] = ("floor", "ceiling")
-_FORMS = (("as printed", True), ("sharper", False))
+from pcl_theory.statements.forms import SET_FORMS, BoundForm, Measure, energy_forms
+from pcl_theory.statements.survey import Survey
+from pcl_theory.statements.verdicts import Verdict
 
 
-class _Extreme(NamedTuple):
-    """The most extreme value of one particle on one vertex at one step, and a state that has it."""
+class _Case(NamedTuple):
+    """A value of one particle on one vertex at one step, and a state that has it."""
 
     value: int | Fraction
     vertex: Hashable
@@ -31,156 +24,104 @@ class _Extreme(NamedTuple):
     state: int
 
 
-def count_verdicts(survey: Survey) -> Iterator[Verdict]:
-    """Lemma 1, in its four forms."""
-    model, paper = survey.model, survey.paper
-    forms: list[tuple[str, bool, Bound]] = [
-        ("as printed, floor", False, lambda v, t, k: bounds.max_visits(paper, v, t, rounding="floor")),
-        ("as printed, ceiling", bounds.lemma1_applies(model), lambda v, t, k: bounds.max_visits(paper, v, t)),
-        ("sharper", bounds.sharp_lemma1_applies(model), functools.partial(bounds.sharp_max_visits, paper)),
-        (
-            "for all rules",
-            bounds.GENERAL.covers(model),
-            lambda v, t, k: bounds.universal_max_visits(paper, t, k),
-        ),
-    ]
-    extremes = _extremes(survey, "largest count")
-    for form, claimed, bound in forms:
-        yield _bounded(
-            survey, Verdict("Lemma 1", form, claimed, True, "largest count", None, None), extremes, bound
-        )
+def bound_verdicts(survey: Survey, forms: list[BoundForm]) -> Iterator[Verdict]:
+    """Lemma 1, or Lemma 3 and Remark 2: the tightest case at t, or the first step's that is a failure."""
+    extremes = functools.cache(functools.partial(_extremes, survey))
+    for statement, form, claimed, measure, bound_of in forms:
+        verdict = Verdict(statement, form, claimed, True, measure, None, None)
+        side, quantity = measure.split()
+        for t in range(survey.t + 1):
+            slacks = [
+                (bound - case.value if side == "largest" else case.value - bound, bound, case)
+                for case in extremes(measure, t)
+                if (bound := bound_of(case.vertex, t, case.particle)) is not None
+            ]
+            if not slacks:
+                continue
+            slack, bound, (value, vertex, particle, state) = min(slacks, key=itemgetter(0))
+            detail = f"particle {particle} has the {quantity} {value} on vertex {vertex!r} at t = {t}"
+            verdict = replace(verdict, bound=bound, attained=value, detail=detail)
+            if slack < 0:
+                verdict = survey.refuted(verdict, detail, survey.trajectory(t, state))
+                break
+        yield verdict
 
 
 def energy_verdicts(survey: Survey) -> Iterator[Verdict]:
     """Lemma 2, on both readings and as corrected."""
-    paper, attained = survey.paper, len({energy for step in survey.steps for energy in step.energies})
-    forms = [
-        (f"as printed, {rounding}", False, domains.energy_domain(paper, as_printed=True, rounding=rounding))
-        for rounding in _READINGS
-    ]
-    forms.append(("corrected", bounds.GENERAL.covers(survey.model), domains.energy_domain(paper)))
-    for form, claimed, domain in forms:
+    attained = len({energy for step in survey.steps for energy in step.energies})
+    for form, claimed, domain in energy_forms(survey.model):
         verdict = Verdict("Lemma 2", form, claimed, True, "energies", domain.size, attained)
-        yield _contained(
-            survey, verdict, "the energy", lambda step: step.energies, [domain] * len(survey.steps)
-        )
-
-
-def level_verdicts(survey: Survey) -> Iterator[Verdict]:
-    """Lemma 3 and Remark 2."""
-    paper = survey.paper
-    applies, sharp = bounds.lemma1_applies(survey.model), bounds.sharp_lemma1_applies(survey.model)
-    printed = functools.cache(functools.partial(bounds.level_bounds, paper))
-    sharper = functools.cache(functools.partial(bounds.sharp_level_bounds, paper))
-
-    def loopless(vertex: Hashable, t: int, particle: int) -> Fraction | None:
-        return None if bounds.has_loop(paper, vertex) else bounds.loopless_min_level(paper, t)
-
-    forms: list[tuple[str, str, bool, Measure, Bound]] = [
-        ("Lemma 3, eq. 32", "as printed", applies, "lowest level", lambda v, t, k: printed(v, t)[0]),
-        ("Lemma 3, eq. 32", "sharper", sharp, "lowest level", lambda v, t, k: sharper(v, t, k)[0]),
-        ("Lemma 3, eq. 33", "as printed", applies, "largest level", lambda v, t, k: printed(v, t)[1]),
-        ("Lemma 3, eq. 33", "sharper", sharp, "largest level", lambda v, t, k: sharper(v, t, k)[1]),
-        ("Remark 2", "as printed", applies, "lowest level", loopless),
-    ]
-    extremes = functools.cache(functools.partial(_extremes, survey))
-    for statement, form, claimed, measure, bound in forms:
-        yield _bounded(
-            survey, Verdict(statement, form, claimed, True, measure, None, None), extremes(measure), bound
-        )
+        cases = ((step.t, x, e) for step in survey.steps for e, x in step.energies.items() if e not in domain)
+        yield _unless_unlisted(survey, verdict, "the energy", cases)
 
 
 def level_set_verdicts(survey: Survey) -> Iterator[Verdict]:
-    """Lemma 4. A set must hold all that occurs; its size shows what else it holds."""
-    applies, attained = bounds.lemma1_applies(survey.model), len(survey.steps[-1].levels)
-    for form, as_printed in _FORMS:
-        sets = [domains.level_set(survey.paper, step.t, as_printed=as_printed) for step in survey.steps]
-        verdict = Verdict("Lemma 4", form, applies, True, "levels", sets[-1].size, attained)
-        yield _contained(survey, verdict, "the level", lambda step: step.levels, sets)
+    """Lemmas 4 and 5. A set must hold all that occurs; its size shows what else it holds."""
+    paper, applies = survey.paper, bounds.lemma1_applies(survey.model)
 
+    def judged(
+        name: tuple[str, str], claimed: bool, size: int, lists: Callable[[int, Fraction], bool]
+    ) -> Verdict:
+        verdict = Verdict(*name, claimed, True, "levels", size, len(survey.steps[-1].levels))
+        cases = (
+            (s.t, x, level) for s in survey.steps for level, x in s.levels.items() if not lists(s.t, level)
+        )
+        return _unless_unlisted(survey, verdict, "the level", cases)
 
-def finiteness_verdict(survey: Survey) -> Verdict:
-    """Lemma 5: every level that occurs is one of the finitely many fractions that its proof counts."""
-    lemma1 = bounds.lemma1_applies(survey.model)
-    sets = [domains.small_fractions(survey.paper, step.t, by_lemma1=lemma1) for step in survey.steps]
-    claimed, attained = bounds.GENERAL.covers(survey.model), len(survey.steps[-1].levels)
-    verdict = Verdict("Lemma 5", "for finite t", claimed, True, "levels", sets[-1].most_levels, attained)
-    return _contained(survey, verdict, "the level", lambda step: step.levels, sets)
+    for form, as_printed in SET_FORMS.items():
+        sets = [domains.level_set(paper, step.t, as_printed=as_printed) for step in survey.steps]
+        yield judged(("Lemma 4", form), applies, sets[-1].size, lambda t, level: level in sets[t])  # noqa: B023
+
+    # The proof of Lemma 5 counts the fixed levels, and n/d with n ≤ M and d ≤ KM, if M bounds the counts.
+    columns, fixed, mosts = paper.n_columns, sets[0].fixed, [each.most for each in sets]
+    if mosts[0] and not applies:
+        particles = range(paper.n_particles)
+        mosts = [max(bounds.universal_max_visits(paper, t, k) for k in particles) for t in range(len(sets))]
+    yield judged(
+        ("Lemma 5", "for finite t"),
+        bounds.GENERAL.covers(survey.model),
+        columns * mosts[-1] ** 2 + len(fixed),
+        lambda t, x: x in fixed or (1 <= x.numerator <= mosts[t] and x.denominator <= columns * mosts[t]),
+    )
 
 
 def matrix_set_verdicts(survey: Survey) -> Iterator[Verdict]:
     """Eq. 35. Both forms of M_t are products of sets of rows, so it is enough to look at each row."""
-    applies, attained = bounds.lemma1_applies(survey.model), survey.steps[-1].n_level_matrices
-    for form, as_printed in _FORMS:
-        size = domains.level_matrix_set(survey.paper, survey.t, as_printed=as_printed).size
-        verdict = Verdict("eq. 35", form, applies, True, "level matrices", size, attained)
-        yield _rows_contained(survey, verdict, as_printed=as_printed)
-
-
-def _extremes(survey: Survey, measure: Measure) -> list[list[_Extreme]]:
-    """For each step, the extreme of each vertex and particle."""
-    model, beyond = survey.model, operator.lt if measure == "lowest level" else operator.gt
-    extremes = []
-    for step in survey.steps:
-        found: dict[tuple[int, int], _Extreme] = {}
-        for (index, row), state in step.rows.items():
-            values = row if measure == "largest count" else readout.levels(model, index, row)
-            for particle, column in enumerate(model.columns):
-                known = found.get((index, particle))
-                if known is None or beyond(values[column], known.value):
-                    found.pop((index, particle), None)  # they stay in the order in which they occur
-                    found[index, particle] = _Extreme(values[column], model.vertices[index], particle, state)
-        extremes.append(list(found.values()))
-    return extremes
-
-
-def _bounded(survey: Survey, verdict: Verdict, extremes: list[list[_Extreme]], bound_of: Bound) -> Verdict:
-    """Return `verdict` with the tightest case at t, or its failure at the first step that has one."""
-    side, quantity = verdict.measure.split()
-    sign = 1 if side == "largest" else -1
-    for t, own in enumerate(extremes):
-        cases = [
-            (sign * (bound - extreme.value), -sign * extreme.value, bound, extreme)
-            for extreme in own
-            if (bound := bound_of(extreme.vertex, t, extreme.particle)) is not None
+    model, attained = survey.model, int(survey.steps[-1].level_numbers.max()) + 1
+    for form, as_printed in SET_FORMS.items():
+        sets = [
+            domains.level_matrix_set(survey.paper, step.t, as_printed=as_printed) for step in survey.steps
         ]
-        if not cases:
-            continue
-        slack, _, bound, (value, vertex, particle, state) = min(cases, key=lambda case: case[:2])
-        detail = f"particle {particle} has the {quantity} {value} on vertex {vertex!r} at t = {t}"
-        verdict = replace(verdict, bound=bound, attained=value, detail=detail)
-        if slack < 0:
-            return refuted(verdict, detail, survey.witness(t, state))
-    return verdict
+        verdict = Verdict(
+            "eq. 35", form, bounds.lemma1_applies(model), True, "level matrices", sets[-1].size, attained
+        )
+        cases = (
+            (step.t, state, survey.trajectory(step.t, state)[-1].levels)
+            for step in survey.steps
+            for (index, row), state in [*step.rows.items(), *(((home, ()), 0) for home in model.homes)]
+            if not sets[step.t].has_row(index, readout.levels(model, index, row))
+        )
+        yield _unless_unlisted(survey, verdict, "the matrix", cases)
 
 
-def _contained(
-    survey: Survey,
-    verdict: Verdict,
-    name: str,
-    occurring: Callable[[Occurrences], Mapping[Fraction, int]],
-    sets: Sequence[domains.EnergyDomain | domains.LevelSet | domains.SmallFractions],
+def _extremes(survey: Survey, measure: Measure, t: int) -> list[_Case]:
+    """The extreme of each vertex and particle; the most extreme comes first, and of equals the earliest."""
+    model, cases = survey.model, []
+    for (index, row), state in survey.steps[t].rows.items():
+        values = row if measure == "largest count" else readout.levels(model, index, row)
+        cases += [_Case(values[c], model.vertices[index], k, state) for k, c in enumerate(model.columns)]
+    found: dict[tuple[Hashable, int], _Case] = {}
+    for case in sorted(cases, key=itemgetter(0), reverse=measure != "lowest level"):
+        found.setdefault((case.vertex, case.particle), case)
+    return list(found.values())
+
+
+def _unless_unlisted(
+    survey: Survey, verdict: Verdict, name: str, cases: Iterator[tuple[int, int, Hashable]]
 ) -> Verdict:
-    """Return `verdict`, or its failure at the first step with a value outside that step's set."""
-    for step, allowed in zip(survey.steps, sets, strict=True):
-        for value, state in occurring(step).items():
-            if value not in allowed:
-                return refuted(verdict, _not_listed(name, value, step.t), survey.witness(step.t, state))
+    """Return `verdict`, or its failure at the first (step, state, value) that its set lacks."""
+    for t, state, value in cases:
+        detail = f"{name} {value_text(value)} occurs at t = {t} and is not listed"
+        return survey.refuted(verdict, detail, survey.trajectory(t, state))
     return verdict
-
-
-def _rows_contained(survey: Survey, verdict: Verdict, *, as_printed: bool) -> Verdict:
-    model = survey.model
-    for step in survey.steps:
-        allowed = domains.level_matrix_set(survey.paper, step.t, as_printed=as_printed)
-        for (index, row), state in [*step.rows.items(), *(((home, ()), 0) for home in model.homes)]:
-            if not allowed.has_row(index, readout.levels(model, index, row)):
-                witness = survey.witness(step.t, state)
-                return refuted(
-                    verdict, _not_listed("the matrix", witness.trajectory[-1].levels, step.t), witness
-                )
-    return verdict
-
-
-def _not_listed(name: str, value: Hashable, t: int) -> str:
-    return f"{name} {value_text(value)} occurs at t = {t} and is not listed"

@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from pcl_theory.answers.state import State
-from pcl_theory.chain.dynamics import Dynamics, checked_move, dynamics_of
+from pcl_theory.chain.dynamics import checked, dynamics_of
 from pcl_theory.chain.equations import MoveLaw, random_move, reanimation_move
 from pcl_theory.chain.transition import placed
 from pcl_theory.problem.checks import require_model
@@ -42,7 +42,7 @@ def random_matrix(model: Model) -> np.ndarray:
     [Fraction(0, 1), Fraction(1, 4), Fraction(3, 4)]
     """
     require_model(model)
-    if getattr(dynamics_of(model).random_move, "__func__", None) is not Dynamics.random_move:
+    if "random_move" in model.local_rules.replaced:
         raise InputValueError(
             f"random_matrix does not support the dynamics {model.dynamics!r}, whose random_move may "
             "depend on the state; use transition_matrix(state, particle)"
@@ -87,7 +87,7 @@ def reanimation_matrix(state: State, particle: int) -> np.ndarray:
     ndarray
         V × V exact probabilities, in the order of ``model.vertices``. Row i is the move from vertex i.
     """
-    if state.model.dynamics is not None:  # its jump may depend on where the particle is
+    if "reanimation_move" in state.model.local_rules.replaced:  # the jump may depend on where the particle is
         return _move_matrix("reanimation_move", state, particle)
     row = reanimation_move(state, state.model.check_particle(particle))
     return _matrix(state.model, lambda site: row)
@@ -201,7 +201,7 @@ def _move_matrix(method: str, state: State, particle: int) -> np.ndarray:
     """The matrix of a method of the model's dynamics, with the particle on each vertex in turn."""
     dynamics, particle = dynamics_of(state.model), state.model.check_particle(particle)
     return _matrix(
-        state.model, lambda site: checked_move(dynamics, method, placed(state, particle, site), particle)
+        state.model, lambda site: checked(dynamics, method, placed(state, particle, site), particle)
     )
 
 

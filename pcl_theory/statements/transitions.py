@@ -12,18 +12,23 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
+from pcl_theory.algebra.polynomials import as_sympy
 from pcl_theory.answers.state import State
-from pcl_theory.chain.dynamics import checked_energy, dynamics_of, inexact_move_error
-from pcl_theory.chain.equations import is_exhausted, judged_counts, next_energy, owner
+from pcl_theory.chain.dynamics import checked, dynamics_of, inexact_move_error
+from pcl_theory.chain.equations import is_exhausted, judged_counts, owns
+from pcl_theory.chain.memory import next_memory
+from pcl_theory.chain.recursion import as_polynomial
 from pcl_theory.chain.states import starting_state
 from pcl_theory.chain.transition import move_law
+from pcl_theory.display.text import rounded
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Probability
 from pcl_theory.statements.bounds import require_paper
 
-Clause = Literal["visits", "energy", "exhaustion"]
-_EQUATIONS = {"visits": 17, "energy": 19, "exhaustion": 21}
+Clause = Literal["visits", "energy", "exhaustion", "memory"]
+_MOST_DIGITS = 4300  # that Python writes by default
+_EQUATIONS = {"visits": 17, "energy": 19, "exhaustion": 21, "memory": None}
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,8 @@ class Violation:
 
     Parameters
     ----------
-    clause : {"visits", "energy", "exhaustion"}
-        Eq. 17, 19 or 21.
+    clause : {"visits", "energy", "exhaustion", "memory"}
+        Eq. 17, 19 or 21, or a variant's `next_memory`.
     particle : int
         Whose entry it is. In a column that a team shares, a member that arrived there, or else the first.
     expected : int, Fraction or bool
@@ -51,6 +56,8 @@ class Violation:
     vertex: Hashable | None = None
 
     def __str__(self) -> str:
+        if self.clause == "memory":
+            return f"memory: expected {self.expected!r}, found {self.found!r}"
         where = f" on vertex {self.vertex!r}" if self.clause == "visits" else ""
         return (
             f"{self.clause} (eq. {_EQUATIONS[self.clause]}) of particle {self.particle}{where}: "
@@ -75,8 +82,8 @@ class Compliance:
 
         Parameters
         ----------
-        clause : {"visits", "energy", "exhaustion"}
-            Eq. 17, 19 or 21.
+        clause : {"visits", "energy", "exhaustion", "memory"}
+            Eq. 17, 19 or 21, or a variant's `next_memory`.
 
         Returns
         -------
@@ -156,7 +163,7 @@ def energy_signs(before: State, after: State) -> tuple[int, ...]:
     model = _common_model(before, after)
     judged = judged_counts(model, before.counts, after.counts)
     return tuple(
-        1 if owner(model, judged, site) == column else -1
+        1 if owns(model, judged, site, column) else -1
         for site, column in zip(after.sites, model.columns, strict=True)
     )
 
@@ -214,15 +221,19 @@ def compliance(before: State, after: State, *, as_printed: bool = False) -> Comp
     model = _common_model(before, after)
     if as_printed:
         require_paper(model, "eq. 19 as printed")
+    dynamics, signs = dynamics_of(model), energy_signs(before, after)
     energies = [
-        _expected_energy(before, particle, sign, as_printed=as_printed)
-        for particle, sign in enumerate(energy_signs(before, after))
+        before.energies[k] + model.delta * sign
+        if as_printed
+        else checked(dynamics, "next_energy", before, k, sign > 0)
+        for k, sign in enumerate(signs)
     ]
     return Compliance(
         (
             *_wrong_counts(before, after),
             *_wrong_entries("energy", energies, after.energies),
             *_wrong_entries("exhaustion", exhaustion_flags(after), after.exhausted),
+            *_wrong_entries("memory", [next_memory(before, after.sites)], [after.memory]),
         )
     )
 
@@ -247,9 +258,9 @@ def move_probability(before: State, after: State) -> Probability:
     model = _common_model(before, after)
     moves = [move_law(before, k).get(site, Fraction(0)) for k, site in enumerate(after.sites)]
     for particle, move in enumerate(moves):
-        if model.symbolic and not _is_exact_polynomial(move, model):
+        if model.symbolic and as_polynomial(move, model.lam) is None:
             raise inexact_move_error(before, particle)
-    return as_probability(model, math.prod(moves))
+    return _as_probability(model, math.prod(moves))
 
 
 def transition_factors(before: State, after: State, *, as_printed: bool = False) -> TransitionFactors:
@@ -270,8 +281,9 @@ def transition_factors(before: State, after: State, *, as_printed: bool = False)
         The probability of the moves, and the three indicators of `compliance`.
     """
     indicator = compliance(before, after, as_printed=as_printed).indicator
+    visits = indicator("visits") * indicator("memory")  # both follow from the arrivals alone
     return TransitionFactors(
-        move_probability(before, after), indicator("visits"), indicator("energy"), indicator("exhaustion")
+        move_probability(before, after), visits, indicator("energy"), indicator("exhaustion")
     )
 
 
@@ -321,7 +333,12 @@ def trajectory_probability(
     Returns
     -------
     Fraction or sympy.Poly
-        A polynomial if λ is a symbol, and a float if a variant's weights are floats.
+        A polynomial if λ is a symbol, and a float if a variant's weights are floats. A fraction of over 4,300
+        digits is exact too, but prints as "about 1.23457e-3000".
+
+    See Also
+    --------
+    pcl_theory.paths.log_likelihood : Its logarithm, quickly, for a long run.
 
     Examples
     --------
@@ -338,38 +355,32 @@ def trajectory_probability(
     if as_printed:
         require_paper(model, "eq. 26 as printed")
     steps = itertools.pairwise(states[1:] if as_printed else states)
-    return math.prod(
+    product = math.prod(
         (transition_probability(*step, as_printed=as_printed) for step in steps),
-        start=as_probability(model, Fraction(states[0] == starting_state(model, initial))),
+        start=_as_probability(model, Fraction(states[0] == starting_state(model, initial))),
     )
+    is_long = isinstance(product, Fraction) and product.denominator >= 10**_MOST_DIGITS
+    return _LongFraction(product) if is_long else product
 
 
-def as_probability(model: Model, value: Probability) -> Probability:
+class _LongFraction(Fraction):
+    """An exact number that prints rounded, and says so: Python refuses to write thousands of digits."""
+
+    __slots__ = ()
+
+    def __format__(self, specification: str) -> str:
+        return format(rounded(self, 28), specification) if specification else f"about {rounded(self, 6):.5e}"
+
+    def __str__(self) -> str:
+        return format(self)
+
+    def __repr__(self) -> str:
+        return f"<Fraction: {self}>"
+
+
+def _as_probability(model: Model, value: Probability) -> Probability:
     """Return a number or an expression in λ in the type that this model's probabilities have."""
-    if not model.symbolic:
-        return value
-    import sympy
-
-    return sympy.Poly(value, model.lam, domain=sympy.QQ)
-
-
-def _is_exact_polynomial(value: Probability, model: Model) -> bool:
-    import sympy
-
-    expression = sympy.sympify(value)
-    return expression.is_polynomial(model.lam) and sympy.Poly(expression, model.lam).domain in (
-        sympy.ZZ,
-        sympy.QQ,
-    )
-
-
-def _expected_energy(before: State, particle: int, sign: int, *, as_printed: bool) -> Fraction:
-    model, energy = before.model, before.energies[particle]
-    if as_printed:
-        return energy + model.delta * sign
-    if model.dynamics is None:
-        return next_energy(model, energy, sign > 0)
-    return checked_energy(dynamics_of(model), before, particle, sign > 0)
+    return as_sympy(as_polynomial(value, model.lam), model.lam) if model.symbolic else value
 
 
 def _wrong_counts(before: State, after: State) -> Iterator[Violation]:

@@ -1,19 +1,18 @@
 """What `verify` returns: a verdict on each statement, and a witness for each failure."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 from pcl_theory.answers.state import State
-from pcl_theory.display import frames, latex, tables
+from pcl_theory.display.data import plain
+from pcl_theory.display.tables import DATA, READERS, Column, Table, Tabular
+from pcl_theory.display.text import short_number, value_text
+from pcl_theory.problem.errors import worded
 from pcl_theory.problem.model import Model
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_LONGEST_EXACT_BITS = 40
+_FALSE_AS_PRINTED = ("eqs. 19, 23, 24", "eq. 26", "Lemma 2", "eq. 31", "eq. 36", "stop rule")
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,8 @@ class Witness:
     probability: Fraction
 
     def __str__(self) -> str:
-        moves = " → ".join(tables.value_text(state.positions) for state in self.trajectory)
-        return f"positions {moves}, with probability {tables.value_text(self.probability)}"
+        moves = " → ".join(value_text(state.positions) for state in self.trajectory)
+        return f"positions {moves}, with probability {value_text(self.probability)}"
 
     def to_dict(self) -> dict[str, Any]:
         """Return the witness as plain data.
@@ -43,7 +42,9 @@ class Witness:
         dict
             The `probability` and the `trajectory`, with fractions as strings.
         """
-        return {"probability": str(self.probability), "trajectory": list(map(_plain_state, self.trajectory))}
+        return plain(
+            {"probability": self.probability, "trajectory": list(map(_plain_state, self.trajectory))}
+        )
 
 
 @dataclass(frozen=True)
@@ -99,11 +100,11 @@ class Verdict:
             Each attribute, with `bound` and `attained` as exact strings.
         """
         numbers = {name: _exact_text(getattr(self, name)) for name in ("bound", "attained")}
-        return {**vars(self), **numbers, "witness": self.witness and self.witness.to_dict()}
+        return plain(vars(self) | numbers)
 
 
 @dataclass(frozen=True, repr=False)
-class Audit(Sequence[Verdict]):
+class Audit(Tabular, Sequence[Verdict]):
     """The verdicts of `verify`, as a sequence. ``audit["Lemma 2", "corrected"]`` is one of them.
 
     Parameters
@@ -130,51 +131,21 @@ class Audit(Sequence[Verdict]):
         """The statements that fail, claimed or not."""
         return tuple(verdict for verdict in self if not verdict.holds)
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return the audit as plain data, ready for JSON.
-
-        Returns
-        -------
-        dict
-            With the keys `kind`, `steps`, `passed` and `verdicts`.
-        """
-        verdicts = [verdict.to_dict() for verdict in self]
-        return {"kind": "exact", "steps": self.t, "passed": self.passed, "verdicts": verdicts}
-
-    def to_frame(self, *, fractions: bool = True) -> "pd.DataFrame":
-        """Return the audit as a pandas table, with a row for each verdict.
-
-        Parameters
-        ----------
-        fractions : bool, default True
-            Whether exact numbers stay `Fraction`s, or become floats.
-
-        Returns
-        -------
-        pandas.DataFrame
-            With a column for each attribute of a `Verdict`; a witness is given as text.
-        """
-        header = [field.name for field in fields(Verdict)]
-        records = [{**vars(verdict), "witness": str(verdict.witness or "")} for verdict in self]
-        rows = [[record[name] for name in header] for record in records]
-        return frames.frame(header, rows, kind="exact", fractions=fractions)
-
-    def to_latex(self, *, digits: int | None = None) -> str:
-        """Return the audit as a LaTeX ``tabular``, which needs no package.
-
-        Parameters
-        ----------
-        digits : int, optional
-            Write fractions with so many significant digits. By default numbers are exact, unless they are
-            too long for a cell.
-
-        Returns
-        -------
-        str
-            The table that is printed, without the witnesses.
-        """
-        header, *rows = self._cells(lambda number: _latex_number(number, digits))
-        return latex.tabular(header, rows, digits=digits, comment=self._title())
+    def table(self) -> Table:
+        """A row for each verdict; a frame has every attribute, with the witness as text."""
+        columns = [
+            *map(Column, ("statement", "form", "claimed")),
+            Column("holds", only=DATA),
+            Column("verdict", lambda verdict: "holds" if verdict.holds else "fails", only=READERS),
+            Column("checked to", _extent, only=READERS),
+            Column("measure"),
+            *(Column(name, role="short") for name in ("bound", "attained")),
+            Column("detail", only=DATA),
+            Column("witness", lambda verdict: str(verdict.witness or ""), only=DATA),
+            *(Column(name, only=DATA) for name in ("checked_to", "literal_to")),
+        ]
+        title = f"The paper's statements up to t = {self.t} (exact)"
+        return Table(columns, self.verdicts, title=title, notes=list(self._notes()), kind="exact")
 
     @overload
     def __getitem__(self, key: int | tuple[str, str]) -> Verdict: ...
@@ -188,60 +159,32 @@ class Audit(Sequence[Verdict]):
             raise KeyError(f"no verdict is called {key!r}; the (statement, form) pairs are {list(named)}")
         return named[key]  # type: ignore[index]
 
-    def __iter__(self) -> Iterator[Verdict]:
-        return iter(self.verdicts)
-
     def __len__(self) -> int:
         return len(self.verdicts)
 
-    def __repr__(self) -> str:
-        lines = [self._title(), tables.aligned(self._cells(short_number))]
-        for verdict in self.failures:
-            lines += [
-                "",
-                tables.printable(f"{verdict.statement} ({verdict.form}): {verdict.detail}"),
-                tables.printable(f"  witness: {verdict.witness}"),
-            ]
-        return "\n".join([*lines, "", self._conclusion()])
+    def _fields(self) -> dict[str, Any]:
+        return {"kind": "exact", "steps": self.t, "passed": self.passed, "verdicts": list(self)}
 
-    def _repr_html_(self) -> str:
-        notes = ["witness", *(f"{v.detail}; {v.witness}" if v.witness else "" for v in self)]
-        rows = [[*row, note] for row, note in zip(self._cells(short_number), notes, strict=True)]
-        return tables.html_table(rows, f"{self._title()}. {self._conclusion()}")
-
-    def _title(self) -> str:
-        return f"The paper's statements up to t = {self.t} (exact)"
-
-    def _conclusion(self) -> str:
+    def _notes(self) -> Iterator[str]:
+        for v in self.failures:
+            yield from ("", f"{v.statement} ({v.form}): {v.detail}", f"  witness: {v.witness}")
+        yield ""
+        yield f'Here "holds" means on this model up to t = {self.t}, and a later step may break a statement.'
+        if spared := [f"{v.statement} ({v.form})" for v in self if v.holds and _is_erratum(v)]:
+            yield f"The errata refute {'; '.join(spared)}."
+        if self.model.dynamics is None:
+            yield f"To judge the lemmas for all t, use {worded('conjectures.prove_lemmas', '--prove')}."
         if not any(verdict.claimed for verdict in self):
-            return "No statement is claimed for this model."
-        if self.passed:
-            return "Every statement that is claimed for this model holds."
-        return "A statement that is claimed for this model FAILS."
-
-    def _cells(self, number: Callable[[Any], Any]) -> list[list[Any]]:
-        rows = [
-            [
-                v.statement,
-                v.form,
-                "yes" if v.claimed else "no",
-                "holds" if v.holds else "fails",
-                _extent(v),
-                v.measure,
-                number(v.bound),
-                number(v.attained),
-            ]
-            for v in self
-        ]
-        return [
-            ["statement", "form", "claimed", "verdict", "checked to", "measure", "bound", "attained"],
-            *rows,
-        ]
+            yield "No statement is claimed for this model."
+        elif self.passed:
+            yield "Every statement that is claimed for this model holds."
+        else:
+            yield "A statement that is claimed for this model FAILS."
 
 
-def refuted(verdict: Verdict, detail: str, witness: Witness) -> Verdict:
-    """Return a verdict as a failure."""
-    return replace(verdict, holds=False, detail=detail, witness=witness)
+def _is_erratum(verdict: Verdict) -> bool:
+    printed = verdict.form.startswith("as printed")
+    return (printed and verdict.statement in _FALSE_AS_PRINTED) or verdict.form == "as printed, floor"
 
 
 def _extent(verdict: Verdict) -> str:
@@ -250,25 +193,8 @@ def _extent(verdict: Verdict) -> str:
     return "-" if verdict.checked_to is None else str(verdict.checked_to)
 
 
-def short_number(number: Any) -> str:
-    """Write a number exactly if that is short, and else after "≈"."""
-    if number is None:
-        return "-"
-    if max(abs(number.numerator), number.denominator).bit_length() <= _LONGEST_EXACT_BITS:
-        return str(number)
-    if number < 10**300:
-        return f"≈ {float(number):.6g}"
-    return f"≈ 1e+{math.log10(number):.0f}"
-
-
-def _latex_number(number: Any, digits: int | None) -> Any:
-    if number is None or max(abs(number.numerator), number.denominator).bit_length() <= _LONGEST_EXACT_BITS:
-        return number
-    return latex.approximately(number, digits)
-
-
 def _exact_text(number: Any) -> str | None:
-    # Python refuses to print an integer of thousands of digits, which |M_t| can be.
+    # Python refuses to read an integer of thousands of digits, which |M_t| can be.
     return None if number is None else short_number(number) if number > 10**300 else str(number)
 
 

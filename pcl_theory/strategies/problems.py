@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import networkx as nx
+from hypothesis import note
 from hypothesis import strategies as st
 
 from pcl_theory.chain.dynamics import Dynamics
@@ -12,6 +13,7 @@ from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import as_count
 from pcl_theory.problem.rules import CHOICES, Rules
+from pcl_theory.strategies.preloading import preloading
 from pcl_theory.strategies.recipes import (
     EITHER,
     DynamicsSource,
@@ -61,7 +63,8 @@ def graphs(
         For Hypothesis's ``given``.
     """
     vertices = sizes_between(min_vertices, max_vertices, "vertices")
-    return _following(_recipe(vertices, connected, directed=directed, weighted=weighted, loops=loops).graph)
+    recipe = _recipe(vertices, connected, directed=directed, weighted=weighted, loops=loops)
+    return _built(lambda choose: _noted(recipe.graph(choose)))
 
 
 def models(
@@ -128,11 +131,11 @@ def models(
         homes=options,
     )
     rules = rule_sets() if rules is None else rules
-    papers = _following(recipe.model, st.just(rules) if isinstance(rules, Rules) else rules)
+    papers = _built(recipe.model, st.just(rules) if isinstance(rules, Rules) else rules)
     if isinstance(dynamics, st.SearchStrategy):
-        return st.tuples(papers, dynamics).map(lambda drawn: with_dynamics(*drawn))
+        return preloading(st.tuples(papers, dynamics).map(lambda drawn: with_dynamics(*drawn)))
     check_dynamics(dynamics)
-    return papers if dynamics is None else papers.map(lambda model: with_dynamics(model, dynamics))
+    return preloading(papers.map(lambda model: with_dynamics(model, dynamics)), dynamics)
 
 
 def sizes_between(low: int, high: int, what: str, minimum: int = 1) -> range:
@@ -143,6 +146,14 @@ def sizes_between(low: int, high: int, what: str, minimum: int = 1) -> range:
     return range(low, int(high) + 1)
 
 
+def _noted(graph: nx.Graph) -> nx.Graph:
+    """The graph, whose code Hypothesis now prints if the example fails."""
+    edges = list(graph.edges(data=bool(nx.get_edge_attributes(graph, "weight"))))
+    start = f"import networkx as nx\n\ngraph = nx.empty_graph({len(graph)}, nx.{type(graph).__name__})"
+    note(f"\n{start}\ngraph.add_edges_from({edges})\n")
+    return graph
+
+
 def _recipe(vertices: range, connected: bool, **features: bool | None) -> Recipe:
     options: dict[str, Any] = {
         name: EITHER if flag is None else (bool(flag),) for name, flag in features.items()
@@ -151,5 +162,5 @@ def _recipe(vertices: range, connected: bool, **features: bool | None) -> Recipe
 
 
 @st.composite
-def _following(draw: st.DrawFn, build: Callable[..., Any], *arguments: st.SearchStrategy[Any]) -> Any:
+def _built(draw: st.DrawFn, build: Callable[..., Any], *arguments: st.SearchStrategy[Any]) -> Any:
     return build(lambda options: draw(st.sampled_from(options)), *map(draw, arguments))

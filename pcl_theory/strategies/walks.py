@@ -1,11 +1,13 @@
 """States and trajectories that the chain reaches with positive probability."""
 
+from hypothesis import note
 from hypothesis import strategies as st
 
 from pcl_theory.answers.state import State
 from pcl_theory.chain import advance, initial_state, move_law
 from pcl_theory.problem.errors import InputTypeError
 from pcl_theory.problem.model import Model
+from pcl_theory.strategies.preloading import preloading
 from pcl_theory.strategies.problems import models, sizes_between
 
 Models = Model | st.SearchStrategy[Model] | None
@@ -36,7 +38,7 @@ def trajectories(
     if model is None:
         model = models()
     source = st.just(model) if isinstance(model, Model) else model
-    return _trajectories(source, sizes_between(min_steps, max_steps, "steps", minimum=0))
+    return preloading(_trajectories(source, sizes_between(min_steps, max_steps, "steps", minimum=0)))
 
 
 def states(model: Models = None, *, min_steps: int = 0, max_steps: int = 12) -> st.SearchStrategy[State]:
@@ -70,4 +72,20 @@ def _trajectories(draw: st.DrawFn, source: st.SearchStrategy[Model], lengths: ra
             rest, choice = divmod(rest, len(heads))
             sites.append(heads[choice])
         run.append(advance(run[-1], sites))
+    note(_Code(run))
     return tuple(run)
+
+
+class _Code(list[State]):
+    """A run whose repr rebuilds it. Hypothesis asks for that only if the example fails."""
+
+    def __repr__(self) -> str:
+        try:
+            model = self[0].model.to_code()
+        except InputTypeError as error:  # a name without source must not hide the failure
+            return str(error)
+        return (
+            f"\nfrom pcl_theory import chain\n{model}\nstates = [chain.initial_state(model)]\n"
+            f"for sites in {[state.sites for state in self[1:]]}:\n"
+            "    states.append(chain.advance(states[-1], sites))\nstate = states[-1]\n"
+        )

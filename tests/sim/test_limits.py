@@ -70,10 +70,18 @@ def test_refusals():
         limit_shares(path())
 
 
+class Counting(Dynamics):
+    def initial_memory(self, model):
+        return 0
+
+    def next_memory(self, state, arrivals):
+        return state.memory + 1
+
+
 @pytest.mark.parametrize(
     ("model", "cause"),
     [
-        (path(dynamics=Dynamics()), "the dynamics"),
+        (path(dynamics=Counting()), "the dynamics"),
         (Model(nx.path_graph(5), {}, starts=[0, 4]), "particles without homes"),
     ],
 )

@@ -8,7 +8,7 @@ import networkx as nx
 import pytest
 
 from pcl_theory import Distribution, Model, Rules, chain, solve
-from pcl_theory.chain.recursion import layers
+from tests.theory.solver.reference import layers
 
 CASES = json.loads(Path(__file__).with_name("known_values.json").read_text())
 

@@ -1,5 +1,7 @@
 """A symbolic λ."""
 
+import math
+import pickle
 from fractions import Fraction
 
 import networkx as nx
@@ -7,8 +9,8 @@ import pytest
 import sympy
 from hypothesis import given, settings
 
+from benchmarks.gallery.dynamics import Same
 from pcl_theory import BudgetExceeded, Model, chain, solve
-from pcl_theory.chain.budget import Budget
 from pcl_theory.chain.recursion import Recursion
 from pcl_theory.strategies import models
 from pcl_theory.symbolic import class_probability, evaluate, latex, maximise, with_symbol
@@ -24,9 +26,9 @@ def poly(expression):
 @every_rule_set
 def test_the_memoised_step_is_the_readable_one(rules):
     model = tangle(rules=rules)
-    expansion = Recursion(model, Budget(), 4, remembers=True)
+    expansion = Recursion(model, remembers=True)
     for state in list(solve(model, 3).states())[::15]:
-        assert dict(expansion.successors(state, 3)) == dict(chain.successors(state))
+        assert dict(expansion.successors(state, lambda *size: None)) == dict(chain.successors(state))
 
 
 @given(models(max_particles=2))
@@ -46,6 +48,12 @@ def test_every_question_agrees_with_the_exact_solver(model):
         assert law.kind == "symbolic"
         assert sum(law.values()) == poly(1)
         assert evaluate(law, model.lam) == ask(exact)
+
+
+def test_a_variants_symbolic_solution_goes_on_after_pickling():
+    solution = solve(path(4, lam=LAM, dynamics=Same()), 3)
+    solution.domination(1)
+    assert pickle.loads(pickle.dumps(solution)).position(0) == solve(path(4, lam=LAM), 3).position(0)
 
 
 def test_two_triangles_at_three_fifths():
@@ -83,6 +91,16 @@ def test_the_maximum_beats_a_grid_on_a_real_polynomial():
     best = maximise(polynomial)
     assert best.value == solve(path(5, lam=best.lam), 6).prediction(2)["red"]
     assert all(evaluate(polynomial, Fraction(n, 100)) <= best.value for n in range(101))
+
+
+def test_a_long_likelihood_has_its_maximum_and_a_longer_one_is_refused():
+    factors = [poly(Fraction(1, 3) + LAM * Fraction(n % 7 - 3, 10 + n)) for n in range(224)]
+    likelihood = math.prod(factors, start=poly(LAM * (1 - LAM)))
+    best, step = maximise(likelihood), Fraction(1, 10**20)
+    assert likelihood.degree() > 192
+    assert evaluate(likelihood, best.lam - step) < best.value > evaluate(likelihood, best.lam + step)
+    with pytest.raises(ValueError, match="at most 1,000"):
+        maximise(poly(LAM) ** 1001)
 
 
 def test_latex_keeps_names_as_text():

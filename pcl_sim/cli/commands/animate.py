@@ -21,8 +21,10 @@ def command(
 ) -> None:
     """Animate one simulated run on its graph, and save it as a GIF.
 
-    It shows the particles, their energies, their jumps and each vertex's levels.
-    For example: pcl animate karate --steps 100 --output karate.gif
+    It shows the particles, their energies, their jumps and each vertex's levels. For example:
+
+    \b
+    pcl animate karate --steps 100 --output karate.gif
     """
     from matplotlib import pyplot
 

@@ -3,7 +3,6 @@
 import contextlib
 import sys
 import warnings
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +11,7 @@ import typer
 from pcl_sim.cli.options.classifier import ClassifierOptions
 from pcl_sim.cli.options.common import Json, Plot, output_option
 from pcl_sim.cli.options.data import Data, DataOptions
-from pcl_sim.cli.reports.output import note, print_json, progress_bar
+from pcl_sim.cli.reports.output import note, print_json, progress_bar, write_figure
 from pcl_sim.cli.reports.predictions import predicted_columns, print_summary, summarised, with_dropped_rows
 
 if TYPE_CHECKING:
@@ -53,8 +52,10 @@ def command(
     source.check_outputs({"--output": output, "--plot": plot})
     if output:
         check_text_name(output)
-    data = source.read()
-    classifier = settings.build(for_graph=data.table is None, min_confidence=min_confidence)
+    data = source.read(settings.metric)
+    # Under its usual marker, the classifier looks out for another among the classes.
+    marker = None if source.label or source.reading.unlabelled is not None else -1
+    classifier = settings.build(data, min_confidence=min_confidence, unlabelled=marker)
     held = _fit(classifier, data, holdout)
     columns = predicted_columns(classifier, fuzzy=fuzzy)
     if data.table and source.missing == "drop":
@@ -82,7 +83,6 @@ def _fit(classifier: "ParticleCompetitionClassifier", data: Data, holdout: bool)
 
     held = None
     with warnings.catch_warnings(action="ignore", category=UnreachedWarning):
-        warnings.filterwarnings("ignore", "only one class")
         if holdout:
             with progress_bar("Holding out") as progress:
                 seed = classifier.random_state
@@ -90,14 +90,9 @@ def _fit(classifier: "ParticleCompetitionClassifier", data: Data, holdout: bool)
         with progress_bar("Classifying") as progress:
             classifier.fit(data.X, data.y, progress=progress)
     if classifier.labelled_.all() and not holdout:
-        commonest = Counter(data.y).most_common(1)[0][0]
-        warnings.warn(
-            "everything has a class already, so nothing is predicted; if a class marks the unlabelled ones, "
-            f"name it, as in --unlabelled {commonest!r}",
-            stacklevel=2,
-        )
-    if len(classifier.classes_) == 1:
-        warnings.warn(f"only one class is labelled, so all get {classifier.classes_[0]!r}", stacklevel=2)
+        note("everything has a class already, so nothing is predicted; --unlabelled names a marker")
+    elif len(classifier.classes_) == 1:
+        note(f"only one class is labelled, so all get {classifier.classes_[0]!r}")
     if unreached := int((~classifier.reached_).sum()):
         guessed = classifier.min_confidence is None
         fate = "are guesses, which --min-confidence 0 leaves blank" if guessed else "are blank"
@@ -111,12 +106,11 @@ def _fit(classifier: "ParticleCompetitionClassifier", data: Data, holdout: bool)
 
 
 def _draw(classifier: "ParticleCompetitionClassifier", data: Data, path: Path) -> None:
-    from pcl_sim.plots import plot_classes, save_figure
+    from pcl_sim.plots import plot_classes
     from pcl_theory.display.drawing import literal
 
     ax = plot_classes(classifier)
     if data.table and len(names := data.table.feature_names) <= 2:
-        names = names if data.X is data.table.features else [f"{name}, standardised" for name in names]
+        names = [f"{name}, standardised" for name in names] if data.standardized else names
         ax.set(**dict(zip(("xlabel", "ylabel"), map(literal, names), strict=False)))
-    save_figure(ax, path)
-    note(f"wrote {path}")
+    write_figure(path, ax)

@@ -24,10 +24,7 @@ def command(
     options: ModelOptions,
     budget: BudgetOptions,
     steps: Steps = 3,
-    output: Annotated[
-        Path | None,
-        output_option("--output", "-o", help="The file to write; by default the text is printed."),
-    ] = None,
+    output: Annotated[Path | None, output_option("--output", "-o", help="Write here, not to stdout.")] = None,
     chosen: Annotated[
         Format | None,
         typer.Option("--format", show_default="by the file's suffix; drn if printed", help="The format."),

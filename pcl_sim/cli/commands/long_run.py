@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pcl_sim.cli.options.common import Jobs, Json, Plot, Seed, Vertices, check_moves
+from pcl_sim.cli.options import common
+from pcl_sim.cli.options.common import check_moves, count_option, steps_option
 from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
-from pcl_sim.cli.reports.output import note, print_json, print_model, print_table, progress_bar
+from pcl_sim.cli.reports.output import print_json, print_model, print_table, progress_bar, write_figure
+from pcl_theory.display.text import value_text
 
 if TYPE_CHECKING:
     from pcl_theory.meanfield import Limits
@@ -19,31 +21,20 @@ _MOST_VERTICES, _MOST_LIMITS = 40, 6
 def command(
     options: ModelOptions,
     searches: Annotated[
-        int | None,
-        typer.Option(
-            min=1, metavar="N", show_default="64; fewer on large graphs", help="Starting points to try."
-        ),
+        int | None, count_option("Starting points to try.", default="64; fewer on large graphs")
     ] = None,
     runs: Annotated[
-        int | None,
-        typer.Option(
-            min=1, metavar="N", show_default="none; 200 with --steps or --plot", help="Runs to simulate."
-        ),
+        int | None, count_option("Runs to simulate.", default="none; 200 with --steps or --plot")
     ] = None,
-    steps: Annotated[
-        int | None,
-        typer.Option(
-            "--steps", "-t", min=1, metavar="T", show_default="100000", help="The length of those runs."
-        ),
-    ] = None,
+    steps: Annotated[int | None, steps_option("100000", "The length of those runs.", least=1)] = None,
     tolerance: Annotated[
         float, typer.Option(metavar="LEVEL", help="How near a run must be to count as converged.")
     ] = 0.05,
-    seed: Seed = 0,
-    vertex: Vertices = None,
-    jobs: Jobs = 1,
-    plot: Plot = None,
-    as_json: Json = False,
+    seed: common.Seed = 0,
+    vertex: common.Vertices = None,
+    jobs: common.Jobs = 1,
+    plot: common.Plot = None,
+    as_json: common.Json = False,
 ) -> None:
     """Find the mean-field limits of the levels as t grows.
 
@@ -72,12 +63,11 @@ def command(
             sample = simulate(model, steps, runs=runs, seed=seed, n_jobs=jobs, progress=progress)
         shares = limit_shares(sample, limits, tolerance=tolerance)
     if plot:
-        from pcl_sim.plots import plot_limits, save_figure
+        from pcl_sim.plots import plot_limits
 
-        save_figure(plot_limits(shares or limits, vertices=vertices if vertex else None), plot)
-        note(f"wrote {plot}")
+        write_figure(plot, plot_limits(shares or limits, vertices=vertices if vertex else None))
     if as_json:
-        print_json({"model": model, **limits.to_dict(), "runs": shares and shares.to_dict()})
+        print_json({"model": model, **limits.to_dict(), "runs": shares})
         return
     print_model(model)
     print(f"\n{limits}")
@@ -93,7 +83,10 @@ def _print_levels(limits: "Limits", vertices: Sequence[Hashable], *, in_full: bo
     shown_vertices = vertices if in_full else vertices[:_MOST_VERTICES]
     for number, limit in enumerate(shown_limits):
         levels, predictions = limit.team_levels, limit.predictions
-        rows = [[v, *(f"{x:.6f}" for x in levels[model.index(v)]), predictions[v]] for v in shown_vertices]
+        rows = [
+            [v, *(f"{x:.6f}" for x in levels[model.index(v)]), value_text(predictions[v])]
+            for v in shown_vertices
+        ]
         header = ["vertex", *map(str, model.classes), "class"]
         print_table(header, rows, f"Levels of the classes in limit {number} (mean-field, {limit.stability})")
     if len(shown_limits) < len(limits) or len(shown_vertices) < len(vertices):

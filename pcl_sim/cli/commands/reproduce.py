@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pcl_sim.cli.options.cluster import Scheduler
-from pcl_sim.cli.options.common import MOST_JOBS, Json, Seed
+from pcl_sim.cli.options.common import Json, Scheduler, Seed, jobs_option
 from pcl_sim.cli.reports.output import note, print_json, progress_bar
 from pcl_sim.paper.names import TITLES, chosen
 from pcl_theory.problem.errors import InputValueError
@@ -28,12 +27,7 @@ def command(
     ] = None,
     download: Annotated[bool, typer.Option("--download", help="Fetch Letter from OpenML instead.")] = False,
     seed: Seed = 0,
-    jobs: Annotated[
-        int | None,
-        typer.Option(
-            "--jobs", "-j", max=MOST_JOBS, metavar="N", show_default="all cores", help="Threads to use."
-        ),
-    ] = None,
+    jobs: Annotated[int | None, jobs_option("all cores")] = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:

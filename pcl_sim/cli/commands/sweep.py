@@ -9,25 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from pcl_sim.cli.options.cluster import Epsilon, Scheduler, Threads
-from pcl_sim.cli.options.common import (
-    BudgetOptions,
-    Digits,
-    Json,
-    Output,
-    Plot,
-    Runs,
-    Seed,
-    Vertices,
-    check_moves,
-)
+from pcl_sim.cli.options import common
+from pcl_sim.cli.options.common import BudgetOptions, check_moves, steps_option
+from pcl_sim.cli.options.dynamics import import_dynamics
 from pcl_sim.cli.options.model import ModelOptions, chosen_vertices
 from pcl_sim.cli.reports.levels import read_truth
-from pcl_sim.cli.reports.output import note, print_json, print_table, progress_bar
-from pcl_sim.cli.reports.table_files import is_latex, write_table
-from pcl_theory.display.tables import counted
+from pcl_sim.cli.reports.output import OutputOptions, print_json, progress_bar, write_figure
+from pcl_theory.display.tables import DATA, Column, Table
+from pcl_theory.display.text import counted
 from pcl_theory.problem.errors import InputValueError
-from pcl_theory.problem.rules import CHOICES
+from pcl_theory.problem.rules import CHOICES, Rules
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,45 +38,34 @@ _SYNONYMS = {"lambda": "lam", "steps": "t"}
 def command(
     options: ModelOptions,
     budget: BudgetOptions,
+    shown: OutputOptions,
     vary: Annotated[list[str], typer.Option(metavar="NAME=VALUES", show_default=False, help=_VARY_HELP)],
     method: Annotated[
         Literal["simulated", "exact", "float"],
         typer.Option(help="Simulate each point, or solve it in fractions or in floats."),
     ] = "simulated",
-    steps: Annotated[
-        int | None,
-        typer.Option(
-            "--steps",
-            "-t",
-            min=0,
-            metavar="T",
-            show_default="100, or 6 if solved",
-            help="The number of steps, t.",
-        ),
-    ] = None,
-    runs: Runs = 1000,
-    seed: Seed = 0,
-    truth: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Vertices and their true classes: report accuracy.")
-    ] = None,
-    vertex: Vertices = None,
-    epsilon: Epsilon = None,
+    steps: Annotated[int | None, steps_option("100, or 6 if solved")] = None,
+    runs: common.Runs = 1000,
+    seed: common.Seed = 0,
+    truth: common.Truth = None,
+    vertex: common.Vertices = None,
+    epsilon: common.Epsilon = None,
     checkpoint: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Keep finished points here, and resume from them.")
     ] = None,
-    jobs: Threads = None,
-    scheduler: Scheduler = None,
-    output: Output = None,
-    digits: Digits = None,
-    plot: Plot = None,
+    jobs: common.Threads = None,
+    scheduler: common.Scheduler = None,
+    plot: common.Plot = None,
     as_map: Annotated[
         bool, typer.Option("--map", help="With --plot, draw a map over two parameters in place of curves.")
     ] = False,
-    as_json: Json = False,
 ) -> None:
     """Simulate or solve a grid of parameters, and print a tidy table.
 
-    For example: pcl sweep karate --vary lam=0:1:0.2 --vary reanimation=territory,home --vertex 8
+    For example:
+
+    \b
+    pcl sweep karate --vary lam=0:1:0.2 --vary ties=nobody,first --vertex 8
     """
     from pcl_sim import sweep
     from pcl_sim.engine import on_scheduler
@@ -99,7 +79,7 @@ def command(
         raise InputValueError("a budget limits the solver; add --method exact or --method float")
     if as_map and not (plot and len(texts) == 2 and (truth or len(vertex or ()) == 1)):
         raise InputValueError("--map needs --plot, two --vary, and either --truth or one --vertex")
-    outputs = {"--output": output, "--plot": plot, "--checkpoint": checkpoint}
+    outputs = {"--output": shown.output, "--plot": plot, "--checkpoint": checkpoint}
     options.check_outputs(outputs, truth, *texts.get("labels", ()))
     if "labels" in texts:
         options = dataclasses.replace(options, labels=Path(texts["labels"][0]))
@@ -111,10 +91,10 @@ def command(
         settings_per_t = math.prod(len(values) for name, values in grid.items() if name != "t")
         check_moves(runs * settings_per_t, sum(grid.get("t", [steps])), model.n_particles)
     if plot:
-        _check_plot(plot, model, grid, None if truth else chosen_vertices(model, vertex), as_map=as_map)
+        _check_plot(model, grid, None if truth else chosen_vertices(model, vertex), as_map=as_map)
     settings: dict[str, Any] = {"runs": runs, "seed": seed, "epsilon": epsilon}
     with on_scheduler(scheduler), progress_bar("Sweeping") as progress:
-        table = sweep(
+        frame = sweep(
             model,
             steps,
             grid,
@@ -127,52 +107,36 @@ def command(
             **settings,
             **budget.arguments(),
         )
-    title = _title(table)
-    written = _for_reading(table) if is_latex(output) else table
-    write_table(output, list(written), written.to_dict("split")["data"], title, digits=digits)
+    shown.write(table := _table(frame))
     if plot:
-        _draw(plot, table, list(grid), as_map=as_map)
-    if as_json:
-        records = [dict(zip(table, row, strict=True)) for row in table.to_dict("split")["data"]]
+        write_figure(plot, _draw(frame, list(grid), as_map=as_map))
+    if shown.as_json:
         about = settings if method == "simulated" else {}
-        print_json({"kind": method, "steps": steps, "model": model, **about, "rows": records})
-    elif not output:
-        _print(table, title)
+        print_json({"kind": method, "steps": steps, "model": model, **about, "rows": table.records()})
+    elif not shown.output:
+        remark = ", shown to six digits; --output and --json have the fractions" * (method == "exact")
+        print(f"\n{dataclasses.replace(table, title=table.title + remark)}")
 
 
-def _title(table: "pd.DataFrame") -> str:
-    about = table.attrs
+def _table(frame: "pd.DataFrame") -> Table:
+    about, is_simulated = frame.attrs, frame.attrs["kind"] == "simulated"
     when = "" if about["t"] is None else f" at t = {about['t']}"
-    if about["kind"] != "simulated":
-        return f"Sweep{when} ({about['kind']})"
-    return f"Sweep{when} (simulated, {counted(about['runs'], 'run')} a point, seed {about['seed']})"
+    how = f", {counted(about['runs'], 'run')} a point, seed {about['seed']}" if is_simulated else ""
+    table = Table.of(frame, frame.to_dict("split")["data"], title=f"Sweep{when} ({about['kind']}{how})")
+
+    def adapted(column: Column) -> Column:
+        if column.role == "error" and not is_simulated:  # they are 0, which no reader needs
+            return dataclasses.replace(column, only=DATA)
+        has_fractions = any(isinstance(column.cell(row), Fraction) for row in table.rows)
+        return dataclasses.replace(column, write=".6g") if has_fractions else column
+
+    return dataclasses.replace(table, columns=list(map(adapted, table.columns)))
 
 
-def _for_reading(table: "pd.DataFrame") -> "pd.DataFrame":
-    """A solved table has no use for its columns of standard errors, which are 0."""
-    if table.attrs["kind"] == "simulated":
-        return table
-    return table.drop(columns=[name for name in table if name.endswith("_error")])
-
-
-def _print(table: "pd.DataFrame", title: str) -> None:
-    table = _for_reading(table)
-    if table.attrs["kind"] == "exact":
-        title += ", shown to six digits; --output and --json have the fractions"
-    rows = table.to_dict("split")["data"]
-    print_table(
-        list(table), [[float(x) if isinstance(x, Fraction) else x for x in row] for row in rows], title
-    )
-
-
-def _check_plot(
-    path: Path, model: "Model", grid: Mapping[str, Sized], vertices: Sized | None, *, as_map: bool
-) -> None:
+def _check_plot(model: "Model", grid: Mapping[str, Sized], vertices: Sized | None, *, as_map: bool) -> None:
     """Refuse a figure that cannot be drawn, before the work. With a truth there are no `vertices`."""
-    from pcl_sim.plots.saving import figure_format
     from pcl_sim.plots.sweep import check_curves, horizontal
 
-    figure_format(path)
     if vertices is not None and not len(vertices):
         raise InputValueError("every vertex is labelled, so there is nothing to plot")
     sizes: dict[str, int] = {}
@@ -187,17 +151,13 @@ def _check_plot(
         check_curves(math.prod(sizes.values()), [name for name in sizes if sizes[name] > 1])
 
 
-def _draw(path: Path, table: "pd.DataFrame", names: Sequence[str], *, as_map: bool) -> None:
-    from pcl_sim.plots.saving import save_figure
+def _draw(frame: "pd.DataFrame", names: Sequence[str], *, as_map: bool) -> Any:
     from pcl_sim.plots.sweep import plot_sweep
 
-    if as_map:
-        shown = table[table["class"] == table["class"][0]] if "class" in table else table
-        ax = plot_sweep(shown, x=names[0], y=names[1])
-    else:
-        ax = plot_sweep(table)
-    save_figure(ax, path)
-    note(f"wrote {path}")
+    if not as_map:
+        return plot_sweep(frame)
+    rows = frame[frame["class"] == frame["class"][0]] if "class" in frame else frame
+    return plot_sweep(rows, x=names[0], y=names[1])
 
 
 def _texts(vary: Sequence[str], options: ModelOptions) -> dict[str, list[str]]:
@@ -223,9 +183,6 @@ def _texts(vary: Sequence[str], options: ModelOptions) -> dict[str, list[str]]:
 
 
 def _values(name: str, texts: list[str], options: ModelOptions, vertices: Sequence[Hashable]) -> Any:
-    from pcl_sim.cli.options.dynamics import import_dynamics
-    from pcl_theory import Rules
-
     if name == "labels":
         return {text: options.reading.read_labels(Path(text), vertices) for text in texts}
     if name == "dynamics":

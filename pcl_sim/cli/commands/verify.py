@@ -7,22 +7,27 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pcl_sim.cli.options.cluster import Scheduler
-from pcl_sim.cli.options.common import BudgetOptions, Digits, Json, Output
+from pcl_sim.cli.options.common import (
+    BudgetOptions,
+    Scheduler,
+    count_option,
+    given,
+    jobs_option,
+    steps_option,
+)
 from pcl_sim.cli.options.model import OptionalModelOptions
-from pcl_sim.cli.reports.output import print_json, print_model, progress_bar
-from pcl_sim.cli.reports.table_files import is_latex, write_latex, write_table
+from pcl_sim.cli.reports.output import OutputOptions, progress_bar
 from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
     from pcl_theory import Model
-    from pcl_theory.conjectures import FamilyAudit
-    from pcl_theory.statements import Audit
 
 # With this Δ the energy meets both of its limits within a few steps.
 _EXAMPLE_GRAPH, _EXAMPLE_DELTA = "two-triangles", "3/10"
 _QUICK_STEPS, _QUICK_STATES = 10, 5000
 _FAMILY_STEPS = 3
+_QUICK = "as many as are quick"
+_LITERAL_HELP = "The most transitions to check one by one against eqs. 15–24."
 _ALL_GRAPHS_HELP = (
     "In place of GRAPH, every connected graph on 3 to N vertices, with every placing of two homes. Without "
     "--delta, a value from each regime of Δ is tried."
@@ -32,46 +37,36 @@ _ALL_GRAPHS_HELP = (
 def command(
     options: OptionalModelOptions,
     budget: BudgetOptions,
-    steps: Annotated[
-        int | None,
-        typer.Option(
-            "--steps", "-t", metavar="T", min=0, show_default="as many as are quick", help="The last step, t."
-        ),
+    shown: OutputOptions,
+    steps: Annotated[int | None, steps_option(_QUICK, "The last step, t.")] = None,
+    all_graphs: Annotated[int | None, count_option(_ALL_GRAPHS_HELP, min=3, max=7)] = None,
+    prove: Annotated[
+        bool, typer.Option("--prove", help="Judge Lemmas 1 to 4 and Remark 2 for all t, by induction.")
+    ] = False,
+    time_limit: Annotated[
+        float | None, typer.Option(metavar="SECONDS", show_default="600", help="With --prove, the most time.")
     ] = None,
-    all_graphs: Annotated[int | None, typer.Option(metavar="N", min=3, max=7, help=_ALL_GRAPHS_HELP)] = None,
-    max_literal: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            min=0,
-            show_default="as many as are quick",
-            help="The most transitions to check one by one against eqs. 15–24.",
-        ),
-    ] = None,
+    max_literal: Annotated[int | None, count_option(_LITERAL_HELP, min=0, default=_QUICK)] = None,
     checkpoint: Annotated[
-        Path | None,
-        typer.Option(metavar="FOLDER", help="With --all-graphs, keep finished work here, and resume."),
+        Path | None, typer.Option(metavar="FOLDER", help="With --all-graphs, keep work here, and resume.")
     ] = None,
-    jobs: Annotated[
-        int | None,
-        typer.Option(
-            "--jobs", "-j", metavar="N", help="With --all-graphs, processes to use; -1 for all cores."
-        ),
-    ] = None,
+    jobs: Annotated[int | None, jobs_option("1", "With --all-graphs, processes; -1 for all cores.")] = None,
     scheduler: Scheduler = None,
-    output: Output = None,
-    digits: Digits = None,
-    as_json: Json = False,
 ) -> None:
     """Judge the paper's equations and lemmas on a graph, exactly.
 
     Each is judged as printed and as corrected, and each failure has a witness; with --all-graphs, its
-    smallest counterexample. The exit status is 1 only if a statement fails where it is claimed; the printed
-    forms that are false do not count.
+    smallest counterexample. A statement "holds" up to the last step only; --prove covers every step. The exit
+    status is 1 only if a statement fails where it is claimed; the printed forms that are false do not count.
     """
     from pcl_theory import verify
 
-    options.check_outputs({"--output": output, "--checkpoint": checkpoint})
+    options.check_outputs({"--output": shown.output, "--checkpoint": checkpoint})
+    if prove:
+        finite = {"--steps": steps, "--all-graphs": all_graphs, "--max-literal": max_literal}
+        _refuse(finite, "cannot go with --prove, which covers every step on one graph")
+    else:
+        _refuse({"--time-limit": time_limit}, "needs --prove")
     if all_graphs is not None:
         from pcl_sim.engine import on_scheduler
         from pcl_theory.conjectures import verify_all
@@ -90,21 +85,32 @@ def command(
                 progress=progress,
                 **budget.arguments(),
             )
-        _write(family_audit, output, digits)
-        _report_family(family_audit, as_json=as_json)
+        shown.report(family_audit.table(), family_audit.to_dict(), family_audit)
+        if any(verdict.claimed_failures for verdict in family_audit):
+            raise typer.Exit(1)
+        if family_audit.gaps:
+            raise InputValueError(
+                "the search has gaps; try fewer --steps, or a larger --max-states or --max-memory"
+            )
         return
     _refuse({"--checkpoint": checkpoint, "--jobs": jobs, "--scheduler": scheduler}, "needs --all-graphs")
     model = options.or_example(_EXAMPLE_GRAPH, delta=_EXAMPLE_DELTA).build()
-    with progress_bar("Verifying") as progress:
-        t = _quick_steps(model) if steps is None else steps
-        audit = verify(model, t, max_literal=max_literal, progress=progress, **budget.arguments())
-    _write(audit, output, digits)
-    if as_json:
-        print_json({"model": model, **audit.to_dict()})
+    if prove:
+        from pcl_theory.conjectures import prove_lemmas
+
+        with progress_bar("Proving") as progress:
+            proofs = prove_lemmas(model, progress=progress, **given(time_limit=time_limit))
+        shown.report(proofs.table(), {"model": model} | proofs.to_dict(), proofs)
+        failed = any(proofs[name].counterexample for name in proofs.claimed)
+        if not (failed or proofs.passed):
+            raise InputValueError("a claimed lemma is neither proved nor refuted; the report says why")
     else:
-        print_model(model)
-        print(f"\n{audit}")
-    if not audit.passed:
+        with progress_bar("Verifying") as progress:
+            t = _quick_steps(model) if steps is None else steps
+            audit = verify(model, t, max_literal=max_literal, progress=progress, **budget.arguments())
+        shown.report(audit.table(), {"model": model} | audit.to_dict(), audit)
+        failed = not audit.passed
+    if failed:
         raise typer.Exit(1)
 
 
@@ -129,33 +135,9 @@ def _family(options: OptionalModelOptions, max_vertices: int) -> list["Model"]:
     return small_models(max_vertices, **shared)
 
 
-def _report_family(audit: "FamilyAudit", *, as_json: bool) -> None:
-    if as_json:
-        print_json(audit.to_dict())
-    else:
-        print(audit)
-    if any(verdict.claimed_failures for verdict in audit):
-        raise typer.Exit(1)
-    if audit.gaps:
-        raise InputValueError(
-            "the search has gaps; try fewer --steps, or a larger --max-states or --max-memory"
-        )
-
-
-def _refuse(given: Mapping[str, object], cause: str) -> None:
-    for name, value in given.items():
-        if value is not None:
-            raise InputValueError(f"{name} {cause}")
-
-
-def _write(audit: "Audit | FamilyAudit", path: Path | None, digits: int | None) -> None:
-    if path is None:
-        return
-    if is_latex(path):
-        write_latex(path, audit.to_latex(digits=digits))
-    else:
-        table = audit.to_frame()
-        write_table(path, list(table), table.to_numpy(object, na_value=None).tolist(), kind="exact")
+def _refuse(options: Mapping[str, object], cause: str) -> None:
+    if names := list(given(**options)):
+        raise InputValueError(f"{names[0]} {cause}")
 
 
 def _quick_steps(model: "Model") -> int:

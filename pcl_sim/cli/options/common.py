@@ -1,6 +1,7 @@
 """Options that several commands have. Each command gives its own default: ``steps: Steps = 6``."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -11,75 +12,66 @@ import typer
 from pcl_sim.files.atomic import check_writable
 from pcl_theory.problem.errors import InputValueError
 
-MOST_JOBS = 1024
+_MOST_JOBS = 1024
 _MOST_MOVES = 10**15  # months of work for a core
 _SIZE = re.compile(r"(\d+\.?\d*) *([KMGT])i?B?|(\d+) *B", re.IGNORECASE)
 
 
-def output_option(*names: str, help: str) -> Any:
+def output_option(*names: str, help: str, check_name: Callable[[Path], object] | None = None) -> Any:
     """Return an option for a file to write, which is checked before the work starts."""
-    return typer.Option(*names, metavar="FILE", callback=_writable, help=help)
+
+    def checked(path: Path | None) -> Path | None:
+        if path is not None:
+            if check_name:
+                check_name(path)
+            check_writable(path)
+        return path
+
+    return typer.Option(*names, metavar="FILE", callback=checked, help=help)
 
 
-def _writable(path: Path | None) -> Path | None:
-    if path is not None:
-        check_writable(path)
-    return path
+def count_option(help: str, *names: str, default: str | bool = True, **details: Any) -> Any:
+    """Return an option for a whole number, from 1 unless there is a `min`; the help shows this `default`."""
+    return typer.Option(*names, help=help, show_default=default, **{"min": 1, "metavar": "N", **details})
 
 
-def _figure(path: Path | None) -> Path | None:
-    if path is not None:
-        from pcl_sim.plots.saving import figure_format
-
-        figure_format(path)
-    return _writable(path)
+def steps_option(default: str | bool = True, help: str = "The number of steps, t.", least: int = 0) -> Any:
+    """Return ``--steps``."""
+    return count_option(help, "--steps", "-t", default=default, min=least, metavar="T")
 
 
-def _table(path: Path | None) -> Path | None:
-    if path is not None:
-        from pcl_sim.files.text import check_text_name
-
-        check_text_name(path)
-    return _writable(path)
+def jobs_option(default: str | bool = True, help: str = "Threads to use; -1 for all cores.") -> Any:
+    """Return ``--jobs``."""
+    return count_option(help, "--jobs", "-j", default=default, min=None, max=_MOST_JOBS)
 
 
-Steps = Annotated[int, typer.Option("--steps", "-t", min=0, metavar="T", help="The number of steps, t.")]
-Runs = Annotated[int, typer.Option("--runs", min=1, metavar="N", help="How many runs to simulate.")]
-Seed = Annotated[int, typer.Option("--seed", min=0, metavar="N", help="One seed always gives one result.")]
-Jobs = Annotated[
-    int, typer.Option("--jobs", "-j", max=MOST_JOBS, metavar="N", help="Threads to use; -1 for all cores.")
+def _figure_name(path: Path) -> None:
+    from pcl_sim.plots.saving import figure_format
+
+    figure_format(path)
+
+
+Steps = Annotated[int, steps_option()]
+Runs = Annotated[int, count_option("How many runs to simulate.")]
+Seed = Annotated[int, count_option("One seed always gives one result.", min=0)]
+Jobs = Annotated[int, jobs_option()]
+Threads = Annotated[int | None, jobs_option("1")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler, as in tcp://HOST:8786.")
+]
+Epsilon = Annotated[
+    str | None,
+    typer.Option(metavar="NUMBER", help="Stop a run once a step moves no vertex's levels by this much."),
 ]
 Vertices = Annotated[
-    list[str] | None,
-    typer.Option("--vertex", metavar="NAME", help="Report this vertex; repeat for several."),
+    list[str] | None, typer.Option("--vertex", metavar="NAME", help="Report this vertex; repeat for several.")
+]
+Truth = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Vertices and their true classes: report accuracy.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
-Plot = Annotated[
-    Path | None,
-    typer.Option(
-        "--plot",
-        metavar="FILE",
-        callback=_figure,
-        help="Draw a figure: .png, .svg, .pdf, .eps or .pgf.",
-    ),
-]
-Output = Annotated[
-    Path | None,
-    typer.Option(
-        "--output",
-        "-o",
-        metavar="FILE",
-        callback=_table,
-        help="Write the table as CSV, or as LaTeX if FILE ends in .tex.",
-    ),
-]
-Digits = Annotated[
-    int | None,
-    typer.Option(
-        "--digits", min=1, max=1000, metavar="N", help="Significant digits in LaTeX, in place of fractions."
-    ),
-]
-Save = Annotated[Path | None, output_option("--save", help="Save the result, for `pcl_sim.load`.")]
+_PLOT_HELP = "Draw a figure: .png, .svg, .pdf, .eps or .pgf."
+Plot = Annotated[Path | None, output_option("--plot", check_name=_figure_name, help=_PLOT_HELP)]
 
 
 def check_moves(runs: int, steps: int, n_particles: int) -> None:
@@ -94,22 +86,20 @@ def check_moves(runs: int, steps: int, n_particles: int) -> None:
 class BudgetOptions:
     """The limits past which an enumeration stops."""
 
-    max_states: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", rich_help_panel="Budget", help="The most states in one step."),
-    ] = None
+    max_states: Annotated[int | None, count_option("The most states in one step.")] = None
     max_memory: Annotated[
-        str | None,
-        typer.Option(
-            metavar="SIZE", rich_help_panel="Budget", help="The most memory for them, such as 500M or 8G."
-        ),
+        str | None, typer.Option(metavar="SIZE", help="The most memory for them, such as 500M or 8G.")
     ] = None
 
     def arguments(self) -> dict[str, Any]:
         """Return the limits that were given, as keyword arguments of `solve`."""
         memory = None if self.max_memory is None else _bytes(self.max_memory)
-        limits = {"max_states": self.max_states, "max_memory": memory}
-        return {name: limit for name, limit in limits.items() if limit is not None}
+        return given(max_states=self.max_states, max_memory=memory)
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Return the options that were not left out, so that the others take the library's defaults."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def _bytes(size: str) -> int:

@@ -1,6 +1,5 @@
 """What ``pcl classify`` reads: a table of features or a graph, either with a few labels."""
 
-import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 import typer
 
 from pcl_sim.cli.options.model import GraphOptions
+from pcl_sim.cli.reports.output import note
 from pcl_theory.problem.errors import InputValueError
 
 if TYPE_CHECKING:
@@ -21,15 +21,11 @@ _DATA_HELP = (
     "A CSV, TSV or .xlsx whose column of classes is blank in the rows to classify; or a graph, as in "
     "`pcl exact`, with --labels FILE."
 )
-_MOST_UNEQUAL_SPREADS = 20
+_MOST_UNEQUAL_SPREADS = 10
+# Other metrics even the columns out themselves, or need the zeros and signs that standardising would move.
+_METRICS_WITH_UNITS = "euclidean sqeuclidean l1 l2 manhattan cityblock minkowski chebyshev cosine correlation"
 _FOR_GRAPHS = (
-    "directed",
-    "unweighted",
-    "edge_columns",
-    "weight",
-    "repeated_edges",
-    "name_attribute",
-    "vertex_column",
+    "directed unweighted edge_columns weight repeated_edges name_attribute network layer vertex_column"
 )
 
 
@@ -44,6 +40,8 @@ class Data(NamedTuple):
     y: "np.ndarray"
     table: "Table | None" = None
     vertices: Sequence[Hashable] = ()
+    standardized: bool = False
+    said_directed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +60,7 @@ class DataOptions(GraphOptions):
     ] = "refuse"
     standardize: Annotated[
         bool | None,
-        _option(show_default=False, help="Whether to give every column the same spread; by default not."),
+        _option(show_default="if one would rule the distances", help="Give every column the same spread."),
     ] = None
 
     @property
@@ -76,12 +74,14 @@ class DataOptions(GraphOptions):
         told = self.label or self.labels or self.reading.graph_format
         return bool(told or built_in or extension(self.graph) in FORMAT_OF_EXTENSION)
 
-    def read(self) -> Data:
-        """Return the data."""
-        return self._graph_data() if self.is_graph else self._table_data()
+    def read(self, metric: str | None) -> Data:
+        """Return the data, of which a table's rows are to be compared by this metric."""
+        return self._graph_data() if self.is_graph else self._table_data(metric or "euclidean")
 
     def _graph_data(self) -> Data:
         import numpy as np
+
+        from pcl_sim.files.text import extension
 
         if self.features or self.ignore or self.standardize or self.missing != "refuse":
             raise InputValueError(
@@ -89,14 +89,16 @@ class DataOptions(GraphOptions):
             )
         arcs, labels = self.load()
         y = np.array([labels.get(vertex) for vertex in arcs.vertices], dtype=object)
-        return Data(arcs.float_matrix().copy(), y, vertices=arcs.vertices)
+        # One triangle of a matrix may stand for both. Other files say whether they hold arcs.
+        is_matrix = (self.reading.graph_format or extension(self.graph)) in ("matrix", "mtx", ".mtx", ".mm")
+        said = bool(self.directed) or not is_matrix
+        return Data(arcs.float_matrix().copy(), y, vertices=arcs.vertices, said_directed=said)
 
-    def _table_data(self) -> Data:
-        import numpy as np
+    def _table_data(self, metric: str) -> Data:
         from sklearn.preprocessing import StandardScaler
 
         given = {**vars(self), **vars(self.reading), "unweighted": self.unweighted or None}
-        if idle := [name for name in _FOR_GRAPHS if given[name] is not None]:
+        if idle := [name for name in _FOR_GRAPHS.split() if given[name] is not None]:
             flag = "undirected" if self.directed is False else idle[0].replace("_", "-")
             raise InputValueError(
                 f"--{flag} is for a graph, and DATA is a table; a graph needs --labels FILE"
@@ -105,18 +107,22 @@ class DataOptions(GraphOptions):
         table = self.reading.read_table(
             self.graph, features=features, ignore=_column_names(self.ignore), missing=self.missing
         )
-        if self.standardize:
-            return Data(StandardScaler().fit_transform(table.features), table.labels, table)
-        spreads = table.features.std(axis=0)
-        varying = np.sort(spreads[np.ptp(table.features, axis=0) > 0])
-        unequal = len(varying) > 1 and varying[-1] > _MOST_UNEQUAL_SPREADS * np.median(varying[:-1])
-        if unequal and self.standardize is None:
-            warnings.warn(
-                f"column {table.feature_names[spreads.argmax()]!r} spreads far more than most, so it rules "
-                "the distances; give --standardize, or --no-standardize if that is meant",
-                stacklevel=2,
-            )
-        return Data(table.features, table.labels, table)
+        standardize = self.standardize
+        if standardize is None and metric in _METRICS_WITH_UNITS.split() and (name := _ruling_column(table)):
+            note(f"standardised, as {name!r} would rule the distances; --no-standardize keeps the units")
+            standardize = True
+        X = StandardScaler().fit_transform(table.features) if standardize else table.features
+        return Data(X, table.labels, table, standardized=bool(standardize))
+
+
+def _ruling_column(table: "Table") -> str | None:
+    """The column that spreads far more than half of the others, if there is one."""
+    import numpy as np
+
+    spreads = table.features.std(axis=0)
+    others = np.sort(spreads[np.ptp(table.features, axis=0) > 0])[:-1]
+    rules = len(others) and spreads.max() > _MOST_UNEQUAL_SPREADS * others[(len(others) - 1) // 2]
+    return table.feature_names[spreads.argmax()] if rules else None
 
 
 def _column_names(values: list[str] | None) -> list[str]:

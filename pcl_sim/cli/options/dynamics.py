@@ -7,19 +7,27 @@ import os
 import pkgutil
 import re
 import sys
-import traceback
-from collections.abc import Callable, Mapping
-from fractions import Fraction
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from pcl_theory import Dynamics, InputError, State
-from pcl_theory.chain.dynamics import abridged
-from pcl_theory.chain.equations import Probability
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 
+if TYPE_CHECKING:
+    from pcl_theory import Dynamics
 
-def import_dynamics(text: str) -> Dynamics:
+DYNAMICS_HELP = (
+    "Your own variant of the rules: a subclass of pcl_theory.Dynamics, or an instance of one. The module is "
+    "imported, from the current folder too."
+)
+
+
+def import_dynamics(text: str | None) -> "Dynamics | None":
     """Return the variant that ``module:name`` names: an instance, or a class that needs no arguments."""
+    if text is None:
+        return None
+    from pcl_theory import Dynamics
+    from pcl_theory.problem.returned import abridged
+
     if not re.fullmatch(r"(?!\d)\w+(\.(?!\d)\w+)*:(?!\d)\w+(\.(?!\d)\w+)*", text):
         raise InputValueError(
             f"--dynamics needs MODULE:CLASS, such as mine:Lazy for the class Lazy in mine.py, not {text!r}"
@@ -47,65 +55,14 @@ def import_dynamics(text: str) -> Dynamics:
             f"--dynamics {text}: {abridged(repr(found))} is no subclass of pcl_theory.Dynamics, "
             "nor an instance of one"
         )
-    return _Guarded(found)
+    return found
 
 
 def _run(text: str, what: str, call: Callable[[], Any]) -> Any:
+    from pcl_theory.problem.returned import described
+
     try:
         with contextlib.redirect_stdout(sys.stderr):  # stdout is for the result
             return call()
     except (Exception, SystemExit) as error:
-        raise InputValueError(f"--dynamics {text}: {what} raised {_described(error)}") from error
-
-
-def _described(error: BaseException) -> str:
-    """The error, and the innermost line of the user's that led to it."""
-    libraries = ("pcl_theory", "pcl_sim", *sys.stdlib_module_names, "numpy", "scipy", "sympy", "networkx")
-    lines = [
-        f" ({frame.f_code.co_filename}, line {line}, in {frame.f_code.co_name})"
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__", "").partition(".")[0] not in libraries
-    ]
-    return f"{type(error).__name__}: {error}{lines[-1] if lines else ''}"
-
-
-class _Guarded(Dynamics):
-    """The user's variant under its own name. What its methods raise becomes an `InputValueError`."""
-
-    def __init__(self, own: Dynamics) -> None:
-        self.own = own
-
-    def move_law(self, state: State, particle: int) -> Mapping[int, Probability]:
-        return self._call("move_law", state, particle)
-
-    def preferential_share(self, state: State, particle: int) -> Probability:
-        return self._call("preferential_share", state, particle)
-
-    def random_move(self, state: State, particle: int) -> Mapping[int, Probability]:
-        return self._call("random_move", state, particle)
-
-    def preferential_move(self, state: State, particle: int) -> Mapping[int, Probability]:
-        return self._call("preferential_move", state, particle)
-
-    def reanimation_move(self, state: State, particle: int) -> Mapping[int, Probability]:
-        return self._call("reanimation_move", state, particle)
-
-    def next_energy(self, state: State, particle: int, owns: bool) -> Fraction:
-        return self._call("next_energy", state, particle, owns)
-
-    def _call(self, method: str, state: State, particle: int, *arguments: bool) -> Any:
-        try:
-            return getattr(self.own, method)(state, particle, *arguments)
-        except (InputError, MemoryError):
-            raise
-        except (Exception, SystemExit) as error:
-            raise InputValueError(
-                f"your dynamics {self!r} raised {_described(error)} for particle {particle} in "
-                f"{abridged(state)}"
-            ) from error
-
-    def _class_name(self) -> str:
-        return self.own._class_name()
-
-    def __repr__(self) -> str:
-        return repr(self.own)
+        raise InputValueError(f"--dynamics {text}: {what} raised {described(error)}") from error

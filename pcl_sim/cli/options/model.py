@@ -1,6 +1,7 @@
 """The options that make a `Model`, defined once for every command."""
 
 import dataclasses
+import functools
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import typer
 
+from pcl_sim.cli.options.common import given
+from pcl_sim.cli.options.dynamics import DYNAMICS_HELP, import_dynamics
 from pcl_sim.cli.options.reading import ReadingOptions
 from pcl_sim.cli.options.rules import given_rules, rule_options
 from pcl_sim.files.atomic import PathLike, check_distinct
@@ -24,16 +27,9 @@ _GRAPH_HELP = (
 )
 _NO_LABELS = "no labels: give --label VERTEX=CLASS for each particle, or --labels FILE"
 _START_HELP = "Where a particle starts; repeat for each. Without labels, these particles have no homes."
-_DYNAMICS_HELP = (
-    "Your own variant of the rules: a subclass of pcl_theory.Dynamics, or an instance of one. The module is "
-    "imported, from the current folder too."
-)
+_LAM_HELP = "λ, the share of preferential movement, from 0 to 1."
 
-
-def _option(*names: str, panel: str = "Model", **details: Any) -> Any:
-    return typer.Option(*names, rich_help_panel=panel, **details)
-
-
+_option = functools.partial(typer.Option, rich_help_panel="Model")
 RuleOptions: Any = rule_options(show_defaults=True)
 
 
@@ -109,14 +105,7 @@ class ModelOptions(RuleOptions, GraphOptions):
     """A whole `Model`. A parameter that was not given is None, and takes the model's default."""
 
     lam: Annotated[
-        str | None,
-        _option(
-            "--lam",
-            "--lambda",
-            metavar="NUMBER",
-            show_default="3/5",
-            help="λ, the share of preferential movement, from 0 to 1.",
-        ),
+        str | None, _option("--lam", "--lambda", metavar="NUMBER", show_default="3/5", help=_LAM_HELP)
     ] = None
     delta: Annotated[
         str | None, _option(metavar="NUMBER", show_default="7/100", help="Δ, the energy at stake in a step.")
@@ -125,17 +114,15 @@ class ModelOptions(RuleOptions, GraphOptions):
         tuple[str, str] | None, _option(metavar="LOW HIGH", show_default="0 1", help="ωmin and ωmax.")
     ] = None
     start: Annotated[
-        list[str] | None,
-        _option(metavar="VERTEX", show_default="at home", help=_START_HELP),
+        list[str] | None, _option(metavar="VERTEX", show_default="at home", help=_START_HELP)
     ] = None
     no_labels: Annotated[
         bool, _option("--no-labels", help="Drop a built-in graph's own labels; give --start instead.")
     ] = False
-    dynamics: Annotated[str | None, _option(metavar="MODULE:CLASS", help=_DYNAMICS_HELP)] = None
+    dynamics: Annotated[str | None, _option(metavar="MODULE:CLASS", help=DYNAMICS_HELP)] = None
 
     def build(self) -> "Model":
         """Return the model."""
-        from pcl_sim.cli.options.dynamics import import_dynamics
         from pcl_theory import Model, Rules
 
         arcs, labels = self._graph_and_any_labels()
@@ -147,8 +134,8 @@ class ModelOptions(RuleOptions, GraphOptions):
             labels,
             starts=named_vertices(arcs.vertices, self.start) if self.start else None,
             rules=Rules(**given_rules(self)),
-            dynamics=None if self.dynamics is None else import_dynamics(self.dynamics),
-            **self._given("lam", "delta", "energy_range"),
+            dynamics=import_dynamics(self.dynamics),
+            **given(lam=self.lam, delta=self.delta, energy_range=self.energy_range),
         )
 
     def _check_particles(self, n_labels: int) -> None:
@@ -167,9 +154,6 @@ class ModelOptions(RuleOptions, GraphOptions):
                 "has labels of its own; add --no-labels for particles without homes"
             )
 
-    def _given(self, *names: str) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
-
 
 @dataclass(frozen=True, kw_only=True)
 class OptionalModelOptions(ModelOptions):
@@ -180,11 +164,10 @@ class OptionalModelOptions(ModelOptions):
         typer.Argument(metavar="[GRAPH]", show_default=False, help=f"{_GRAPH_HELP} By default, an example."),
     ] = ""
 
-    def or_example(self, graph: str, **defaults: Any) -> Self:
+    def or_example(self, graph: str, delta: str | None = None) -> Self:
         """If GRAPH was left out, return the options of a built-in example; what the user gave still holds."""
-        if self.graph:
-            return self
-        return dataclasses.replace(self, graph=graph, **{**defaults, **self._given(*defaults)})
+        delta = delta if self.delta is None else self.delta
+        return self if self.graph else dataclasses.replace(self, graph=graph, delta=delta)
 
 
 def named_vertices(vertices: Sequence[Hashable], names: Sequence[str]) -> list[Hashable]:

@@ -3,13 +3,12 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from pcl_theory.display import tables
+from pcl_theory.display.tables import Table
+from pcl_theory.display.text import undecided_name
 
 if TYPE_CHECKING:
     from pcl_theory import Distribution
     from pcl_theory.answers.result import Result
-
-Table = tuple[list[str], list[list[Any]]]
 
 
 def means_table(result: "Result", vertices: Sequence[Hashable]) -> Table:
@@ -19,13 +18,12 @@ def means_table(result: "Result", vertices: Sequence[Hashable]) -> Table:
     for vertex in vertices:
         prediction = result.prediction(vertex)
         for label in classes:
-            mean = _mean(result.team_domination(vertex, label), result.kind)
-            rows.append([vertex, label, *mean, *_probability(prediction, label, result.kind)])
-        gaps = [None] * len(_columns("mean", result.kind))
+            mean = figures(result.team_domination(vertex, label), "mean")
+            rows.append([vertex, label, *mean, *figures(prediction, "prob", label)])
         rows.append(
-            [vertex, tables.undecided_name(classes), *gaps, *_probability(prediction, None, result.kind)]
+            [vertex, undecided_name(classes), *[None] * len(mean), *figures(prediction, "prob", None)]
         )
-    return ["vertex", "class", *_columns("mean", result.kind), *_columns("probability", result.kind)], rows
+    return _table(result, ["vertex", "class"], ["mean", "probability"], rows)
 
 
 def laws_table(
@@ -38,25 +36,19 @@ def laws_table(
         header = ["quantity", *header] if levels else ["quantity"]
         laws = [(["level", *names], law) for names, law in laws]
         laws.append((["accuracy", *[None] * (len(header) - 1)], accuracy))
-    rows = [[*names, value, *_probability(law, value, result.kind)] for names, law in laws for value in law]
-    return [*header, "value", *_columns("probability", result.kind)], rows
+    rows = [[*names, value, *figures(law, "prob", value)] for names, law in laws for value in law]
+    return _table(result, [*header, "value"], ["probability"], rows)
 
 
-def _columns(name: str, kind: str) -> list[str]:
-    if kind == "bounded":
-        return [f"{name}_low", f"{name}_high"]
-    return [name, f"{name}_error"] if kind in ("estimated", "simulated") else [name]
+def figures(law: "Distribution", statistic: str, *value: Any) -> list[Any]:
+    """Return a "mean" or a "prob": its bounds if the law is pruned, or itself with any standard error."""
+    if law.is_pruned:
+        return list(getattr(law, f"{statistic}_bounds")(*value))
+    names = [statistic, f"{statistic}_error"] if law.is_sampled else [statistic]
+    return [getattr(law, name)(*value) for name in names]
 
 
-def _mean(law: "Distribution", kind: str) -> list[Any]:
-    if kind == "bounded":
-        return list(law.mean_bounds())
-    return [law.mean(), law.mean_error()] if kind in ("estimated", "simulated") else [law.mean()]
-
-
-def _probability(law: "Distribution", value: Any, kind: str) -> list[Any]:
-    if kind == "bounded":
-        return list(law.prob_bounds(value))
-    return (
-        [law.prob(value), law.prob_error(value)] if kind in ("estimated", "simulated") else [law.prob(value)]
-    )
+def _table(result: "Result", names: list[str], statistics: list[str], rows: list[list[Any]]) -> Table:
+    suffixes = ["_low", "_high"] if result.is_pruned else ["", "_error"] if result.is_sampled else [""]
+    header = [*names, *(statistic + suffix for statistic in statistics for suffix in suffixes)]
+    return Table.of(header, rows, title=f"At t = {result.t} ({result.kind})", kind=result.kind)

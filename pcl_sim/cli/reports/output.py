@@ -1,33 +1,73 @@
-"""Results go to stdout, as plain tables or JSON; progress and notes go to stderr.
+"""Results go to stdout, as plain tables or JSON, or to a file; progress and notes go to stderr.
 
 Tables are never wrapped or cut, and users' text is never taken for markup.
 """
 
-import dataclasses
 import json
-import math
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pcl_theory.display import tables
+from pcl_sim.cli.options.common import Json, count_option, output_option
+from pcl_sim.files.atomic import atomic_path
+from pcl_sim.files.text import check_text_name, extension, opener
+from pcl_theory.display.data import plain
+from pcl_theory.display.tables import Table
+from pcl_theory.display.text import listed, printable
 
 if TYPE_CHECKING:
-    from pcl_theory import Distribution, Model
-    from pcl_theory.answers.result import Progress
+    from pcl_theory import Model
+    from pcl_theory.runtime.progress import Progress
 
 _QUIET_SECONDS = 0.5
 _SECONDS_BETWEEN_LINES = 10.0
-_MOST_LABELS = 8
+_OUTPUT_HELP = "Write the table as CSV, or as LaTeX if FILE ends in .tex."
+_DIGITS_HELP = "Significant digits in LaTeX, in place of fractions."
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputOptions:
+    """Where a command's table goes, and whether JSON is printed."""
+
+    output: Annotated[
+        Path | None, output_option("--output", "-o", check_name=check_text_name, help=_OUTPUT_HELP)
+    ] = None
+    digits: Annotated[int | None, count_option(_DIGITS_HELP, max=1000)] = None
+    as_json: Json = False
+
+    def write(self, table: Table) -> None:
+        """Write the table whole or not at all, if ``--output`` named a file."""
+        if (path := self.output) is None:
+            return
+        from pcl_sim.files.writing import write_csv
+
+        if extension(path) == ".tex":
+            with atomic_path(path) as temporary, opener(path)(temporary, "wt", encoding="utf-8") as file:
+                file.write(table.latex(self.digits) + "\n")
+        else:
+            write_csv(path, *table.spreadsheet())
+        note(f"wrote {path}")
+
+    def report(self, table: Table, fields: dict[str, Any], *paragraphs: object) -> None:
+        """Write the table. Print the `fields` as JSON, or else any "model" among them and the paragraphs."""
+        self.write(table)
+        if self.as_json:
+            print_json(fields)
+            return
+        if "model" in fields:
+            print_model(fields["model"])
+            print()
+        print(*paragraphs, sep="\n\n")
 
 
 def note(message: str) -> None:
     """Print a line to stderr, with any control characters spelled out."""
-    print(tables.printable(message), file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 @contextmanager
@@ -48,7 +88,7 @@ def progress_bar(description: str) -> Iterator["Progress"]:
         transient=True,
         redirect_stdout=False,
     )
-    task = bar.add_task(tables.printable(description), total=None)
+    task = bar.add_task(printable(description), total=None)
     timer = threading.Timer(_QUIET_SECONDS, bar.start)  # also while a kernel compiles, and reports nothing
     timer.start()
     try:
@@ -72,76 +112,42 @@ def _progress_lines(description: str) -> "Progress":
     return report
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str | None = None) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:
     """Print a blank line and aligned columns; floats get six significant digits."""
-    print(f"\n{tables.printable(title)}" if title else "")
-    print(tables.aligned([header, *rows]))
+    print(f"\n{Table.of(header, rows, title=title).text()}")
 
 
-def print_law(law: "Distribution", title: str) -> None:
-    """Print every row of a law under a title that names its kind; exact fractions are whole."""
-    header, *rows = tables.cells(law, most=None)
-    if law.kind == "exact":
-        rows = [[*row[:-1], probability] for row, probability in zip(rows, law.values(), strict=True)]
-    print_table(header, rows, f"{title} ({tables.describe(law)})")
+def write_figure(path: Path, drawn: Any, remark: str = "") -> None:
+    """Save what a plot returned, and say so."""
+    from pcl_sim.plots import save_figure
+
+    save_figure(drawn, path)
+    note(f"wrote {path}{remark}")
 
 
 def print_model(model: "Model") -> None:
     """Print what is about to be solved or simulated, in three lines."""
     starts = [model.vertices[start] for start in model.starts]
     if model.homes:
-        particles = f"labels {_listed([f'{vertex}={label}' for vertex, label in model.labels.items()])}"
+        particles = f"labels {listed([f'{vertex}={label}' for vertex, label in model.labels.items()])}"
         if model.starts != model.homes:
             particles += "; not all start at home"
     else:
-        particles = f"no labels; particles start at {_listed([str(start) for start in starts])}"
+        particles = f"no labels; particles start at {listed(starts)}"
     lam = "open" if model.symbolic else f"= {model.lam}"
     low, high = model.energy_range
     rules = ", ".join(f"{rule}={value}" for rule, value in vars(model.rules).items())
     if model.dynamics is not None:
         rules += f"; dynamics {model.dynamics!r}"
-    print(tables.printable(f"{model.n_vertices:,} vertices; {particles}"))
+    print(printable(f"{model.n_vertices:,} vertices; {particles}"))
     print(f"λ {lam}, Δ = {model.delta}, energy from {low} to {high}")
-    print(tables.printable(f"rules: {rules}"))
+    print(printable(f"rules: {rules}"))
 
 
-def _listed(names: list[str]) -> str:
-    if len(names) > _MOST_LABELS:
-        names = [*names[:_MOST_LABELS], f"and {len(names) - _MOST_LABELS:,} more"]
-    return ", ".join(names)
-
-
-def print_json(data: Any) -> None:
-    """Print strict JSON. Fractions become strings such as "3/5"; laws and models become objects."""
-    print(json.dumps(_plain(data), indent=2, allow_nan=False))
-
-
-def _plain(data: Any) -> Any:
-    from pcl_theory import Distribution, Model
-
-    def convert(item: Any) -> Any:
-        match item:
-            case None | str() | int():
-                return item
-            case float():
-                return item if math.isfinite(item) else None
-            case Fraction():
-                return tables.value_text(item)
-            case Distribution():
-                return convert(_law_fields(item))
-            case Model():
-                return convert(_model_fields(item))
-            case Mapping():
-                return {str(key): convert(value) for key, value in item.items()}
-            case list() | tuple() | range():
-                return [convert(part) for part in item]
-        if hasattr(item, "tolist"):
-            return convert(item.tolist())
-        if dataclasses.is_dataclass(item):
-            return {field.name: convert(getattr(item, field.name)) for field in dataclasses.fields(item)}
-        return str(item.as_expr() if hasattr(item, "as_expr") else item)
-
-    return convert(data)
+def print_json(data: dict[str, Any]) -> None:
+    """Print strict JSON. Fractions become strings such as "3/5"; laws and the "model" become objects."""
+    fields = {name: _model_fields(item) if name == "model" else item for name, item in data.items()}
+    print(json.dumps(plain(fields), indent=2, allow_nan=False, default=str))
 
 
 def _model_fields(model: "Model") -> dict[str, Any]:
@@ -155,21 +161,3 @@ def _model_fields(model: "Model") -> dict[str, Any]:
         **{name: getattr(model, name) for name in ("lam", "delta", "energy_range", "rules")},
     }
     return fields if model.dynamics is None else {**fields, "dynamics": repr(model.dynamics)}
-
-
-def _law_fields(law: "Distribution") -> dict[str, Any]:
-    fields: dict[str, Any] = {"kind": law.kind}
-    rows = [{"value": value, "probability": probability} for value, probability in law.items()]
-    if law and law.numeric:
-        fields["mean"] = law.mean()
-    if law.kind in ("float", "bounded"):
-        fields |= {"missing": law.missing, "rounding": law.rounding}
-        if "mean" in fields and (law.span or not law.missing):
-            fields["mean_bounds"] = law.mean_bounds()
-        rows = [{**row, "bounds": law.prob_bounds(row["value"])} for row in rows]
-    elif law.kind in ("estimated", "simulated"):
-        fields |= {"runs": law.runs} if law.runs else {"repeats": len(law.repeats)}
-        if "mean" in fields:
-            fields["mean_error"] = law.mean_error()
-        rows = [{**row, "error": law.prob_error(row["value"])} for row in rows]
-    return {**fields, "values": rows}

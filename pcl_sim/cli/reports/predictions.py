@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from pcl_sim.cli.options.data import Data
 from pcl_sim.cli.reports.output import print_table
-from pcl_theory.display.tables import printable
+from pcl_theory.display.text import counted, listed, printable
 
 if TYPE_CHECKING:
     from pcl_sim.learn import Holdout, ParticleCompetitionClassifier
 
 _STATUSES = ("labelled", "predicted", "unreached", "abstained")
 _DECIMALS = 4
-_MOST_NAMED = 8
 
 
 def predicted_columns(fitted: "ParticleCompetitionClassifier", *, fuzzy: bool) -> dict[str, list[Any]]:
@@ -26,7 +25,7 @@ def predicted_columns(fitted: "ParticleCompetitionClassifier", *, fuzzy: bool) -
         "predicted",
     )
     columns = {
-        "prediction": fitted.transduction_,
+        "prediction": np.where(fitted.abstained_, np.array(None), fitted.transduction_),
         "confidence": fitted.confidence_.round(_DECIMALS),
         "agreement": fitted.agreement_.round(_DECIMALS),
         "status": status,
@@ -72,6 +71,7 @@ def summarised(
         "seed": fitted.random_state,
         "n_rows": statuses.total(),
         "features": data.table and data.table.feature_names,
+        "standardized": data.standardized,
         "ignored": data.table and data.table.ignored,
         "missing": {"method": missing, "rows": len(data.table.incomplete)} if data.table else None,
         "statuses": dict.fromkeys(_STATUSES, 0) | statuses,
@@ -84,15 +84,15 @@ def summarised(
 
 def print_summary(summary: dict[str, Any]) -> None:
     """Print the summary for people."""
-    from pcl_sim.files.faults import counted
-
     statuses = ", ".join(f"{count:,} {status}" for status, count in summary["statuses"].items() if count)
     noun = ("row",) if summary["features"] else ("vertex", "vertices")
     print(f"{counted(summary['n_rows'], *noun)}: {statuses}")
     if summary["features"]:
-        print(f"{counted(len(summary['features']), 'feature')}: {_listed(summary['features'])}")
+        kind = "standardised feature" if summary["standardized"] else "feature"
+        print(f"{counted(len(summary['features']), kind)}: {printable(listed(summary['features']))}")
     if summary["ignored"]:
-        print(f"left out: {_listed([f'{name} ({reason})' for name, reason in summary['ignored'].items()])}")
+        reasons = [f"{name} ({reason})" for name, reason in summary["ignored"].items()]
+        print(f"left out: {printable(listed(reasons))}")
     if (missing := summary["missing"]) and missing["rows"] and missing["method"] != "drop":
         rows = counted(missing["rows"], "row")
         print(f"filled in: the missing cells of {rows}, by each column's {missing['method']}")
@@ -104,9 +104,3 @@ def print_summary(summary: dict[str, Any]) -> None:
             misses = f", of which {held['abstained']:,} got no answer and count as misses"
         accuracy = f"{held['accuracy']:.1%} ± {held['standard_error']:.1%}"
         print(f"\nEstimated accuracy: {accuracy} on {held['held_out']:,} held-out labels{misses}")
-
-
-def _listed(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    shown = names if more < 2 else [*names[:_MOST_NAMED], f"and {more:,} more"]
-    return printable(", ".join(shown))

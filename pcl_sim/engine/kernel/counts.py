@@ -6,8 +6,9 @@ import numpy as np
 from numpy import int64, uint32, uint64
 
 from pcl_sim.engine.kernel import layout as at
-from pcl_sim.engine.kernel.intrinsics import called, inlined, opaque, select
+from pcl_sim.engine.kernel.intrinsics import opaque, select
 from pcl_sim.engine.kernel.layout import EMPTY, LABELLED, NOBODY, KernelParameters, RunState
+from pcl_theory.runtime.compiling import called, inlined
 
 
 @inlined
@@ -85,7 +86,7 @@ def add_to_territory(state: RunState, column: Any, vertex: Any) -> int:
 
 
 @inlined
-def _change_owner(state: RunState, vertex: Any, old: int, new: int) -> None:
+def change_owner(state: RunState, vertex: Any, old: int, new: int) -> None:
     """Move a vertex between territories. Homes come first in theirs, so they are never moved."""
     if old != NOBODY:
         territory = uint64(old)
@@ -98,14 +99,31 @@ def _change_owner(state: RunState, vertex: Any, old: int, new: int) -> None:
 
 
 @inlined
+def reset_territories(parameters: KernelParameters, state: RunState, unvisited_owner: int) -> None:
+    """The territories at t = 0."""
+    data = state.vertex_data
+    for column in range(uint64(len(state.territories))):
+        state.territories[column, at.SIZE] = state.territories[column, at.CAPACITY] = 0
+    for particle in range(uint64(len(parameters.homes))):
+        add_to_territory(state, uint64(parameters.columns[particle]), parameters.homes[particle])
+    if unvisited_owner != NOBODY:
+        state.counters[at.EFFORT] += len(data)
+        for vertex in range(uint64(len(data))):
+            if data[vertex, at.TERRITORY_INDEX] != LABELLED:
+                data[vertex, at.TERRITORY_INDEX] = add_to_territory(
+                    state, uint64(unvisited_owner), uint32(vertex)
+                )
+
+
+@inlined
 def count_arrivals(
-    parameters: KernelParameters, state: RunState, first: int, has_hubs: bool, sparse: Any
+    parameters: KernelParameters, state: RunState, first: int, last: int, sparse: Any, full: Any
 ) -> Any:
-    """Eq. 11: count the arrivals from particle `first` on; return the one at which the pool ran short."""
+    """Eq. 11: count the arrivals in ``range(first, last)``; return where that, or the pool, ended."""
     vertex_data, visited = state.vertex_data, uint64(state.counters[at.VISITED])
-    most_per_arrival = 2 * len(vertex_data) + 8 * parameters.n_columns + 32
+    most_per_arrival = 4 * len(vertex_data) + 8 * parameters.n_columns + 48
     pool_limit = len(state.pool) - most_per_arrival
-    particle, end = uint64(first), uint64(len(state.sites))
+    particle, end = uint64(first), uint64(last)
     if state.counters[at.POOL_USED] > pool_limit:
         return int64(first)
     worth_asking = opaque(parameters.owners_change_often - 1)  # all ones, or none
@@ -123,7 +141,7 @@ def count_arrivals(
         visited += uint64(largest == 1)
         vertex_data[vertex, at.TOTAL] += unlabelled
         vertex_data[vertex, at.LARGEST] = max(count, largest)
-        if has_hubs:
+        if full is not None and parameters.has_hubs:
             total = vertex_data[vertex, at.TOTAL]
             if count * opaque(unlabelled) > state.level_bounds[column] * total:
                 state.level_bounds[column] = count / total
@@ -133,7 +151,7 @@ def count_arrivals(
             new = select(count > largest, column, select(count == largest, tied, old))
             vertex_data[vertex, at.OWNER] = new
             if parameters.has_territories:
-                _change_owner(state, vertex, old, new)
+                change_owner(state, vertex, old, new)
                 if state.counters[at.POOL_USED] > pool_limit:
                     break
         if sparse is not None and state.counters[at.POOL_USED] > pool_limit:
@@ -143,9 +161,14 @@ def count_arrivals(
 
 
 @inlined
-def update_energies(parameters: KernelParameters, state: RunState) -> None:
+def next_energy(parameters: KernelParameters, energy: int, owns: int) -> int:
     """Eq. 6, on the integer scale of `energy`."""
+    return min(opaque(max(opaque(energy + at.ENERGY_STEP * (2 * owns - 1)), 0)), parameters.full_energy)
+
+
+@inlined
+def update_energies(parameters: KernelParameters, state: RunState) -> None:
+    """Eq. 6 for every particle."""
     for particle in range(uint64(len(state.sites))):
         owns = opaque(state.vertex_data[state.sites[particle], at.OWNER] == parameters.columns[particle])
-        energy = state.energies[particle] + at.ENERGY_STEP * (2 * owns - 1)
-        state.energies[particle] = min(opaque(max(opaque(energy), 0)), parameters.full_energy)
+        state.energies[particle] = next_energy(parameters, state.energies[particle], owns)

@@ -12,12 +12,7 @@ from numba.core import cgutils
 from numpy import int64, uint64
 
 from pcl_sim.engine.kernel.layout import LANES, TOTAL
-from pcl_theory.compiling import intrinsic
-
-# Without reference counts (_nrt), arrays pass between the kernel's functions for free.
-_PRIVATE: Any = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-inlined: Any = numba.njit(forceinline=True, **_PRIVATE)
-called: Any = numba.njit(**_PRIVATE)
+from pcl_theory.runtime.compiling import inlined, intrinsic
 
 _BIT, _INDEX, _WORD = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 _FLOATS = ir.VectorType(ir.DoubleType(), LANES)
@@ -65,6 +60,18 @@ def lowest_bit(typing_context: Any, bits: Any) -> Any:
         return builder.cttz(arguments[0], _BIT(1))
 
     return numba.uint64(numba.uint64), generate
+
+
+@intrinsic
+def call(typing_context: Any, address: Any, floats: Any) -> Any:
+    """Call the C function at an address with a tuple of doubles; it returns a double."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * len(floats))
+        function = builder.inttoptr(arguments[0], kind.as_pointer())
+        return builder.call(function, cgutils.unpack_tuple(builder, arguments[1], len(floats)))
+
+    return numba.float64(numba.uint64, floats), generate
 
 
 @intrinsic
@@ -170,10 +177,16 @@ def _vector(builder: Any, values: list[Any]) -> Any:
     return vector
 
 
-@inlined
-def select(condition: Any, yes: Any, no: Any) -> Any:
+@intrinsic
+def select(typing_context: Any, condition: Any, yes: Any, no: Any) -> Any:
     """``yes if condition else no``, for integers."""
-    return int64(no) ^ ((int64(yes) ^ int64(no)) & opaque(-int64(condition)))
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        condition, yes, no = arguments
+        mask = _hidden(builder, builder.sext(condition, _WORD))
+        return builder.xor(no, builder.and_(builder.xor(yes, no), mask))
+
+    return numba.int64(numba.boolean, numba.int64, numba.int64), generate
 
 
 @inlined

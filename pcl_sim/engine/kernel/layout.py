@@ -3,7 +3,10 @@
 Each vertex has one row of `RunState.vertex_data`: a header, then either all its counts (dense), or the place
 of its own hash table of (column, count) pairs in `RunState.pool` (sparse). With many columns the dense matrix
 is stored by column, so that a particle's counts lie together, as do the totals. All three layouts give the
-same runs. Functions take `sparse` as True or None, so that numba compiles each apart, and only if it is used.
+same runs.
+
+Numba drops the branches that test an argument of None. So `sparse` is True or None, `methods` is a variant's
+or None, and `full` is None for a small graph without hubs or the ε rule: each compiles only what it needs.
 """
 
 from typing import NamedTuple
@@ -24,11 +27,16 @@ RUN, STEP, ARRIVED, NEXT_TIME, POOL_USED, VISITED, RECORDS, ENTRIES, STREAM, EFF
 UNSTARTED = -1
 # Why `advance` returned.
 FINISHED, PAUSED, POOL_FULL, RECORDS_FULL = range(4)
+# What the kernel asks of a variant, and a row of `Methods.ranks`.
+ATTRACTION, OWNS, RECHARGE, FAILED = range(4)
+SECOND, COMMON = range(2)
 
 ENERGY_STEP = 3
 HUB_DEGREE = 64
+CACHED_INTEGERS = 2**19  # about what a core's own cache holds
 LANES = 8  # the arcs that a scan takes at once
 SCAN_ROOM = 1024  # the sums that scans write before any is used
+LEAST_SUM, LARGEST_SUM = 1e-250, 1e250  # sums of extreme weights outside this range lose precision
 
 
 class GraphArrays(NamedTuple):
@@ -54,7 +62,8 @@ class KernelParameters(NamedTuple):
     starts_count: bool  # whether any is unlabelled
     columns: np.ndarray
     n_columns: int
-    lam: np.uint64  # out of 2^63
+    shares: np.ndarray  # each particle's λ, out of 2^63
+    has_hubs: bool
     initial_energy: int
     full_energy: int
     first_wins: bool
@@ -68,6 +77,23 @@ class KernelParameters(NamedTuple):
     stop_numerator: int
     stop_denominator: int
     stop_inclusive: bool
+
+
+class Methods(NamedTuple):
+    """A variant's local methods, and their scratch space. An array is empty if its method is the paper's."""
+
+    compiled: np.ndarray  # the addresses of `attraction` and `owns`, or 0
+    python: np.uint64  # the address of a function that answers
+    question: np.ndarray  # a method, or FAILED, and two arguments
+    shares: np.ndarray  # in place of the parameters' own, which are then 0
+    pulls: np.ndarray  # per arc of a row: its attraction, and the sum of the preferences so far
+    next_codes: np.ndarray  # by energy and by whether the vertex is owned; EMPTY until it is known
+    replaces_owns: bool
+    first_wins: bool
+    has_candidates: bool  # for jumps
+    all_common: bool  # whether a count of 1 owns an unvisited vertex,
+    unvisited_rival: int  # where this is the largest other count
+    ranks: np.ndarray  # per visited vertex: the largest count but the leader's, and whether it is common
 
 
 class RunState(NamedTuple):

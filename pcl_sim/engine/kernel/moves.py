@@ -12,7 +12,6 @@ from numpy import int64, uint64
 from pcl_sim.engine.kernel import layout as at
 from pcl_sim.engine.kernel.counts import count_of
 from pcl_sim.engine.kernel.intrinsics import (
-    inlined,
     is_by_column,
     lowest_bit,
     multiply,
@@ -23,10 +22,9 @@ from pcl_sim.engine.kernel.intrinsics import (
 )
 from pcl_sim.engine.kernel.layout import EMPTY, LANES, GraphArrays, KernelParameters, RunState
 from pcl_sim.engine.kernel.scans import scan
-from pcl_theory.compiling import prefetch
+from pcl_theory.runtime.compiling import inlined, prefetch
 
 _BATCH = 64  # the particles whose waiting fits the bits of one word
-_CACHED_INTEGERS = 2**19  # about what a core's own cache holds
 
 
 @inlined
@@ -137,7 +135,8 @@ def _first_proposals(
         if state.energies[particle] > 0:
             stream, head, spare, count, total = _propose(graph, state, site, column, stream, sparse)
             sites[particle], state.origins[particle] = head, site
-            refused = product_below(spare >> uint64(1), total, parameters.lam, total - count)  # λ (1 − level)
+            lam = parameters.shares[particle]
+            refused = product_below(spare >> uint64(1), total, lam, total - count)  # λ (1 − level)
             waiting |= uint64(refused) << (particle - batch_start)
         elif parameters.has_territories:
             stream, bits = random_bits(stream)
@@ -156,11 +155,12 @@ def _finish_moves(
     waiting: Any,
     stream: Any,
     sparse: Any,
+    full: Any,
 ) -> Any:
     """Eq. 4 for the particles of a batch whose proposals were all refused."""
     data, one = state.vertex_data, uint64(1)
-    turns = waiting if len(graph.part_keys) else uint64(0)
-    while turns:
+    turns = waiting if parameters.has_hubs else uint64(0)
+    while full is not None and turns:
         bit, turns = lowest_bit(turns), turns & (turns - one)
         site, column = state.origins[batch_start + bit], parameters.columns[batch_start + bit]
         if data[site, at.DEGREE] > at.HUB_DEGREE:
@@ -178,7 +178,13 @@ def _finish_moves(
 
 @inlined
 def move_particles(
-    graph: GraphArrays, parameters: KernelParameters, state: RunState, step: int, stream: Any, sparse: Any
+    graph: GraphArrays,
+    parameters: KernelParameters,
+    state: RunState,
+    step: int,
+    stream: Any,
+    sparse: Any,
+    full: Any,
 ) -> Any:
     """Eq. 1: move every particle to its next site, which is not yet counted.
 
@@ -189,7 +195,7 @@ def move_particles(
     while batch_start < uint64(len(state.sites)):
         stream, waiting = _first_proposals(graph, parameters, state, batch_start, stream, sparse)
         if waiting:
-            if state.vertex_data.size > _CACHED_INTEGERS:
+            if full is not None and state.vertex_data.size > at.CACHED_INTEGERS:
                 _prefetch_neighbours(graph, parameters, state, batch_start, waiting)
             for _ in range(parameters.rounds if step >= parameters.rounds_from else 0):
                 turns, waiting = waiting, uint64(0)
@@ -200,6 +206,6 @@ def move_particles(
                     state.sites[batch_start + bit] = head
                     waiting |= uint64(int64(multiply(spare, total)[0]) >= count) << bit
             if waiting:
-                stream = _finish_moves(graph, parameters, state, batch_start, waiting, stream, sparse)
+                stream = _finish_moves(graph, parameters, state, batch_start, waiting, stream, sparse, full)
         batch_start += uint64(_BATCH)
     return stream

@@ -6,14 +6,18 @@ from fractions import Fraction
 import numpy as np
 
 from pcl_sim.engine.kernel import layout
+from pcl_sim.engine.kernel.methods import MethodCalls
 from pcl_sim.engine.kernel.run import advance
 from pcl_sim.engine.kernel.tables import graph_of, parameters_of
+from pcl_sim.engine.kernel.translation import COMPILED_METHODS, compiled_method
 from pcl_sim.engine.records import Records, enlarged
+from pcl_theory.problem.local_rules import LOCAL_METHODS
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.support import Support
 
 SUPPORT = Support(
     "the compiled simulator",
+    variants=LOCAL_METHODS,
     without_homes=True,
     ties=("nobody", "first"),
     energy=("after", "before"),
@@ -30,12 +34,13 @@ _CACHE_LINES = 128  # bytes in the pair that processors fetch together
 
 
 class KernelRunner:
-    """Makes runs on the kernel, and records them at `times`. It holds only arrays, so it ships cheaply."""
+    """Makes runs on the kernel, and records them at `times`. It ships cheaply, as arrays."""
 
-    def __init__(self, model: Model, times: np.ndarray, epsilon: Fraction | None) -> None:
+    def __init__(self, model: Model, times: np.ndarray, epsilon: Fraction | None, counts: bool) -> None:
         SUPPORT.require(model)
+        model.local_rules.forget()
         self.graph, self.parameters = graph_of(model), parameters_of(model, int(times[-1]), epsilon)
-        self.times, self.n_vertices = times, model.n_vertices
+        self.times, self.n_vertices, self._counts = times, model.n_vertices, counts
         moves, cells = model.n_particles * (int(times[-1]) + 1), model.n_vertices * model.n_columns
         self.sparse = model.n_columns > _ALWAYS_DENSE_COLUMNS and cells > min(_MOST_DENSE_CELLS, 32 * moves)
         self.by_column = model.n_columns > _ALWAYS_DENSE_COLUMNS and not self.sparse
@@ -44,42 +49,62 @@ class KernelRunner:
         places = 32 * self.most_entries + self._least_pool()
         largest = max(moves + model.n_columns, model.adjacency.nnz, places)
         self.integer = np.int32 if largest <= _LARGEST_INT32 else np.int64
-        self._idle_states: list[layout.RunState] = []
+        self._variant = model if model.local_rules.replaced - {"share"} else None
+        self._idle_states: list[tuple[layout.RunState, MethodCalls | None]] = []
+        for name in COMPILED_METHODS:  # here, where the user will see a warning
+            compiled_method(model.local_rules, name, warns=True)
 
     def run(self, streams: np.ndarray, report: Callable[[int], None]) -> Records:
         """Return a record for each of these runs and each time; `report` hears the steps made so far."""
-        state, records = self._idle_state(), self._new_records(len(streams))
-        counters, sparse = state.counters, self.sparse or None
-        while status := advance(
-            self.graph, self.parameters, state, records, streams, self.times, _EFFORT, sparse
-        ):
+        (state, calls), records = self._idle_state(), self._new_records(len(streams))
+        counters, automaton = state.counters, calls and calls.automaton
+        modes = calls and calls.arrays, self.sparse or None, self._needs_everything() or None
+        while True:
+            status = advance(
+                self.graph, self.parameters, state, records, streams, self.times, _EFFORT, *modes
+            )
+            if calls:
+                calls.check()
+            if status == layout.FINISHED:
+                break
             if status == layout.POOL_FULL:
-                state = state._replace(
-                    pool=enlarged(state.pool, 2 * len(state.pool), counters[layout.POOL_USED])
-                )
+                pool = enlarged(state.pool, 2 * len(state.pool), counters[layout.POOL_USED])
+                state = state._replace(pool=pool)
             elif status == layout.RECORDS_FULL:
                 records = records.with_room(2 * len(records.counts), counters[layout.ENTRIES])
+            if automaton:
+                automaton.make_room(state.energies, records.energies[: counters[layout.RECORDS]])
             report(int(counters[layout.RUN]) * int(self.times[-1]) + int(counters[layout.STEP]))
         records = records.trimmed(counters[layout.ENTRIES])
+        if automaton:
+            records = records._replace(energies=automaton.decoded(records.energies))
+            automaton.make_room()
         if state.vertex_data.nbytes + state.pool.nbytes <= _MOST_IDLE_BYTES:
-            self._idle_states.append(state)
+            self._idle_states.append((state, calls))
         return records
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_idle_states": []}
 
-    def _idle_state(self) -> layout.RunState:
+    def _needs_everything(self) -> bool:
+        """If not, a smaller kernel makes the same runs, and the first of them waits less for the compiler."""
+        parameters, is_plain = self.parameters, self._variant is None and self.integer is np.int32
+        integers = self.n_vertices * max(16, layout.HEADER + parameters.n_columns)
+        is_small = integers <= layout.CACHED_INTEGERS and not (self.sparse or self.by_column)
+        return parameters.has_hubs or parameters.stops or not (is_plain and is_small)
+
+    def _idle_state(self) -> tuple[layout.RunState, MethodCalls | None]:
         """The state that an earlier block left, which costs less to clear than a new one does to make."""
         try:
-            state = self._idle_states.pop()
+            state, calls = self._idle_states.pop()
         except IndexError:
-            return self._new_state()
+            return self._new_state(), None if self._variant is None else MethodCalls(self._variant)
         state.counters[[layout.RUN, layout.RECORDS, layout.ENTRIES]] = 0
-        return state
+        return state, calls
 
     def _least_pool(self) -> int:
         """Room for the territories at t = 0, and for the most that one arrival can take."""
-        return 7 * self.n_vertices + 64 * self.parameters.n_columns + 1024
+        return 9 * self.n_vertices + 64 * self.parameters.n_columns + 1024
 
     def _new_state(self) -> layout.RunState:
         size, particles, columns = self.n_vertices, len(self.parameters.starts), self.parameters.n_columns
@@ -87,7 +112,7 @@ class KernelRunner:
             counters=_aligned(layout.N_COUNTERS, np.int64),
             vertex_data=self._new_vertex_data(),
             pool=_aligned(self._least_pool(), self.integer),
-            territories=_aligned(3 * columns, np.int64).reshape(-1, 3),
+            territories=_aligned(3 * (columns + 1), np.int64).reshape(-1, 3),
             level_bounds=_aligned(columns, float),
             visited=_aligned(size + 1, np.uint32),
             sites=_aligned(particles, np.uint32),
@@ -131,6 +156,7 @@ class KernelRunner:
     def _new_records(self, runs: int) -> Records:
         size, particles = runs * len(self.times), len(self.parameters.starts)
         entries = min(size * self.most_entries, 2**20 + 32 * self.n_vertices) + self.parameters.n_columns + 1
+        entries *= self._counts
         return Records(
             steps=np.empty(size, np.int64),
             sites=np.empty((size, particles), np.uint32),

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from numpy import int64, uint32, uint64
+from numpy import int64, uint64
 
 from pcl_sim.engine.kernel import layout as at
-from pcl_sim.engine.kernel.counts import add_to_territory
-from pcl_sim.engine.kernel.intrinsics import inlined, is_by_column, lowest_bit, opaque
-from pcl_sim.engine.kernel.layout import LABELLED, NOBODY, KernelParameters, RunState
+from pcl_sim.engine.kernel.counts import reset_territories
+from pcl_sim.engine.kernel.intrinsics import is_by_column, lowest_bit, opaque
+from pcl_sim.engine.kernel.layout import LABELLED, KernelParameters, RunState
 from pcl_sim.engine.records import Records
+from pcl_theory.runtime.compiling import inlined
 
 
 @inlined
@@ -24,7 +25,7 @@ def _mostly_visited(state: RunState) -> bool:
 
 
 @inlined
-def _clear_counts(parameters: KernelParameters, state: RunState, sparse: Any) -> None:
+def _clear_counts(parameters: KernelParameters, state: RunState, sparse: Any, full: Any) -> None:
     """Eq. 12, before the starts are counted."""
     data = state.vertex_data
     end = uint64(data.shape[1] if sparse else at.HEADER + parameters.n_columns)
@@ -41,7 +42,7 @@ def _clear_counts(parameters: KernelParameters, state: RunState, sparse: Any) ->
             while field < end:
                 data[vertex, field] = sparse is None
                 field = _next(field)
-    if by_column:
+    if full is not None and by_column:
         for column in range(uint64(at.HEADER), end):
             for row in range(uint64(len(data))):
                 data[row, column] = data[row, column] != 0  # a home keeps its zeros
@@ -49,34 +50,30 @@ def _clear_counts(parameters: KernelParameters, state: RunState, sparse: Any) ->
 
 
 @inlined
-def restart(parameters: KernelParameters, state: RunState, has_hubs: bool, sparse: Any) -> None:
+def restart(parameters: KernelParameters, state: RunState, sparse: Any, full: Any) -> None:
     """Eqs. 12 and 13, before the starts are counted."""
-    data = state.vertex_data
-    _clear_counts(parameters, state, sparse)
+    _clear_counts(parameters, state, sparse, full)
     state.counters[at.POOL_USED] = 0
-    if has_hubs:
+    if full is not None and parameters.has_hubs:
         for column in range(uint64(parameters.n_columns)):
             state.level_bounds[column] = 1 / parameters.n_columns
     for particle in range(uint64(len(state.sites))):
         state.sites[particle] = parameters.starts[particle]
         state.energies[particle] = parameters.initial_energy
-    if not parameters.has_territories:
-        return
-    for column in range(uint64(parameters.n_columns)):
-        state.territories[column, at.SIZE] = state.territories[column, at.CAPACITY] = 0
-    for particle in range(uint64(len(parameters.homes))):
-        add_to_territory(state, uint64(parameters.columns[particle]), parameters.homes[particle])
-    if parameters.unvisited_owner != NOBODY:
-        state.counters[at.EFFORT] += len(data)
-        owner = uint64(parameters.unvisited_owner)
-        for vertex in range(uint64(len(data))):
-            if data[vertex, at.TERRITORY_INDEX] != LABELLED:
-                data[vertex, at.TERRITORY_INDEX] = add_to_territory(state, owner, uint32(vertex))
+    if parameters.has_territories:
+        reset_territories(parameters, state, parameters.unvisited_owner)
 
 
 @inlined
 def _record_vertex(
-    n_columns: Any, state: RunState, records: Records, vertex: Any, entry: Any, by_bits: bool, sparse: Any
+    n_columns: Any,
+    state: RunState,
+    records: Records,
+    vertex: Any,
+    entry: Any,
+    by_bits: bool,
+    sparse: Any,
+    full: Any,
 ) -> Any:
     """Write a vertex's counts above 1 from `entry` on, and return the entry after them."""
     data = state.vertex_data
@@ -87,7 +84,7 @@ def _record_vertex(
             records.vertices[entry], records.columns[entry] = vertex, state.pool[pair]
             records.counts[entry] = count
             entry += uint64(count > 1)
-    elif by_bits:
+    elif full is not None and by_bits:
         for word in range(uint64(len(state.column_bits))):
             bits = state.column_bits[word, vertex]
             while bits:
@@ -121,13 +118,14 @@ def _mark_columns(n_columns: Any, state: RunState) -> None:
 
 
 @inlined
-def record(parameters: KernelParameters, state: RunState, records: Records, sparse: Any) -> bool:
-    """Append the present state to the records, if it fits."""
+def record(parameters: KernelParameters, state: RunState, records: Records, sparse: Any, full: Any) -> bool:
+    """Append the present state to the records, if it fits. If they have no room for counts, they get none."""
     counters, in_order = state.counters, _mostly_visited(state)
     number, entry = uint64(counters[at.RECORDS]), uint64(counters[at.ENTRIES])
     n_vertices = len(state.vertex_data) if in_order else counters[at.VISITED]
-    by_bits = in_order and is_by_column(state.vertex_data)
-    if by_bits:
+    n_vertices *= len(records.counts) > 0
+    by_bits = in_order and is_by_column(state.vertex_data) and n_vertices > 0
+    if full is not None and by_bits:
         _mark_columns(uint64(parameters.n_columns), state)
     for index in range(uint64(n_vertices)):
         vertex = index if in_order else uint64(state.visited[index])
@@ -135,7 +133,9 @@ def record(parameters: KernelParameters, state: RunState, records: Records, spar
             continue
         if int64(entry) + parameters.n_columns >= len(records.counts):
             return False
-        entry = _record_vertex(uint64(parameters.n_columns), state, records, vertex, entry, by_bits, sparse)
+        entry = _record_vertex(
+            uint64(parameters.n_columns), state, records, vertex, entry, by_bits, sparse, full
+        )
     for particle in range(uint64(len(state.sites))):
         records.sites[number, particle] = state.sites[particle]
         records.energies[number, particle] = state.energies[particle]

@@ -16,17 +16,15 @@ from pcl_sim.engine.kernel.intrinsics import (
     accumulate,
     add_preferences,
     first_above,
-    inlined,
     lowest_bit,
     opaque,
     random_bits,
     uniform,
 )
 from pcl_sim.engine.kernel.layout import LANES, GraphArrays, KernelParameters, RunState
+from pcl_theory.runtime.compiling import inlined
 
-# Sums outside this range are made again at another scale, so that extreme weights keep their precision.
-_LEAST_SUM, _LARGEST_SUM = 1e-250, 1e250
-# For each scale, LANES times that, and then LANES zeros for the spare lanes.
+# Extreme sums are made again at another scale. For each, LANES times that, then zeros for the spare lanes.
 _FACTORS = np.repeat([1.0, 0.0, 2.0**-600, 0.0, 2.0**600, 0.0], LANES)
 _SCALES = 3
 
@@ -90,7 +88,7 @@ def scan(
     sparse: Any,
 ) -> tuple[Any, Any]:
     """Move the particles of a batch whose bits are set; return the bits of those with no preference."""
-    data, one, scale = state.vertex_data, uint64(1), 0
+    data, one, scale = state.vertex_data, uint64(1), int64(0)
     while waiting and scale < _SCALES:
         turns, waiting = waiting, uint64(0)
         while turns:
@@ -107,7 +105,7 @@ def scan(
                 spare = -degree % uint64(LANES)
                 end += degree + spare
                 total = accumulate((state.lane_sums, end - uint64(LANES)), (state.lane_bounds, 1))
-                if _LEAST_SUM < total < _LARGEST_SUM:
+                if at.LEAST_SUM < total < at.LARGEST_SUM:
                     stream, chosen = _draw(state, start, end, total, stream)
                     chosen -= spare & uint64(opaque(-int64(chosen >= LANES)))
                     state.sites[batch_start + bit] = graph.heads[uint64(data[site, at.FIRST]) + chosen]

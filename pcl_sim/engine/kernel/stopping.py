@@ -5,8 +5,9 @@ from typing import Any
 from numpy import int64
 
 from pcl_sim.engine.kernel.counts import count_of
-from pcl_sim.engine.kernel.intrinsics import called, inlined, product_below
+from pcl_sim.engine.kernel.intrinsics import product_below
 from pcl_sim.engine.kernel.layout import LABELLED, TERRITORY_INDEX, TOTAL, KernelParameters, RunState
+from pcl_theory.runtime.compiling import called, inlined
 
 
 @inlined

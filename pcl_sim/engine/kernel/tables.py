@@ -7,21 +7,22 @@ import numpy as np
 
 from pcl_sim.engine.energy import EnergyScale
 from pcl_sim.engine.kernel.layout import ENERGY_STEP, HUB_DEGREE, LANES, NOBODY, GraphArrays, KernelParameters
-from pcl_theory.compiling import compiled
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.rules import Rules
+from pcl_theory.runtime.compiling import compiled
 
 _FEW_COLUMNS, _MANY_COLUMNS = 16, 256
 _ARCS_AT_ONCE = 2**22  # a few hundredths of a second, so that Ctrl-C is heard
 
 
 def parameters_of(model: Model, t: int, epsilon: Fraction | None) -> KernelParameters:
-    """Return the particles, parameters and rules."""
-    scale, alone = EnergyScale(model), model.n_columns == 1
+    """Return the particles, parameters and rules; of a variant, what `local` expects to be done for it."""
+    scale, alone, replaced = EnergyScale(model), model.n_columns == 1, model.local_rules.replaced
+    first_wins, energy_before, to_territory = rule_flags(model.rules)
     # A lone column never loses energy, and nobody jumps before its first energy is spent.
-    can_jump = not alone and scale.first <= ENERGY_STEP * (t - 1)
-    has_territories = _jumps_to_territory(model.rules) and can_jump
-    first_wins = _first_wins(model.rules)
+    can_jump = "recharge" in replaced or (not alone and scale.first <= ENERGY_STEP * (t - 1))
+    has_territories = to_territory and can_jump and "owns" not in replaced
+    first_wins |= "owns" in replaced
     # No change exceeds 2, and none with a denominator up to 2^60 lies strictly between ε and `near`.
     epsilon = min(epsilon or Fraction(0), Fraction(3))
     near = epsilon.limit_denominator(2**60)
@@ -32,11 +33,12 @@ def parameters_of(model: Model, t: int, epsilon: Fraction | None) -> KernelParam
         starts_count=not set(model.homes).issuperset(model.starts),
         columns=np.array(model.columns, np.uint32),
         n_columns=model.n_columns,
-        lam=np.uint64(round(model.lam * 2**63)),
-        initial_energy=scale.first,
+        shares=np.zeros(model.n_particles, np.uint64) if "attraction" in replaced else shares_of(model),
+        has_hubs=bool(np.diff(model.adjacency.indptr).max() > HUB_DEGREE),
+        initial_energy=1 if "recharge" in replaced else scale.first,
         full_energy=scale.top,
         first_wins=first_wins,
-        energy_before=_energy_before(model.rules),
+        energy_before=energy_before,
         has_territories=has_territories,
         owners_change_often=not has_territories and t <= 4 * model.n_vertices,
         unvisited_owner=0 if first_wins or alone else NOBODY,
@@ -49,34 +51,24 @@ def parameters_of(model: Model, t: int, epsilon: Fraction | None) -> KernelParam
     )
 
 
-def _first_wins(rules: Rules) -> bool:
-    match rules.ties:
-        case "nobody":
-            return False
-        case "first":
-            return True
-        case unknown:
-            assert_never(unknown)
+def shares_of(model: Model) -> np.ndarray:
+    """Return each particle's λ, out of 2^63."""
+    if "share" not in model.local_rules.replaced:
+        return np.full(model.n_particles, round(model.lam * 2**63), np.uint64)
+    shares = (model.local_rules.share(model.lam, particle) for particle in range(model.n_particles))
+    return np.array([round(share * 2**63) for share in shares], np.uint64)
 
 
-def _energy_before(rules: Rules) -> bool:
-    match rules.energy:
-        case "after":
-            return False
-        case "before":
-            return True
-        case unknown:
-            assert_never(unknown)
-
-
-def _jumps_to_territory(rules: Rules) -> bool:
-    match rules.reanimation:
-        case "territory":
-            return True
-        case "home":
-            return False
-        case unknown:
-            assert_never(unknown)
+def rule_flags(rules: Rules) -> tuple[bool, bool, bool]:
+    """Return whether the first wins a tie, energy is judged before arrivals, and jumps go to a territory."""
+    ties, energy, reanimation = rules.ties, rules.energy, rules.reanimation
+    if ties != "nobody" and ties != "first":
+        assert_never(ties)
+    if energy != "after" and energy != "before":
+        assert_never(energy)
+    if reanimation != "territory" and reanimation != "home":
+        assert_never(reanimation)
+    return ties == "first", energy == "before", reanimation == "territory"
 
 
 def _rounds(model: Model) -> int:

@@ -1,18 +1,24 @@
-"""What every graph reader returns: edges in arrays, so that a large file never becomes Python objects."""
+"""What every graph reader takes and returns. Edges are arrays, so a large file never becomes objects."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from pcl_sim.files.atomic import PathLike
-from pcl_sim.files.faults import counted, fault, option, warn
+from pcl_sim.files.faults import fault, warn
 from pcl_sim.files.numerals import Weight
+from pcl_sim.files.sheet import Column
+from pcl_sim.files.source import TableOptions
+from pcl_theory.display.text import counted
+from pcl_theory.problem.errors import option
 from pcl_theory.problem.graph import Arcs
 from pcl_theory.problem.numbers import as_fraction
 
+GraphFormat = Literal["edgelist", "matrix", "adjlist", "gml", "graphml", "gexf", "pajek", "mtx"]
+Repeats = Literal["once", "sum", "max"]
 if TYPE_CHECKING:
     import networkx as nx
 
@@ -20,11 +26,23 @@ MOST_VERTICES = 20_000_000
 
 
 @dataclass(frozen=True)
-class Edges:
-    """Edge e joins ``vertices[tails[e]]`` to ``vertices[heads[e]]``.
+class EdgeOptions(TableOptions):
+    """What the user says about a graph; None is found from the file. See `read_graph`."""
 
-    In a `multigraph` repeats are meant. `timed` says that the weights look like times.
-    """
+    graph_format: str | None = None
+    directed: bool | None = None
+    unweighted: bool = False
+    weight: Column | None = None
+    edge_columns: Sequence[Column] | None = None
+    repeated_edges: Repeats | None = None
+    name_attribute: str | None = None
+    network: str | int | None = None
+    layer: str | int | None = None
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Edge e joins ``vertices[tails[e]]`` to ``vertices[heads[e]]``. A `multigraph` means its repeats."""
 
     vertices: Sequence[Hashable]
     tails: np.ndarray
@@ -32,8 +50,7 @@ class Edges:
     weights: np.ndarray
     directed: bool
     multigraph: bool = False
-    timed: bool = False
-    lines: Sequence[int] = ()
+    lines: Sequence[int | None] = ()
     attributes: Sequence[Mapping[str, Any]] = ()
 
     def merged(self, path: PathLike, repeats: str | None) -> "Edges":
@@ -44,12 +61,8 @@ class Edges:
         keys = low.astype(np.int64) * len(self.vertices) + high
         order = np.argsort(keys, kind="stable")
         new = np.diff(keys[order], prepend=-1) != 0
-        firsts, weights = np.flatnonzero(new), self.weights[order]
-        if len(firsts) < len(order):
-            weights = self._one_weight_each(path, repeats, order, new)
-        if self.timed:
-            warn(path, f"{_times_remedy()}, or else name their column with {option('weight')}")
-        kept = order[firsts]
+        kept = order[new]
+        weights = self.weights[kept] if new.all() else self._one_weight_each(path, repeats, order, new)
         return replace(self, tails=low[kept], heads=high[kept], weights=weights, lines=())
 
     def _one_weight_each(
@@ -69,13 +82,9 @@ class Edges:
             if as_fraction(weights[place]) != as_fraction(weights[place + 1]):
                 edge = order[place + 1]
                 remedy = f"give {' or '.join([option('repeated_edges', 'max'), *others])}"
-                raise fault(
-                    path,
-                    f"the edge from {self.vertices[self.tails[edge]]} to {self.vertices[self.heads[edge]]} "
-                    f"is listed with the weights {weights[place]} and {weights[place + 1]}; "
-                    f"{_times_remedy() if self.timed else remedy}",
-                    self.lines[edge] if self.lines else None,
-                )
+                ends = f"{self.vertices[self.tails[edge]]} to {self.vertices[self.heads[edge]]}"
+                cause = f"the edge from {ends} has the weights {weights[place]} and {weights[place + 1]}"
+                raise fault(path, f"{cause}; {remedy}", self.lines[edge] if self.lines else None)
         if repeats is None:
             repeated = counted(int((new[:-1] & ~new[1:]).sum()), "repeated edge")
             warn(path, f"counted {repeated} once; otherwise give {' or '.join(others)}")
@@ -104,8 +113,11 @@ class Edges:
         return graph
 
 
-def _times_remedy() -> str:
-    return f"the weights look like times; if they are, give {option('unweighted', True)}"
+def check_one_moment(path: PathLike, n_times: int, layer: str | int | None) -> None:
+    """Refuse a graph that changes with time, unless the user asks for all of it at once."""
+    if n_times > 1 and layer != "all":
+        remedy = f"export one moment, or give {option('layer', 'all')} for all edges with their last values"
+        raise fault(path, f"the graph changes with time; {remedy}")
 
 
 def weight_array(weights: Sequence[Weight]) -> np.ndarray:

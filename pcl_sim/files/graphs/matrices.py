@@ -6,21 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcl_sim.files.faults import fault, option
+from pcl_sim.files.faults import fault
 from pcl_sim.files.graphs.edges import Edges, weight_array
 from pcl_sim.files.names import SEVERAL_NUMBERS, as_vertices, numbered_vertices
 from pcl_sim.files.numerals import Weight, as_weight, is_number
-from pcl_sim.files.rows import SPACES, without_remark
-from pcl_sim.files.sheet import Sheet, parse_sheet
-from pcl_sim.files.sniffing import sniff
-from pcl_sim.files.source import Source
+from pcl_sim.files.sheet import Sheet
+from pcl_sim.files.sniffing import Dialect
+from pcl_sim.files.source import SPACES, Source, without_remark
+from pcl_theory.problem.errors import option
 
 _NO_SINGLE_NAME = re.compile(r"[,;|{]|\d:\d|^->$")
 
 
 def read_matrix(source: Source) -> Edges:
     """Read a square table of weights. The vertices are named by its first row and column, or 0, 1, …"""
-    path, sheet = source.path, parse_sheet(source, lambda cells: None)
+    path, sheet = source.path, Sheet(source)
     columns, names, size = sheet.columns, sheet.names, len(sheet.lines)
     if names is None and len(columns) == size > 1 and not columns[0][0] and all(c[0] for c in columns[1:]):
         # Under an empty corner, a first row of numbers names the vertices too.
@@ -39,28 +39,22 @@ def read_matrix(source: Source) -> Edges:
 
 def read_adjacency_list(source: Source) -> Edges:
     """Read lines of a vertex and its neighbours, as arcs from that vertex."""
-    import networkx as nx
-
     options = replace(source.options, header=bool(source.options.header))
-    dialect = sniff(replace(source, options=options, rewrite=without_remark), lambda cells: None)
-    lines = []
+    dialect = Dialect(replace(source, options=options, rewrite=without_remark))
+    spaced = dialect.delimiter == SPACES
+    written: list[str] = []
+    arcs: list[tuple[str, str]] = []
     for row in dialect.data_rows():
         names = [name for name in (row.cells[0].removesuffix(":"), *row.cells[1:]) if name not in ("", ":")]
         for name in names:
-            if SEVERAL_NUMBERS.fullmatch(name) or (
-                dialect.delimiter == SPACES and _NO_SINGLE_NAME.search(name)
-            ):
+            if SEVERAL_NUMBERS.fullmatch(name) or (spaced and _NO_SINGLE_NAME.search(name)):
                 cause = f"{name[:40]!r} is not one vertex, and an adjacency list holds nothing else"
                 remedy = f"see {option('delimiter')}, or save weights in an edge list"
                 raise fault(source.path, f"{cause}; {remedy}", row.line)
-        if names:
-            lines.append("\0".join(names))
-    # No name holds NUL or CR, so networkx cuts none of them at a space or a #.
-    graph = nx.parse_adjlist(lines, comments="\r", delimiter="\0", create_using=nx.MultiDiGraph)
-    vertices, index = numbered_vertices(source.path, list(graph))
-    ends = np.array([(index[tail], index[head]) for tail, head in graph.edges()], dtype=np.int64).reshape(
-        -1, 2
-    )
+        written += names
+        arcs += [(names[0], head) for head in names[1:]]
+    vertices, index = numbered_vertices(source.path, list(dict.fromkeys(written)), options.ignore_case)
+    ends = np.array([(index[tail], index[head]) for tail, head in arcs], dtype=np.int64).reshape(-1, 2)
     return Edges(vertices, ends[:, 0], ends[:, 1], np.ones(len(ends)), directed=True)
 
 

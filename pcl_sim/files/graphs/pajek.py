@@ -4,25 +4,26 @@ networkx is not used here: it takes the *Edges that follow *Arcs for arcs, merge
 share a label, and gives an unreadable weight the value 1.
 """
 
+import html
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
-
-import numpy as np
+from dataclasses import dataclass, field, replace
 
 from pcl_sim.files.atomic import PathLike
-from pcl_sim.files.faults import counted, fault, option, warn
-from pcl_sim.files.graphs.attributes import AttributeOptions, vertex_names
-from pcl_sim.files.graphs.edges import Edges, check_size, weight_array
-from pcl_sim.files.numerals import Weight, as_weight, is_number
-from pcl_theory.problem.errors import InputValueError
+from pcl_sim.files.faults import fault
+from pcl_sim.files.graphs.attributes import Link, declared_edges
+from pcl_sim.files.graphs.edges import EdgeOptions, Edges, check_one_moment, check_size
+from pcl_sim.files.names import choose
+from pcl_sim.files.numerals import is_number
+from pcl_theory.problem.errors import option
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _LINKS = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
 _OBJECTS = ("*network", "*partition", "*vector", "*permutation", "*cluster", "*hierarchy")
 _DRAWING_HINT = re.compile(r"[cwpsal]|l[cpr]|la|lphi|ap|[hak][12]|fos|font")
 _RELATION = re.compile(r"\d+:|:\d+")
+_TIMES = re.compile(r"\[[\d*, -]+\]$")
+_ENTITY = re.compile(r"&(#\d+|#x[\da-fA-F]+|amp|lt|gt|quot|apos);")
 _START = "a Pajek network starts with a line such as '*Vertices 34'"
 
 
@@ -36,43 +37,29 @@ class _Section:
     rows: dict[int, list[str]] = field(default_factory=dict)
 
 
-class _Link(NamedTuple):
-    tail: int
-    head: int
-    weight: str
-    one_way: bool
-    line: int
-
-
-def read_pajek(path: PathLike, text: str, chosen: AttributeOptions) -> Edges:
-    """Read the first network. Partitions of its size become attributes of its vertices."""
+def read_pajek(path: PathLike, text: str, options: EdgeOptions) -> Edges:
+    """Read a network. Partitions of its size become attributes of its vertices."""
     objects = _objects(path, text)
     networks = [sections for sections in objects if sections[0].kind == "*network"]
-    if not networks:
-        raise fault(path, f"it holds no network; a partition goes with one, as {option('labels')}")
-    title, *sections = networks[0]
+    titles = [" ".join(sections[0].words) for sections in networks]
+    title, *sections = networks[choose(path, "network", titles, options.network)]
     if not sections or sections[0].kind != "*vertices":
         raise fault(path, _START, sections[0].line if sections else title.line)
-    vertices, first_mode = _vertices(path, sections[0])
-    links = [link for section in sections[1:] for link in _links(path, section, len(vertices), first_mode)]
-    directed = any(link.one_way for link in links)
-    if directed:
-        two_way = [link for link in links if not link.one_way and link.tail != link.head]
-        links += [link._replace(tail=link.head, head=link.tail) for link in two_way]
-    weights = weight_array([1.0 if chosen.unweighted else _weight(path, link) for link in links])
-    if len(networks) > 1:
-        reading = f"read the first of {counted(len(networks), 'network')}, {' '.join(title.words)!r}"
-        warn(path, f"{reading}; save another on its own to read it")
-    _warn_of_merging(path, sections[1:])
-    names = vertex_names(path, range(1, len(vertices) + 1), vertices, chosen.names, by_label=True)
+    size, *first_mode = _sizes(path, sections[0])
+    vertices: dict[int, dict[str, str]] = {number: {} for number in range(1, size + 1)}
+    for line, words in sections[0].rows.items():
+        label = _ENTITY.sub(lambda entity: html.unescape(entity[0]), "".join(words[1:2]))
+        vertices[_number(path, words[0], size, line)] = {"label": label} if label else {}
+    ends = (" ".join(words[2:]) for section in sections for words in section.rows.values())
+    check_one_moment(path, len({times for end in ends for times in _TIMES.findall(end)}), options.layer)
+    _keep_one_relation(path, sections[1:], options.layer)
+    links = [link for section in sections[1:] for link in _links(path, section, size, sum(first_mode))]
+    edges = declared_edges(path, vertices, links, replace(options, weight=None))
     for name, classes in _partitions(path, objects).items():
-        if len(classes) == len(vertices):
-            for attributes, value in zip(vertices, classes, strict=True):
+        if len(classes) == size:
+            for attributes, value in zip(vertices.values(), classes, strict=True):
                 attributes[name] = value
-    tails = np.array([link.tail for link in links], dtype=np.int64)
-    heads = np.array([link.head for link in links], dtype=np.int64)
-    lines = [link.line for link in links]
-    return Edges(names, tails, heads, weights, directed, lines=lines, attributes=vertices)
+    return edges
 
 
 def read_partitions(path: PathLike, text: str) -> dict[str, list[str]]:
@@ -112,17 +99,27 @@ def _sizes(path: PathLike, section: _Section) -> list[int]:
     return [int(word) for word in section.words[:2] if re.fullmatch(r"\d{1,18}", word)]
 
 
-def _vertices(path: PathLike, section: _Section) -> tuple[list[dict[str, str]], int]:
-    size, *first_mode = _sizes(path, section)
-    vertices: list[dict[str, str]] = [{} for _ in range(size)]
-    for line, words in section.rows.items():
-        index = _index(path, words[0], size, line)
-        if len(words) > 1:
-            vertices[index]["label"] = words[1]
-    return vertices, first_mode[0] if first_mode else 0
+def _keep_one_relation(path: PathLike, sections: list[_Section], layer: str | int | None) -> None:
+    """Drop the rows of other relations. A row's own stands as in '*Arcs :2 "likes"', or as in '2: 1 3'."""
+    relations, wanted = {}, str(layer)
+    for section in sections:
+        number, *name = section.words if section.words and _RELATION.fullmatch(section.words[0]) else [":0"]
+        if name and " ".join(name) == layer:
+            wanted = number.strip(":")
+        for line, words in section.rows.items():
+            own = len(words) > 1 and _RELATION.fullmatch(words[0])
+            relations[line] = (words.pop(0) if own else number).strip(":")
+    numbers = list(dict.fromkeys(relations.values()))
+    if wanted in numbers:
+        for section in sections:
+            section.rows = {line: words for line, words in section.rows.items() if relations[line] == wanted}
+            section.kind = section.kind if section.rows else "*edges"  # an emptied matrix is no fault
+    elif layer != "all" and (layer is not None or len(numbers) > 1):
+        remedy = f"give {option('layer')} with one's number or name, or {option('layer', 'all')}"
+        raise fault(path, f"it has the relations {', '.join(numbers)}; {remedy}")
 
 
-def _links(path: PathLike, section: _Section, size: int, first_mode: int) -> Iterator[_Link]:
+def _links(path: PathLike, section: _Section, size: int, first_mode: int) -> Iterator[Link]:
     if section.kind == "*vertices":
         raise fault(path, "a further network needs a line such as '*Network two' above it", section.line)
     if section.kind not in _LINKS:
@@ -131,20 +128,19 @@ def _links(path: PathLike, section: _Section, size: int, first_mode: int) -> Ite
         yield from _matrix_links(path, section, size, first_mode)
         return
     one_way = section.kind.startswith("*arcs")
-    for line, row in section.rows.items():
-        words = row[1:] if _RELATION.fullmatch(row[0]) and len(row) > 1 else row
+    for line, words in section.rows.items():
         if section.kind.endswith("list"):
-            tail, *heads = (_index(path, word.removeprefix("-"), size, line) for word in words)
-            yield from (_Link(tail, head, "1", one_way, line) for head in heads)
+            tail, *heads = (_number(path, word.removeprefix("-"), size, line) for word in words)
+            yield from (Link(tail, head, one_way, {}, line) for head in heads)
         elif len(words) < 2:
             raise fault(path, "an edge needs two vertices", line)
         else:
             weighted = len(words) > 2 and not (_DRAWING_HINT.fullmatch(words[2]) or words[2].startswith("["))
-            tail, head = (_index(path, word, size, line) for word in words[:2])
-            yield _Link(tail, head, words[2] if weighted else "1", one_way, line)
+            tail, head = (_number(path, word, size, line) for word in words[:2])
+            yield Link(tail, head, one_way, {"weight": words[2]} if weighted else {}, line)
 
 
-def _matrix_links(path: PathLike, section: _Section, size: int, first_mode: int) -> Iterator[_Link]:
+def _matrix_links(path: PathLike, section: _Section, size: int, first_mode: int) -> Iterator[Link]:
     """A two-mode matrix has a row for each vertex of the first mode, and a column for each of the second."""
     entries = [(word, line) for line, words in section.rows.items() for word in words]
     two_mode = 0 < first_mode < size and len(entries) != size * size
@@ -157,16 +153,7 @@ def _matrix_links(path: PathLike, section: _Section, size: int, first_mode: int)
             raise fault(path, f"the weight {word!r} is not a finite number", line)
         if not re.fullmatch(r"[-+]?[0.]+([eE].*)?", word):
             row, column = divmod(place, n_columns)
-            yield _Link(row, offset + column, word, one_way=not two_mode, line=line)
-
-
-def _warn_of_merging(path: PathLike, sections: list[_Section]) -> None:
-    firsts = [words[0] for section in sections for words in (section.words, *section.rows.values()) if words]
-    relations = {word.strip(":") for word in firsts if _RELATION.fullmatch(word)}
-    if len(relations) > 1:
-        warn(path, f"read its {len(relations)} relations as one graph; save one on its own to read it alone")
-    if any(words[-1].endswith("]") for section in sections for words in section.rows.values()):
-        warn(path, "read the edges of all times as one graph; export one moment to read that alone")
+            yield Link(row + 1, offset + column + 1, not two_mode, {"weight": word}, line)
 
 
 def _partitions(path: PathLike, objects: list[list[_Section]]) -> dict[str, list[str]]:
@@ -185,14 +172,7 @@ def _partitions(path: PathLike, objects: list[list[_Section]]) -> dict[str, list
     return partitions
 
 
-def _weight(path: PathLike, link: _Link) -> Weight:
-    try:
-        return as_weight(link.weight)
-    except InputValueError as error:
-        raise fault(path, f"{error}; {option('unweighted', True)} ignores weights", link.line) from None
-
-
-def _index(path: PathLike, word: str, size: int, line: int) -> int:
+def _number(path: PathLike, word: str, size: int, line: int) -> int:
     if not (re.fullmatch(r"\d{1,18}", word) and 1 <= int(word) <= size):
         raise fault(path, f"{word!r} is not a vertex number from 1 to {size}", line)
-    return int(word) - 1
+    return int(word)

@@ -1,187 +1,118 @@
-"""GraphML and GEXF through networkx.
+"""GraphML and GEXF.
 
-networkx skips nested graphs and some defaults, and refuses mixed directions and odd values in any attribute.
-So each document is first rewritten as a plain one.
+networkx is not used here: it skips nested graphs and some defaults, refuses mixed directions and odd values
+in any attribute, and merges parallel edges that share an id.
 """
 
-import copy
-import io
 from collections.abc import Callable, Iterable
+from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-import networkx as nx
-
 from pcl_sim.files.atomic import PathLike
-from pcl_sim.files.faults import counted, fault, library_errors, option, warn
-from pcl_sim.files.graphs.attributes import AttributeOptions, from_networkx
-from pcl_sim.files.graphs.edges import Edges
-from pcl_sim.files.other_formats import refuse_binary, refuse_text
-from pcl_sim.files.text import extension, read_bytes
+from pcl_sim.files.faults import fault, library_errors
+from pcl_sim.files.graphs.attributes import Link, declared_edges
+from pcl_sim.files.graphs.edges import EdgeOptions, Edges, check_one_moment
+from pcl_sim.files.names import choose
+from pcl_sim.files.text import READABLE, read_bytes
+from pcl_theory.problem.errors import option
 
-_GRAPHML = "http://graphml.graphdrawing.org/xmlns"
-_GEXF = "http://www.gexf.net/1.2draft"
-_TYPES: dict[str, Callable[[str], object]] = {
+_TYPES: dict[str | None, Callable[[str], object]] = {
     **dict.fromkeys(("int", "integer", "long"), int),
     **dict.fromkeys(("float", "double"), float),
-    "boolean": ("true", "false", "True", "False", "0", "1").index,
+    "boolean": lambda text: ("false", "true", "0", "1").index(text.strip().lower()) % 2 == 1,
 }
-_OPENING = 10_000
 _TIMES = ("start", "end", "startopen", "endopen", "timestamp", "timestamps", "intervals")
 
 
-def read_graphml(path: PathLike, chosen: AttributeOptions) -> Edges:
+class _Keys:
+    """The declared attributes of vertices, or of edges."""
+
+    def __init__(self, keys: list[Element], name: str, kind: str) -> None:
+        self._declared = {key.get("id"): (key.get(name), key.get(kind)) for key in keys}
+        self.defaults = self.values((key.get("id"), key.findtext("default")) for key in keys)
+
+    def values(self, texts: Iterable[tuple[str | None, str | None]]) -> dict[str, Any]:
+        """Return each value by name, in its declared type if it has that: R writes NA among numbers."""
+        values: dict[str, Any] = {}
+        for key, text in texts:
+            name, kind = self._declared.get(key, (None, None))
+            if text and text.strip():
+                try:
+                    values[name or str(key)] = _TYPES.get(kind, str)(text)
+                except ValueError:
+                    values[name or str(key)] = text
+        return values
+
+
+def read_graphml(path: PathLike, options: EdgeOptions) -> Edges:
     """Read GraphML. Vertices are named by their ids, and parallel edges add up."""
-    root = _document(path, "graphml", "GraphML")
-    graph = _first_graph(path, root)
-    one_way = {}
-    for part in graph.iter("graph"):
-        default = part.get("edgedefault", graph.get("edgedefault")) == "directed"
-        for edge in part.findall("edge"):
-            stated = edge.attrib.pop("directed", None)
-            one_way[edge] = default if stated is None else stated in ("true", "1")
+    root, graph = _document(path, "GraphML", options)
     if graph.find(".//hyperedge") is not None:
         raise fault(path, "it has hyperedges, and an edge must join two vertices")
-    nodes = list(graph.iter("node"))
-    for node in nodes:
-        node.attrib.pop("yfiles.foldertype", None)
-        node[:] = node.findall("data")
-    directed = any(one_way.values()) if one_way else graph.get("edgedefault") == "directed"
-    graph.set("edgedefault", "directed" if directed else "undirected")
-    graph[:] = nodes + _with_reverses(path, one_way)
-    _plain_keys(root, graph)
-    with library_errors(path, "not valid GraphML"):
-        read = nx.read_graphml(_as_file(root, _GRAPHML), force_multigraph=True)
-    return from_networkx(path, _with_defaults(read), chosen, by_label=False, multigraph=True)
+    declared = root.findall("key")
+    if unknown := {data.get("key") for data in graph.iter("data")} - {key.get("id") for key in declared}:
+        raise fault(path, f"no <key> declares the attribute {unknown.pop()!r}")
+    keys = {
+        tag: _Keys([k for k in declared if k.get("for", "all") in (tag, "all")], "attr.name", "attr.type")
+        for tag in ("node", "edge")
+    }
+
+    def attributes(element: Element) -> dict[str, Any]:
+        texts = [(data.get("key"), data.text) for data in element.findall("data") if not len(data)]
+        drawn = element.findtext(f"data//{{*}}{element.tag.title()}Label")  # by yEd
+        return keys[element.tag].defaults | keys[element.tag].values([("label", drawn), *texts])
+
+    links = []
+    for part in graph.iter("graph"):
+        default = "true" if part.get("edgedefault", graph.get("edgedefault")) == "directed" else "false"
+        for edge in part.findall("edge"):
+            one_way = edge.get("directed", default) in ("true", "1")
+            links.append(Link(edge.get("source"), edge.get("target"), one_way, attributes(edge)))
+    vertices = {node.get("id"): attributes(node) for node in graph.iter("node")}
+    directed = graph.get("edgedefault") == "directed"
+    return declared_edges(path, vertices, links, options, directed=directed, multigraph=True, by_label=False)
 
 
-def read_gexf(path: PathLike, chosen: AttributeOptions) -> Edges:
+def read_gexf(path: PathLike, options: EdgeOptions) -> Edges:
     """Read GEXF. Vertices are named by their labels, or else by their ids, and parallel edges add up."""
-    root = _document(path, "gexf", "GEXF")
-    graph = _first_graph(path, root)
-    _without_times(path, graph)
+    graph = _document(path, "GEXF", options)[1]
+    times = {tuple(map(each.get, _TIMES)) for part in graph for each in part.iter()} - {(None,) * len(_TIMES)}
+    check_one_moment(path, len(times), options.layer)
+    keys = {
+        tag: _Keys(graph.findall(f"attributes[@class='{tag}']/attribute"), "title", "type")
+        for tag in ("node", "edge")
+    }
+
+    def attributes(element: Element) -> dict[str, Any]:
+        own = {name: element.get(name) for name in ("label", "pid", "weight") if element.get(name)}
+        texts = [(each.get("for"), each.get("value")) for each in element.findall("attvalues/attvalue")]
+        given = keys[element.tag].values(texts)
+        if "Weight" in given:  # Gephi's title for the weight that changes with time
+            given["weight"] = given["Weight"]
+        return keys[element.tag].defaults | own | given
+
     default = graph.get("defaultedgetype")
-    one_way = {edge: edge.attrib.pop("type", default) == "directed" for edge in graph.iter("edge")}
-    nodes, edges = Element("nodes"), Element("edges")
-    nodes.extend(list(graph.iter("node")))
-    for node in nodes:
-        node[:] = [part for part in node if part.tag not in ("nodes", "edges")]
-    edges.extend(_with_reverses(path, one_way))
-    directed = any(one_way.values()) if one_way else default == "directed"
-    graph.set("defaultedgetype", "directed" if directed else "undirected")
-    graph[:] = [*graph.findall("attributes"), nodes, edges]
-    for group in graph.findall("attributes"):
-        for attribute in group:
-            owners = nodes if group.get("class") == "node" else edges
-            values = [each for each in owners.iter("attvalue") if each.get("for") == attribute.get("id")]
-            texts = [each.get("value") for each in values] + [each.text for each in attribute.iter("default")]
-            attribute.set("type", _fitting_type(attribute.get("type"), texts))
-    with library_errors(path, "not valid GEXF"):
-        read = nx.read_gexf(_as_file(root, _GEXF))
-    for _, attributes in read.nodes(data=True):
-        if attributes.get("label", "") is None:
-            del attributes["label"]
-    return from_networkx(path, _with_defaults(read), chosen, by_label=True, multigraph=True)
+    links = []
+    for edge in graph.iter("edge"):
+        one_way = edge.get("type", default) == "directed"
+        links.append(Link(edge.get("source"), edge.get("target"), one_way, attributes(edge)))
+    vertices = {node.get("id"): attributes(node) for node in graph.iter("node")}
+    return declared_edges(path, vertices, links, options, directed=default == "directed", multigraph=True)
 
 
-def _document(path: PathLike, kind: str, name: str) -> Element:
-    """The root, with its namespace taken off every tag, since that differs between versions."""
+def _document(path: PathLike, name: str, options: EdgeOptions) -> tuple[Element, Element]:
+    """The root and the chosen graph, with no namespace on their tags, since that differs between versions."""
     content = read_bytes(path)  # XML declares its own encoding
-    refuse_binary(path, extension(path), content)
-    refuse_text(path, extension(path), content[:_OPENING].decode(errors="replace"), expected=kind)
-    with library_errors(path, f"not valid {name}"):
+    with library_errors(path, f"not valid {name}", READABLE):
         root = ElementTree.fromstring(content.lstrip())
     namespace, _, tag = root.tag.rpartition("}")
-    if tag != kind:
-        remedy = f"see {option('graph_format')}, or convert it to GraphML"
-        raise fault(
-            path, f"this is not {name}, but {'XGMML' if tag == 'graph' else f'XML of <{tag}>'}; {remedy}"
-        )
+    if tag != name.lower():
+        raise fault(path, f"this is XML of <{tag}>, and not {name}; see {option('graph_format')}: {READABLE}")
     for element in root.iter():
         element.tag = element.tag.removeprefix(namespace + "}")
-    return root
-
-
-def _first_graph(path: PathLike, root: Element) -> Element:
     graphs = root.findall("graph")
-    if not graphs:
-        raise fault(path, "it has no <graph>")
-    if len(graphs) > 1:
-        warn(path, f"read the first of {counted(len(graphs), 'graph')}; save another on its own to read it")
-    for other in graphs[1:]:
-        root.remove(other)
-    if any(node.get("id") is None for node in graphs[0].iter("node")):
+    graph = graphs[choose(path, "network", [each.get("id", "") for each in graphs], options.network)]
+    if any(node.get("id") is None for node in graph.iter("node")):
         raise fault(path, "a <node> has no id")
-    return graphs[0]
-
-
-def _with_reverses(path: PathLike, one_way: dict[Element, bool]) -> list[Element]:
-    """The edges; if any goes one way, each undirected one becomes two arcs."""
-    edges = list(one_way)
-    if any(edge.get("source") is None or edge.get("target") is None for edge in edges):
-        raise fault(path, "an <edge> has no source or no target")
-    for edge in edges:
-        edge[:] = [part for part in edge if part.tag != "graph"]
-    if any(one_way.values()):
-        for edge, directed in one_way.items():
-            source, target = edge.attrib["source"], edge.attrib["target"]
-            if not directed and source != target:
-                edges.append(Element("edge", edge.attrib, source=target, target=source))
-                edges[-1].extend(edge)
-    return edges
-
-
-def _plain_keys(root: Element, graph: Element) -> None:
-    """Give every GraphML key a name and a type that fits, and a default for all to both nodes and edges."""
-    texts: dict[str | None, list[str | None]] = {}
-    for data in graph.iter("data"):
-        if data.text:
-            texts.setdefault(data.get("key"), []).append(data.text)
-    for key in root.findall("key"):
-        key[:] = [default for default in key.findall("default") if default.text and default.text.strip()]
-        values = texts.get(key.get("id"), []) + [default.text for default in key]
-        key.set("attr.type", _fitting_type(key.get("attr.type"), values))
-        key.attrib.setdefault("attr.name", key.get("id", ""))
-        if "yfiles.type" in key.attrib:
-            key[:] = []
-        if key.get("for", "all") == "all":
-            for scope in ("node", "edge"):
-                root.append(copy.deepcopy(key))
-                root[-1].attrib.update({"id": f"{key.get('id')} {scope}", "for": scope})
-
-
-def _fitting_type(declared: str | None, texts: Iterable[str | None]) -> str:
-    """The declared type if every value has it, and else text: R writes NA among numbers."""
-    if declared not in _TYPES:
-        return "string"
-    try:
-        for text in texts:
-            _TYPES[declared](text or "")
-    except ValueError:
-        return "string"
-    return declared
-
-
-def _without_times(path: PathLike, graph: Element) -> None:
-    timed = False
-    for element in graph.iter():
-        timed = timed or element.tag in ("spell", "slice") or any(name in element.attrib for name in _TIMES)
-        element.attrib = {name: value for name, value in element.items() if name not in (*_TIMES, "mode")}
-    for element in [*graph.iter("node"), *graph.iter("edge")]:
-        element[:] = [part for part in element if part.tag not in ("spells", "slices")]
-    if timed:
-        reading = "read the edges of all times as one graph, with each attribute's last value"
-        warn(path, f"{reading}; export one moment to read that alone")
-
-
-def _as_file(root: Element, namespace: str) -> io.BytesIO:
-    root.set("xmlns", namespace)
-    return io.BytesIO(ElementTree.tostring(root))
-
-
-def _with_defaults(graph: nx.Graph) -> nx.Graph:
-    for scope, items in (("node", graph.nodes(data=True)), ("edge", graph.edges(data=True))):
-        for *_, attributes in items:
-            for name, value in graph.graph.get(f"{scope}_default", {}).items():
-                attributes.setdefault(name, value)
-    return graph
+    return root, graph

@@ -8,33 +8,22 @@ from sklearn.exceptions import ConvergenceWarning
 
 from pcl_sim.learn import UnreachedWarning
 from pcl_sim.paper.datasets import MissingData
-from pcl_sim.paper.experiments import (
-    chapelle,
-    letter,
-    levels,
-    rank_tests,
-    search,
-    sensitivity,
-    stopping,
-    toy_shapes,
-    two_clusters,
-)
-from pcl_sim.paper.findings import Finding
+from pcl_sim.paper.experiments import clustered, error_tables, levels, plane, rank_tests
 from pcl_sim.paper.names import TITLES
-from pcl_sim.paper.report import NOT_RUN, Section, write_finding
+from pcl_sim.paper.report import NOT_RUN, Finding, Section, write_finding
 from pcl_sim.paper.workbench import Workbench
 
 _EXPERIMENTS: dict[str, Callable[[Workbench], Finding]] = {
-    "fig3": stopping.run,
+    "fig3": clustered.stopping,
     "fig4": levels.run,
-    "fig5": sensitivity.run,
-    "fig6": two_clusters.territories,
-    "fig7": two_clusters.domination,
-    "fig8": toy_shapes.run,
-    "table2": search.run,
-    "table4": partial(chapelle.run, n_labels=10),
-    "table5": partial(chapelle.run, n_labels=100),
-    "table6": letter.run,
+    "fig5": clustered.sensitivity,
+    "fig6": plane.territories,
+    "fig7": plane.domination,
+    "fig8": plane.curved_classes,
+    "table2": error_tables.search,
+    "table4": partial(error_tables.chapelle, n_labels=10),
+    "table5": partial(error_tables.chapelle, n_labels=100),
+    "table6": error_tables.letter,
     "ranks": rank_tests.run,
 }
 

@@ -7,18 +7,18 @@ import pandas as pd
 
 from pcl_sim.comparison import compare
 from pcl_sim.comparison.fit import bonferroni
-from pcl_sim.engine import simulate
+from pcl_sim.engine import Sample, simulate
 from pcl_sim.graphs import builtin
-from pcl_sim.paper.findings import Finding
 from pcl_sim.paper.methods import DEFAULT, PAPER, PRINTED, with_our_defaults
 from pcl_sim.paper.panels import new_panels
 from pcl_sim.paper.printed import FIG4_PEAKS
+from pcl_sim.paper.report import Finding
 from pcl_sim.paper.workbench import Rows, Workbench
 from pcl_theory import Distribution, Model, estimate, solve
+from pcl_theory.display import layout
 
-_BINS = 100
+_BINS, _QUANTITY = 100, "red level"
 _VERTICES = tuple(FIG4_PEAKS)
-_SPAN = (Fraction(0), Fraction(1))
 
 
 def run(bench: Workbench) -> Finding:
@@ -31,28 +31,28 @@ def run(bench: Workbench) -> Finding:
     sample, ours = runs(model, long), runs(with_our_defaults(model), long)
     laws = {
         f"{PAPER}, estimated": {vertex: _estimate(repeats[repeats.vertex == vertex]) for vertex in _VERTICES},
-        f"{PAPER}, simulated": {vertex: sample.domination(vertex).bins(_BINS) for vertex in _VERTICES},
-        f"{DEFAULT}, simulated": {vertex: ours.domination(vertex).bins(_BINS) for vertex in _VERTICES},
+        f"{PAPER}, simulated": {vertex: _binned(sample, vertex) for vertex in _VERTICES},
+        f"{DEFAULT}, simulated": {vertex: _binned(ours, vertex) for vertex in _VERTICES},
     }
     estimated, simulated, _ = laws.values()
     late = [compare(estimated[v], simulated[v], alpha=exact.alpha / len(_VERTICES)) for v in _VERTICES]
 
     figure, axes = new_panels(2, len(_VERTICES), (3.5, 2.8))
-    exact.plot(axes[0], vertices=_VERTICES)
+    exact.plot(axes[0], vertices=_VERTICES, xlabel="", legend=False)
     for ax, vertex, comparison in zip(axes[1], _VERTICES, late, strict=True):
-        comparison.plot([ax], bins=_BINS)
-        ax.set(xlabel=axes[0, 0].get_xlabel())
-        ax.set_title(f"vertex {vertex}, t = {long}", fontsize="medium")
-        if ax is not axes[1, 0]:
-            ax.get_legend().remove()
-    for ax in axes[:, 0]:
-        ax.set_ylim(top=1.4 * ax.get_ylim()[1])
-        ax.legend(frameon=False, fontsize="x-small", loc="upper left")
+        comparison.plot([ax], titles=[f"vertex {vertex}, t = {long}"], legend=False)
+    layout.legend_above(figure, layout.entries(axes[0, 0]) + layout.entries(axes[1, 0]))
 
     peaks = {PRINTED: FIG4_PEAKS} | {name: {v: _peak(law[v]) for v in law} for name, law in laws.items()}
     table = pd.DataFrame(peaks).map(lambda peak: f"{peak[1]:.1%} at {peak[0]:.2f}").rename_axis("vertex")
     heights = [_peak(law)[1] for law in simulated.values()]
     printed = [height for _, height in FIG4_PEAKS.values()]
+    rows = [
+        (name, vertex, float(edge), law[edge], law.prob_error(edge))
+        for name, by_vertex in laws.items()
+        for vertex, law in by_vertex.items()
+        for edge in law
+    ]
     return Finding(
         claim=(
             f"Theory and simulation agree, and at t = 1000 one bin of width 0.01 holds {min(printed):.0%} to "
@@ -74,17 +74,7 @@ def run(bench: Workbench) -> Finding:
         ],
         tables={f"The likeliest bin of the red level at t = {long}": table},
         figures={"fig4": figure},
-        data={
-            "fig4": pd.DataFrame(
-                [
-                    (name, vertex, float(edge), law[edge], law.prob_error(edge))
-                    for name, by_vertex in laws.items()
-                    for vertex, law in by_vertex.items()
-                    for edge in law
-                ],
-                columns=["law", "vertex", "bin", "probability", "standard error"],
-            )
-        },
+        data={"fig4": pd.DataFrame(rows, columns=["law", "vertex", "bin", "probability", "standard error"])},
     )
 
 
@@ -103,12 +93,18 @@ def _stand_in() -> Model:
     return Model(*builtin("fig1-stand-in"))
 
 
+def _binned(sample: Sample, vertex: int) -> Distribution:
+    return sample.domination(vertex).bins(_BINS).described(quantity=_QUANTITY)
+
+
 def _estimate(rows: pd.DataFrame) -> Distribution:
     passes = (
         {Fraction(index, _BINS): mass for index, mass in zip(own.bin, own.probability, strict=True)}
         for _, own in rows.groupby("seed")
     )
-    return Distribution.from_repeats([Distribution(masses, "estimated", span=_SPAN) for masses in passes])
+    repeats = [Distribution(masses, "estimated", quantity=_QUANTITY) for masses in passes]
+    edges = [Fraction(index, _BINS) for index in range(_BINS + 1)]
+    return Distribution.from_repeats(repeats).described(edges=edges, span=(0, 1))
 
 
 def _peak(law: Distribution) -> tuple[float, float]:

@@ -1,18 +1,23 @@
-"""The rank tests of section IV-C, on the printed tables and with our rows in place of the paper's."""
+"""The rank tests of section IV-C, on the printed tables and with our rows in place of the paper's.
 
+A table of errors is methods × data sets, and may have gaps.
+"""
+
+import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from scipy import stats
 
 from pcl_sim.paper import printed
 from pcl_sim.paper.datasets import MissingData
-from pcl_sim.paper.experiments.chapelle import measured
-from pcl_sim.paper.findings import Finding
+from pcl_sim.paper.experiments.error_tables import measured
 from pcl_sim.paper.methods import DEFAULT, PAPER, PRINTED
 from pcl_sim.paper.panels import add_legend, method_style, new_panels
 from pcl_sim.paper.printed import PROPOSED, SIGNIFICANCE
-from pcl_sim.paper.ranks import average_ranks, critical_difference, iman_davenport, skillings_mack
+from pcl_sim.paper.report import Finding
 from pcl_sim.paper.workbench import Workbench
 
 _TABLES = {10: "IV", 100: "V"}
@@ -83,25 +88,23 @@ def _with_our_rows(errors: pd.DataFrame, rows: pd.DataFrame) -> dict[str, pd.Dat
 
 
 def _tests(errors: pd.DataFrame) -> dict[str, Any]:
-    ranks, test = average_ranks(errors), skillings_mack(errors)
+    ranks, (statistic, p_value) = average_ranks(errors), skillings_mack(errors)
     difference = critical_difference(len(errors), errors.shape[1], SIGNIFICANCE)
     return {
         _RANK: ranks[PROPOSED],
-        "Skillings–Mack": test.statistic,
-        "its p-value": f"{test.p_value:.2g}",
+        "Skillings–Mack": statistic,
+        "its p-value": f"{p_value:.2g}",
         "F_F": iman_davenport(ranks, errors.shape[1]),
         "CD": difference,
         _BEATEN: int((ranks > ranks[PROPOSED] + difference).sum()),
     }
 
 
-def _draw(ax: Axes, ranks: dict[str, pd.Series], difference: float, title: str) -> None:
+def _draw(ax: Axes, ranks: dict[str, pd.Series], cd: float, title: str) -> None:
     """A critical-difference diagram: methods outside the band differ from the proposed one."""
     ordered = ranks[_RECOMPUTED].sort_values()
     control, row = ordered[PROPOSED], ordered.index.get_loc(PROPOSED)
-    ax.axvspan(
-        control - difference, control + difference, color="0.92", label=f"within CD = {difference:.2f}"
-    )
+    ax.axvspan(control - cd, control + cd, color="0.92", label=f"within CD = {cd:.2f}")
     ax.axvline(control + printed.CRITICAL_DIFFERENCE, color="grey", linestyle=":", label="CD as printed")
     ax.hlines(ordered.index, 1, ordered, color="0.75", linewidth=0.6)
     ax.plot(ordered, ordered.index, "x", color="black", label=_RECOMPUTED)
@@ -112,3 +115,40 @@ def _draw(ax: Axes, ranks: dict[str, pd.Series], difference: float, title: str) 
     ax.set(xlabel="average rank (1 is best)", xlim=(1, len(ordered)), xticks=range(1, len(ordered) + 1, 2))
     ax.set_title(title, fontsize="medium")
     ax.invert_yaxis()
+
+
+def average_ranks(errors: pd.DataFrame) -> pd.Series:
+    """Return each method's mean rank over the data sets that it has; 1 is best, and ties share a rank."""
+    return errors.rank().mean(axis=1)
+
+
+def skillings_mack(errors: pd.DataFrame) -> tuple[float, float]:
+    """Return the Skillings–Mack statistic, which is Friedman's if nothing is missing, with its χ² p-value.
+
+    >>> round(skillings_mack(pd.DataFrame([[1, 1, 1], [2, 2, 2]]))[0], 6)
+    3.0
+    """
+    ranked = errors.count()
+    sums = ((errors.rank() - (ranked + 1) / 2) * np.sqrt(12 / (ranked + 1))).sum(axis=1).to_numpy()
+    present = errors.notna().to_numpy(dtype=float)
+    together = present @ present.T
+    covariance = np.diag(together.sum(axis=1)) - together
+    statistic = float(sums @ np.linalg.pinv(covariance, rtol=1e-9, hermitian=True) @ sums)
+    return statistic, float(stats.chi2.sf(statistic, len(errors) - 1))
+
+
+def iman_davenport(ranks: pd.Series, n_sets: int) -> float:
+    """Return F_F, the statistic that the paper prints, from average ranks. It assumes no gaps."""
+    k = len(ranks)
+    friedman = 12 * n_sets / (k * (k + 1)) * ((ranks**2).sum() - k * (k + 1) ** 2 / 4)
+    return float((n_sets - 1) * friedman / (n_sets * (k - 1) - friedman))
+
+
+def critical_difference(n_methods: int, n_sets: int, significance: float) -> float:
+    """Return the Bonferroni–Dunn distance beyond which an average rank differs from the control's.
+
+    >>> round(critical_difference(17, 7, significance=0.10), 2)
+    7.38
+    """
+    quantile = stats.norm.isf(significance / (2 * (n_methods - 1)))
+    return float(quantile * math.sqrt(n_methods * (n_methods + 1) / (6 * n_sets)))

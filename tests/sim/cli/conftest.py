@@ -29,7 +29,10 @@ class Run:
 
 
 @pytest.fixture
-def pcl(capsys):
+def pcl(capsys, monkeypatch):
+    # Or a test that has to compile a kernel would find a line of progress on stderr.
+    monkeypatch.setattr("pcl_sim.cli.reports.output._SECONDS_BETWEEN_LINES", float("inf"))
+
     def run(*arguments):
         status = main([str(argument) for argument in arguments])
         return Run(status, *capsys.readouterr())

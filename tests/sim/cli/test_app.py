@@ -1,13 +1,16 @@
 """What every command shares: help, exit statuses and one-line errors."""
 
+import errno
 import os
 import pkgutil
+import re
 import subprocess
 import sys
 
 import pytest
 
 from pcl_sim.cli import commands
+from pcl_sim.cli.help import MAIN_OPTIONS
 
 COMMANDS = [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
 MAIN = "import sys; from pcl_sim.cli.app import main; status = main()"
@@ -41,6 +44,22 @@ def test_every_command_has_plain_help_and_refuses_an_unknown_option(pcl, name):
     assert not any(noise in run.out for noise in ("x>=", "<str>", "[default: (", "[[GRAPH"))
     assert "}" not in run.out.splitlines()[0]
     assert f"See 'pcl {name} --help'" in pcl(name, "--nonsense").error
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_leads_with_a_few_options_and_ends_with_those_for_files(pcl, name):
+    _, *parts = re.split(r"\n(\S.*):\n", pcl(name, "--help").out)
+    flags = [re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.M) for text in parts[1::2]]
+    sections = {title: own for title, own in zip(parts[::2], flags, strict=True) if own}
+    assert next(iter(sections.values())) == MAIN_OPTIONS[name].split()
+    reading = [title for title in sections if title.startswith("Reading")]
+    assert reading == list(sections)[len(sections) - len(reading) :]
+    assert name == "reproduce" or {"--encoding", "--directed"} <= set(sections[reading[0]])
+
+
+@pytest.mark.parametrize("name", ["animate", "estimate", "exact", "simulate", "sweep"])
+def test_the_example_in_the_help_is_one_line_to_paste(pcl, name):
+    assert re.search(rf"example:\n\n  pcl {name} .*\n\n", pcl(name, "--help").out)
 
 
 def test_a_mistyped_command_gets_a_suggestion(pcl):
@@ -126,3 +145,15 @@ def test_a_full_disk_under_stdout_is_one_line():
             f"{MAIN}; sys.exit(status)", "--version", stdout=full, stderr=subprocess.PIPE, env=buffered
         )
     assert (run.returncode, run.stderr) == (2, "pcl: error: standard output: No space left on device\n")
+
+
+@pytest.mark.parametrize("code", [errno.EPIPE, errno.EINVAL])
+def test_a_closed_pipe_as_each_system_reports_it(pcl, monkeypatch, tmp_path, code):
+    def write(text):
+        raise OSError(code, "closed")
+
+    with open(tmp_path / "out.txt", "w") as stream:
+        monkeypatch.setattr(stream, "write", write)
+        monkeypatch.setattr("sys.stdout", stream)
+        run = pcl("--version")
+    assert (run.status, run.err) == (141, "")

@@ -6,6 +6,7 @@ import pytest
 
 from pcl_sim import simulate, trajectory
 from tests.examples import path
+from tests.theory.paths.test_likelihood import Lazy
 
 MODEL = path(delta="1/4")
 
@@ -106,3 +107,42 @@ ROWS = [[1, 1]] * 5
 def test_a_malformed_file_is_bad_input_not_a_failed_check(check, content, message):
     error = check(content).error
     assert "runs.json" in error and message in error
+
+
+def test_counts_with_their_axes_in_another_order_get_a_hint(check):
+    assert (
+        "order vertices × columns × runs"
+        in check({"steps": 5, "counts": counts().transpose(1, 2, 0).tolist()}).error
+    )
+
+
+def test_possible_moves_from_a_wrong_law_fail(check):
+    def moves(lam):
+        return [{"positions": state.positions} for state in trajectory(MODEL.replace(lam=lam), 1000, seed=0)]
+
+    run = check({"trajectories": [moves("3/5")]})
+    assert (
+        run.status == 0 and "only positions are recorded" in run.out and "a λ that is off by less" in run.out
+    )
+    run = check({"trajectories": [recorded(0), moves(0)]})
+    assert run.status == 1 and re.search(r"FAILED trajectories: run 1, step \d+: .* λ is about 0", run.out)
+
+
+@pytest.mark.parametrize(
+    ("t", "runs", "words"),
+    [
+        (3, 100, "no jump can affect the counts by t = 3"),
+        (5, 1, "a jump affects the counts too little"),
+        (7, 999, ""),
+    ],
+)
+def test_a_pass_says_if_it_could_not_see_jumps(check, t, runs, words):
+    run = check({"steps": t, "counts": simulate(MODEL, t, runs=runs, seed=0).counts.tolist()})
+    assert run.status == 0 and words in run.out and ("jump" in run.out) == bool(words)
+
+
+def test_a_variants_memory_is_carried_through_its_records(check):
+    states = trajectory(MODEL.replace(dynamics=Lazy()), 12, seed=0)
+    run = [{"positions": state.positions, "counts": state.counts} for state in states]
+    assert check({"trajectories": [run]}, "--dynamics", f"{Lazy.__module__}:Lazy").status == 0
+    assert check({"trajectories": [run]}).status == 1

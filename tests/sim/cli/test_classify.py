@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris, load_wine
 
 from pcl_sim import ParticleCompetitionClassifier
 from pcl_sim.files import read_table
@@ -126,7 +127,7 @@ def test_classes_that_are_minus_and_plus_one(classify):
     assert column(read(), "prediction") == ["-1"] * 12 + ["+1"] * 12
 
 
-def test_one_class_is_warned_of(classify):
+def test_one_class_is_noted(classify):
     assert "only one class is labelled, so all get 'low'" in classify(joined(blobs(high="low"))).err
 
 
@@ -168,11 +169,16 @@ def test_whole_numbers_between_semicolons_get_decimal_commas(classify):
     assert column(read(delimiter=";"), "confidence") == ["1,0", "1,0"]
 
 
-def test_unequal_spreads_are_pointed_out_and_can_be_evened(classify):
+def test_unequal_spreads_are_evened(classify):
     noise = np.random.default_rng(1).integers(0, 10**5, 24)
     header, *rows = blobs()
     text = joined([[*header, "income"], *([*row, str(n)] for row, n in zip(rows, noise, strict=True))])
-    assert "'income' spreads far more" in classify(text).err
+    run = classify(text, "--json")
+    assert "'income' would rule the distances; --no-standardize" in run.err
+    assert (column(run.json["rows"], "prediction"), run.json["standardized"]) == (TRUTH, True)
+    for options in (["--no-standardize"], ["--metric", "canberra"]):
+        run = classify(text, *options, "--json")
+        assert (run.json["standardized"], run.err) == (False, "")
     for options in (["--standardize"], ["--ignore", "income"], ["--features", "x,y"]):
         run = classify(text, *options, "--json")
         assert (column(run.json["rows"], "prediction"), run.err) == (TRUTH, "")
@@ -280,7 +286,34 @@ def test_control_characters_reach_a_file_but_no_terminal(classify, monkeypatch, 
     assert "x\\x1b[2J" in run.err
 
 
-def test_a_marker_that_became_a_class_gets_a_warning(pcl, tmp_path):
-    (table := tmp_path / "rows.csv").write_text("x,kind\n1,1\n2,0\n3,0\n8,0\n9,2\n")
-    assert "--unlabelled '0'" in pcl("classify", table, "--label-column", "kind", "-k", 2).err
-    assert "warning" not in pcl("classify", table, "--label-column", "kind", "-k", 2, "--unlabelled", 0).err
+def table_of(features, classes):
+    header = [*(f"x{j}" for j in range(features.shape[1])), "kind"]
+    return joined([header, *([*map(str, row), str(c)] for row, c in zip(features, classes, strict=True))])
+
+
+@pytest.mark.parametrize(("load", "standardized"), [(load_wine, True), (load_iris, False)])
+def test_columns_in_different_units(classify, load, standardized):
+    features, truth = load(return_X_y=True)
+    found = classify(table_of(features, np.where(np.arange(len(truth)) % 10, -1, truth)), "--json").json
+    assert found["standardized"] == standardized
+    assert np.mean(column(found["rows"], "prediction") == truth.astype(str)) > 0.9
+
+
+@pytest.mark.parametrize(("names", "marker"), [([1, 2, 3], 0), ([-1, 1, 1], 0), (["a", "b", "c"], "to do")])
+def test_a_marker_that_became_a_class_is_refused(classify, names, marker):
+    features, species = load_iris(return_X_y=True)
+    truth = np.array(names)[species].astype(str)
+    text = table_of(features, np.where(np.arange(150) % 5, str(marker), truth))
+    assert f"--unlabelled {marker}" in classify(text).error.replace("'", "")
+    run = classify(text, "--unlabelled", marker, "--json")
+    assert np.mean(column(run.json["rows"], "prediction") == truth) > 0.9
+    assert "nothing is predicted" in classify(text, "--unlabelled", "").err
+
+
+def test_distances_are_no_weights_but_arcs_may_all_lead_one_way(pcl):
+    points = np.arange(30) ** 1.5
+    np.savetxt("far.csv", abs(points[:, None] - points), "%.2f", ",")
+    arguments = ("classify", "far.csv", "--graph-format", "matrix", "-l", "0=a", "-l", "29=b")
+    assert "--no-check-matrix" in pcl(*arguments).error
+    assert pcl(*arguments, "--no-check-matrix").status == 0
+    assert pcl("classify", save("1 2\n2 3\n3 4\n"), "--directed", "-l", "1=-1").status == 0

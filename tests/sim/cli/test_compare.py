@@ -25,7 +25,7 @@ def test_karate_from_its_file(pcl):
 
 @pytest.mark.parametrize(
     ("options", "kind"),
-    [(["--keep", 300], "bounded"), (["--estimate", "--keep", 100, "--repeats", 4], "estimated")],
+    [(["--keep", 20_000], "bounded"), (["--estimate", "--keep", 100, "--repeats", 4], "estimated")],
 )
 def test_bounds_and_estimates(pcl, options, kind):
     result = pcl("compare", "path", "--steps", 15, "--runs", 2000, "--vertex", 2, "--json", *options).json
@@ -33,10 +33,9 @@ def test_bounds_and_estimates(pcl, options, kind):
     assert [entry["vertex"] for entry in result["vertices"]] == [2]
 
 
-def test_a_pass_that_pruning_made_easy_says_so(pcl):
-    run = pcl("compare", "path", "--steps", 30, "--keep", 50, "--runs", 100)
-    assert "The distances are lower bounds" in run.out
-    assert "99% of the probability was pruned" in run.err
+def test_a_pass_that_pruning_made_easy_is_refused(pcl):
+    error = pcl("compare", "path", "--steps", 30, "--keep", 50, "--runs", 100).error
+    assert "% of the probability was pruned" in error and "raise --keep, or use --estimate" in error
 
 
 def test_a_disagreement_has_status_1(pcl, monkeypatch):
@@ -55,6 +54,7 @@ def test_a_disagreement_has_status_1(pcl, monkeypatch):
         (["--vertex", 0], "is labelled, so its levels never change"),
         (["--plot", "figure.gif"], ".png"),
         (["path:2"], "nothing to compare"),
+        (["--estimate", "--steps", 10**11], "10^15 moves"),
         (["--max-states", 10], "reached t ="),
     ],
 )

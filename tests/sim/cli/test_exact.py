@@ -65,7 +65,7 @@ def test_symbolic(pcl):
 
 def test_bins(pcl):
     binned = rows(pcl(*MIDDLE, "--bins", 2, "--json"))
-    assert Fraction(binned[0]["probability"]) == LAW.cdf(0.499)
+    assert Fraction(binned[0]["probability"]) == LAW.cdf(0.499) + LAW.prob(0.5) / 2
     assert list(binned) == [0, Fraction(1, 2)]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pcl_sim.cli.advice import reworded
+from pcl_sim.cli.advice import one_line
 
 HUGE = "9" * 400
 
@@ -66,14 +66,14 @@ def test_steps_are_only_a_cap_under_the_epsilon_rule(pcl):
     ],
 )
 def test_long_fractions_get_the_command_s_own_remedy(pcl, monkeypatch, line, remedy):
-    monkeypatch.setattr("pcl_theory.solver.modular.replay._MOST_BITS", 1)
+    monkeypatch.setattr("pcl_theory.engines.modular.replay._MOST_BITS", 1)
     assert remedy in pcl(*line.split(), "-t", 5).error
 
 
 def test_a_warning_is_reworded_too(pcl, monkeypatch):
-    monkeypatch.setattr("pcl_theory.solver.modular.replay._SLOW_SECONDS", -1)
+    monkeypatch.setattr("pcl_theory.engines.modular.replay._SLOW_SECONDS", -1)
     assert "--arithmetic float is far faster" in pcl("exact", "path", "-t", 5).err
-    assert reworded("a\n  b", "exact") == "a b"
+    assert one_line("a\n  b") == "a b"
 
 
 def test_a_budget_past_the_floats_is_no_limit(pcl):

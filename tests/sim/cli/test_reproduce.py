@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pcl_sim.paper import protocol, report
-from pcl_sim.paper.experiments import toy_shapes
+from pcl_sim.paper import methods, protocol, report
 from pcl_sim.paper.names import TITLES
 
 TINY = protocol.Protocol(
@@ -102,7 +101,7 @@ def test_an_experiment_that_cannot_run_alone_is_an_error(pcl, tmp_path, no_chape
 
 def test_a_second_call_resumes_and_adds_to_the_report(pcl, tmp_path, monkeypatch):
     first = pcl("reproduce", "fig8")
-    monkeypatch.setattr(toy_shapes, "table_errors", None)
+    monkeypatch.setattr(methods, "error_rows", None)
     assert pcl("reproduce", "fig8").out == first.out
     pcl("reproduce", "fig7")
     assert re.findall(r"^## (.*)", report_text(tmp_path), re.MULTILINE) == [TITLES["fig7"], TITLES["fig8"]]

@@ -4,13 +4,13 @@ import sys
 
 import pytest
 
+from benchmarks.gallery.dynamics import Power
 from pcl_theory import solve
 from tests.examples import triangles
-from tests.variants import Power
 
 MODULE = """
 import sys
-from tests.variants import Dynamics, Power
+from benchmarks.gallery.dynamics import Dynamics, Power
 print("imported")
 cubed = Power(3)
 class Needy(Dynamics):
@@ -89,3 +89,14 @@ def test_starts_without_labels_have_no_homes(pcl, arguments, homes):
 )
 def test_particles_must_be_given_in_one_way(pcl, arguments, message):
     assert message in pcl("exact", *arguments.split()).error
+
+
+def test_the_classifier_follows_a_variant(pcl, tmp_path):
+    """A particle that is exhausted by every step is never more than one step from home."""
+    (tmp_path / "own_tired.py").write_text(
+        "from pcl_theory import Dynamics\nclass Tired(Dynamics):\n"
+        "    def recharge(self, energy, owns, delta): return int(energy == 0)\n"
+    )
+    (tmp_path / "line.csv").write_text("x,class\n0,a\n" + "".join(f"{x},\n" for x in range(1, 12)) + "12,b\n")
+    assert "unreached" not in pcl("classify", "line.csv", "-k", 2).err
+    assert "unreached" in pcl("classify", "line.csv", "-k", 2, "--dynamics", "own_tired:Tired").err

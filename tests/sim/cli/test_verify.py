@@ -1,4 +1,4 @@
-"""``pcl verify --all-graphs`` and ``--output``."""
+"""``pcl verify --all-graphs``, ``--prove`` and ``--output``."""
 
 import pandas as pd
 import pytest
@@ -32,6 +32,26 @@ def test_a_claimed_failure_and_a_gap_have_their_own_statuses(pcl, monkeypatch):
     assert pcl(*FAMILY).status == 1
 
 
+def test_prove_refutes_what_holds_at_first(pcl, tmp_path):
+    text = pcl("verify", "path:3", "--delta", "3/10", "-t", 1).out
+    assert '"holds" means on this model up to t = 1' in text
+    assert "Lemma 2 (as printed, floor)" in text.partition("The errata refute")[2]
+    run = pcl("verify", "path:3", "--delta", "3/10", "--prove", "--json", "-o", tmp_path / "proofs.csv")
+    verdicts = {(v["statement"], v["form"]): v for v in run.json["verdicts"]}
+    assert (run.status, verdicts["Lemma 2", "corrected"]["verdict"]) == (0, "proved")
+    assert verdicts["Lemma 2", "as printed, floor"]["counterexample"]["t"] == 2
+    assert pd.read_csv(tmp_path / "proofs.csv")["verdict"].tolist() == [
+        v["verdict"] for v in verdicts.values()
+    ]
+
+
+def test_a_claimed_lemma_that_is_not_proved_has_a_status(pcl, monkeypatch):
+    run = pcl("verify", "path:3", "--prove", "--time-limit", 1e-9)
+    assert (run.status, "time limit" in run.out) == (2, True)
+    monkeypatch.setattr(bounds, "universal_max_visits", lambda *arguments: 1)
+    assert pcl("verify", "path:3", "--delta", 1, "--prove").status == 1
+
+
 @pytest.mark.parametrize("family", [True, False])
 def test_output_is_csv_or_latex(pcl, tmp_path, family):
     arguments = FAMILY if family else ("verify", "path:3", "-t", 1)
@@ -50,6 +70,9 @@ def test_output_is_csv_or_latex(pcl, tmp_path, family):
         (["--all-graphs", 3, "-l", "0=red"], "--label is for one graph"),
         (["--all-graphs", 3, "-t", 10**9], "t = 100 at most"),
         (["--all-graphs", 3, "-j", 0], "cannot be 0"),
+        (["--prove", "-t", 2], "--steps cannot go with --prove"),
+        (["--prove", "--time-limit", 0], "--time-limit"),
+        (["--time-limit", 5], "needs --prove"),
         (["-j", 2], "--jobs needs --all-graphs"),
         (["-o", "audit.xlsx"], "workbooks"),
     ],

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 import sympy
 
+from benchmarks.gallery import bugs
+from benchmarks.gallery.batch import Batch
 from pcl_sim import Sample, compare, simulate
-from pcl_theory import Model, Rules, chain, estimate, solve
+from pcl_theory import InputError, Model, Rules, chain, estimate, first_passage, paths, solve
 from tests.examples import path, tangle, triangles
-from tests.sim.testing import gallery
-from tests.sim.testing.batch import Batch
 
 MODEL = triangles(delta="1/4")
 
@@ -36,6 +36,33 @@ def test_every_kind_passes_the_right_law_and_fails_a_wrong_one(theory, kind):
     assert compare(solve(MODEL, 6), theory) and compare(theory, solve(MODEL, 6))
     assert not compare(theory, simulate(wrong, 6, runs=20_000, seed=0))
     assert not compare(theory, solve(wrong, 6))
+
+
+def test_a_law_that_is_mostly_missing_passes_nothing():
+    theory = solve(MODEL, 30, arithmetic="float", keep=20)
+    for model in (MODEL, MODEL.replace(lam=0)):
+        with pytest.raises(InputError, match="larger keep"):
+            compare(theory, simulate(model, 30, seed=0))
+
+
+def test_the_resolution_covers_the_distance_to_a_model_that_passes():
+    theory, near = solve(MODEL, 5), MODEL.replace(lam=0.63)
+    distance = compare(theory, solve(near, 5)).kolmogorov
+    few, many = (compare(theory, simulate(near, 5, runs=runs, seed=0)) for runs in (500, 50_000))
+    assert few.passed and distance < many.resolution < few.resolution / 3
+    assert str(few).splitlines()[2].split()[:3] == ["vertex", "resolution", "Kolmogorov"]
+
+
+def test_levels_as_floats_are_the_same_levels():
+    runs = simulate(MODEL, 4, runs=2000, seed=0).domination(2).map(float)
+    assert compare(solve(MODEL, 4).domination(2), runs).passed
+
+
+def test_first_passages_need_one_horizon_and_later_comes_last():
+    short, long = (first_passage(MODEL, t, paths.capture(2)) for t in (3, 4))
+    assert compare(short, short).kolmogorov == 0
+    with pytest.raises(InputError, match="different steps, 3 and 4"):
+        compare(short, long)
 
 
 def test_distances_are_those_of_the_levels():
@@ -88,8 +115,8 @@ def test_an_estimate_catches_wrong_simulators_at_a_large_t():
         return compare(theory, Sample.from_counts(model, 200, simulator.run(model, 200, 2000, 0))).passed
 
     assert passes(Batch)
-    assert not passes(gallery.LambdaSwapped)
-    assert not passes(gallery.CountsForLevels)
+    assert not passes(bugs.LambdaSwapped)
+    assert not passes(bugs.CountsForLevels)
 
 
 @pytest.mark.parametrize(

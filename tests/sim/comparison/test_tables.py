@@ -19,7 +19,7 @@ def test_the_tables_have_every_vertex_and_its_verdict():
     assert dict(zip(frame.vertex, frame.p_value, strict=True)) == report.p_values
     assert frame.passed.all() and r"v\_44 &" in report.to_latex()
     laws = compare(Distribution({"a": 1}), Distribution({"b": 5}, "simulated")).to_frame()
-    assert laws.to_numpy().tolist() == [[1.0, None, 0.0, 1, False]]
+    assert laws.to_numpy().tolist() == [[1.0, None, 0.0, 1, False, 1.0]]
 
 
 @pytest.mark.parametrize(

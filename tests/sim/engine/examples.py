@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
+from pcl_sim import simulate
 from pcl_sim.engine import run_tasks
 from pcl_theory import Model, strategies
+from tests.examples import tangle
 
 
 def crowd(size=60, particles=30, **options):
@@ -48,8 +50,7 @@ def interrupt_once_begun(files):
     def endless(file):
         file.with_suffix(".new").write_text(str(os.getpid()))
         file.with_suffix(".new").rename(file)
-        while True:
-            time.sleep(0.01)
+        simulate(tangle(), 10**15, runs=1, n_jobs=1)
 
     def press():
         while sum(file.exists() for (file,) in files) < 2:

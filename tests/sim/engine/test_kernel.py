@@ -1,6 +1,5 @@
 """The kernel's fast paths, which small models never take: long rows, hubs, batches, layouts, pauses."""
 
-import pkgutil
 import tracemalloc
 from fractions import Fraction
 
@@ -10,8 +9,7 @@ import pytest
 from scipy import sparse
 
 from pcl_sim import Sample, compare, simulate, snapshots
-from pcl_sim.engine import kernel
-from pcl_sim.engine.kernel import plan, run, tables
+from pcl_sim.engine.kernel import plan
 from pcl_sim.engine.plan import Plan
 from pcl_sim.testing import check_trajectory
 from pcl_theory import Distribution, Model, Rules, chain, solve
@@ -107,6 +105,13 @@ def test_counts_by_column_by_vertex_and_in_tables_give_the_same_runs(t, homes):
     assert_same_runs(by_column, sample_with(model, t, sparse=True))
 
 
+def test_chosen_runs_can_be_made_again_without_their_counts():
+    every = Plan(crowd(), [3, 40], 0, None).run(range(6), lambda steps: None)
+    again = Plan(crowd(), [3, 40], 0, None, numbers=np.array([0, 5, 2]), counts=False)
+    records = again.run(range(1, 3), lambda steps: None)
+    assert np.array_equal(records.sites, every.sites[[10, 11, 4, 5]]) and not len(records.counts)
+
+
 def test_a_block_is_the_same_after_any_other():
     planned = Plan(crowd(), [3, 40], 0, None)
     first, _, again = (planned.run(runs, lambda steps: None) for runs in (range(3), range(3, 9), range(3)))
@@ -179,9 +184,3 @@ def test_memory_follows_the_visits_when_rivals_are_many():
     assert peak < 4 * size * particles / 50
     with pytest.raises(ValueError, match="ask about single vertices"):
         _ = sample.counts
-
-
-def test_the_cache_of_the_kernel_watches_all_its_files():
-    files = {f"{kernel.__name__}.{found.name}" for found in pkgutil.iter_modules(kernel.__path__)}
-    callers = (plan, tables)
-    assert {module.__name__ for module in (run, *run.CALLEES, *callers)} == files

@@ -117,7 +117,7 @@ def test_counts_from_elsewhere_answer_all_that_counts_can():
 @pytest.mark.parametrize(
     ("counts", "message"),
     [
-        (np.ones((2, 3, 1), int), r"shape \(runs, 3, 2\)"),
+        (np.ones((2, 3, 1), int), "shape runs × 3 × 2"),
         (np.ones((0, 3, 2), int), "shape"),
         ([[[1, 1], [1], [1, 1]]], "differ in length"),
         (np.ones((2, 3, 2)), "integers"),

@@ -1,4 +1,4 @@
-"""Runs of a user's own dynamics."""
+"""Runs of a variant that is more than local, on the readable chain."""
 
 import itertools
 import pickle
@@ -12,16 +12,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.gallery.dynamics import Same
 from pcl_sim import compare, load, save, simulate, snapshots, summarize, trajectory
 from pcl_sim.engine import variants
 from pcl_sim.engine.plan import Plan
 from pcl_theory import Distribution, Dynamics, chain, strategies
-from pcl_theory.chain.recursion import layers
 from pcl_theory.problem.errors import InputValueError
-from pcl_theory.problem.variants import Variant
-from tests.examples import path, tangle, triangles
+from pcl_theory.problem.variants import SavedVariant
+from tests.examples import path, tangle, triangles, variant
 from tests.sim.engine.examples import assert_same_runs, assert_same_summary, models_without_homes
 from tests.sim.engine.test_ensembles import largest_change
+from tests.theory.solver.reference import layers
 
 
 class Unequal(Dynamics):
@@ -94,9 +95,9 @@ def test_a_run_depends_only_on_the_seed_and_its_number(monkeypatch):
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_each_state_is_worked_out_once(n_jobs):
-    dynamics = Counting()
-    simulate(path(dynamics=dynamics), 3, runs=20_000, seed=0, n_jobs=n_jobs)
-    assert set(dynamics.asked.values()) == {1}
+    model = path(dynamics=Counting())
+    simulate(model, 3, runs=20_000, seed=0, n_jobs=n_jobs)
+    assert set(model.dynamics.asked.values()) == {1}
 
 
 def test_the_blocks_that_reach_one_process_share_their_states():
@@ -104,9 +105,13 @@ def test_the_blocks_that_reach_one_process_share_their_states():
     assert pickle.loads(sent).runner._chain is pickle.loads(sent).runner._chain
 
 
-def test_a_long_run_stays_within_its_memory(monkeypatch):
+GROWING = variant(next_memory=lambda self, state, arrivals: (*(state.memory or ()), 0))
+
+
+@pytest.mark.parametrize("dynamics", [Same(), GROWING], ids=["plain", "growing memory"])
+def test_a_long_run_stays_within_its_memory(monkeypatch, dynamics):
     monkeypatch.setattr(variants, "_MOST_BYTES", 200_000)
-    model = triangles(dynamics=Dynamics())
+    model = triangles(dynamics=dynamics)
     simulate(model, 1000, runs=1, seed=0)  # fills the chain's own caches of levels
     tracemalloc.start()
     simulate(model, 1000, runs=1, seed=0)
@@ -132,7 +137,7 @@ def test_progress_is_heard_within_a_run_and_can_stop_it():
         raise KeyboardInterrupt(done, total)
 
     with pytest.raises(KeyboardInterrupt) as caught:
-        simulate(triangles(dynamics=Dynamics()), 10**9, runs=1, seed=0, progress=stop)
+        simulate(triangles(dynamics=Same()), 10**9, runs=1, seed=0, progress=stop)
     assert caught.value.args[0] < caught.value.args[1] == 10**9
 
 
@@ -159,4 +164,4 @@ def test_mistakes_are_named_and_never_fall_back_on_the_paper(run):
     with pytest.raises(InputValueError, match=r"Overflowing\.move_law"):
         run(path(dynamics=Overflowing()), 1)
     with pytest.raises(InputValueError, match="needs the code"):
-        run(path(dynamics=Variant()), 0)
+        run(path(dynamics=SavedVariant("Mine()")), 0)

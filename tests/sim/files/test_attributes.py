@@ -18,11 +18,16 @@ def graphml(body, keys="", after=""):
     return f'<graphml>{keys}<graph edgedefault="undirected">{body}</graph>{after}</graphml>'
 
 
+def gexf(links):
+    return f"<gexf><graph><nodes>{PAIR}</nodes><edges>{links}</edges></graph></gexf>"
+
+
 def test_an_attribute_can_name_the_vertices():
+    with pytest.raises(ValueError, match="name_attribute='name' or name_attribute='id'"):
+        read_graph(CASES / "igraph-names.gml")
+    assert list(read_graph(CASES / "igraph-names.gml", name_attribute="id")) == list(range(6))
+    assert "n0" in read_graph(CASES / "igraph-names.graphml")  # no id is also a name
     for name, triangle in (("igraph-names.gml", {3, 0, 1}), ("igraph-names.graphml", {"A", "B", "C"})):
-        with pytest.warns(UserWarning, match="name_attribute='name'"):
-            by_id = read_graph(CASES / name)
-        assert list(read_graph(CASES / name, name_attribute="id")) == list(by_id)
         assert triangle in map(set, nx.find_cliques(read_graph(CASES / name, name_attribute="name")))
 
 
@@ -31,7 +36,7 @@ def test_an_attribute_can_name_the_vertices():
     [
         ("igraph-names.gml", "title", "they have id, name"),
         ("unused-nan.gml", "y", "they have id, label, x"),
-        ("edges.csv", "name", "no attributes"),
+        ("edges.csv", "name", "only for gml, graphml"),
     ],
 )
 def test_an_attribute_that_cannot_name_them(name, attribute, message):
@@ -55,9 +60,68 @@ def test_a_nested_graph_is_part_of_the_whole(saved, kind):
         ("g.gml", 'graph [ node [ id 0 label "a" graph [ node [ id 5 ] ] ] node [ id 1 label "b" ] ]'),
     ],
 )
-def test_a_further_graph_is_pointed_out(saved, name, text):
-    with pytest.warns(UserWarning, match="first of 2|nested"):
-        assert list(read_graph(saved(text, name))) == ["a", "b"]
+def test_one_of_several_graphs_must_be_chosen(saved, name, text):
+    with pytest.raises(ValueError, match="network="):
+        read_graph(saved(text, name))
+    assert list(read_graph(saved(text, name), network=1)) == ["a", "b"]
+    with pytest.raises(ValueError, match="no network 3"):
+        read_graph(saved(text, name), network=3)
+
+
+def test_a_graph_is_chosen_by_name_or_number(saved):
+    file = saved(graphml(PAIR, after='<graph id="small"><node id="c"/></graph>'), "g.graphml")
+    assert list(read_graph(file, network="small")) == list(read_graph(file, network="2")) == ["c"]
+    file = saved(PROJECT + "*Network two roads\n*Vertices 3\n*Edges\n1 3\n", "g.paj")
+    assert edges(read_graph(file, network="two roads")) == expect((1, 3))
+
+
+@pytest.mark.parametrize("ids", [("", ""), ('id="0"', 'id="0"'), ("", 'id="0"'), ('id="1"', "")])
+def test_parallel_edges_add_up_whatever_their_ids(saved, ids):
+    both = "".join(EDGE.replace("edge", f"edge {each}") for each in ids)
+    for name, text in (("g.graphml", graphml(PAIR + both)), ("g.gexf", gexf(both))):
+        assert edges(read_graph(saved(text, name))) == expect(("a", "b", 2))
+
+
+def test_an_attribute_may_be_called_key(saved):
+    edge = '<edge source="a" target="b"><data key="k">3</data></edge>'
+    text = graphml(PAIR + edge * 2, '<key id="k" for="edge" attr.name="key" attr.type="int"/>')
+    assert edges(read_graph(saved(text, "g.graphml"), weight="key")) == expect(("a", "b", 6))
+    text = 'graph [ multigraph 1 node [ id 0 key "a" ] node [ id 1 key "b" ]'
+    file = saved(text + " edge [ source 0 target 1 key 3 ]" * 2 + " ]", "g.gml")
+    assert edges(read_graph(file, name_attribute="key")) == expect(("a", "b", 2))
+    assert edges(read_graph(file, weight="key")) == expect((0, 1, 6))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("g.graphml", graphml(PAIR + EDGE.replace('"b"', '"zz"'))),
+        ("g.graphml", graphml(PAIR + '<edge source="a"/>')),
+        ("g.gexf", gexf(EDGE.replace('"a"', '"zz"'))),
+        ("g.gml", "graph [ node [ id 0 ] edge [ source 0 target 7 ] ]"),
+        ("g.txt", "% sym unweighted\n% 1 3 3\n1 4\n"),
+    ],
+)
+def test_an_edge_to_an_undeclared_vertex_is_refused(saved, name, text):
+    with pytest.raises(ValueError, match=r"not declared|undefined target|declares the vertices 1 to 3"):
+        read_graph(saved(text, name))
+
+
+def test_yed_s_labels_can_name_the_vertices(saved):
+    drawn = '<data key="g"><y:ShapeNode xmlns:y="y"><y:NodeLabel>Ann</y:NodeLabel></y:ShapeNode></data>'
+    file = saved(
+        graphml(f'<node id="n0">{drawn}</node>', '<key id="g" yfiles.type="nodegraphics"/>'), "g.xml"
+    )
+    assert list(read_graph(file, name_attribute="label")) == ["Ann"]
+
+
+def test_attributes_keep_their_types(tmp_path):
+    written = nx.Graph([("a", "b", {"year": 1999, "kind": "road", "lanes": 1})])
+    written.add_node("a", age=7, height=1.5, member=False, town="Oslo")
+    for write, name in ((nx.write_graphml, "g.graphml"), (nx.write_gexf, "g.gexf")):
+        write(written, tmp_path / name)
+        graph = read_graph(tmp_path / name)
+        assert (graph.nodes["a"].items() >= written.nodes["a"].items(), edges(graph)) == (True, expect("ab"))
 
 
 @pytest.mark.parametrize("scope", ['for="edge"', 'for="all"', ""])
@@ -93,7 +157,7 @@ def test_numbers_saved_as_text_may_be_the_weights(saved, name):
     file = saved(
         graphml(PAIR + '<edge source="a" target="b"><data key="k">7</data></edge>', key), "g.graphml"
     )
-    with pytest.warns(UserWarning, match=f"weight='{name}'"):
+    with pytest.raises(ValueError, match=f"weight='{name}' or unweighted=True"):
         read_graph(file)
     assert edges(read_graph(file, weight=name)) == expect(("a", "b", 7))
 
@@ -112,10 +176,33 @@ def test_gexf_with_labels_defaults_nesting_and_times(saved):
     <nodes><node id="1" label="b"/></nodes><edges><edge source="0" target="1" weight="2"/></edges></node>
     <node id="2" label="c"/></nodes>
     <edges><edge source="1" target="2" type="directed" start="2020"/></edges></graph></gexf>"""
-    with pytest.warns(UserWarning, match="all times as one graph"):
-        graph = read_graph(saved(text, "g.gexf"))
+    graph = read_graph(saved(text, "g.gexf"))  # from 2020 on, all of it is there
     assert set(graph.edges(data="weight")) == {("a", "b", 2), ("b", "a", 2), ("b", "c", 1)}
     assert graph.nodes["c"]["side"] == "left"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "weight"),
+    [
+        ("g.gexf", (CASES / "weight-changes.gexf").read_text(), 7),
+        ("g.gexf", gexf("".join(EDGE.replace("/", f' start="{year}"/') for year in (2020, 2021))), 2),
+        (
+            "g.gexf",
+            gexf(EDGE.replace("/>", '><spells><spell end="1"/><spell start="5"/></spells></edge>')),
+            1,
+        ),
+        ("g.net", "*Vertices 2\n1 a [1-*]\n2 b [1-*]\n*Edges\n1 2 4 [2, 5-7]\n", 4),
+    ],
+)
+def test_several_moments_are_merged_only_on_request(saved, name, text, weight):
+    with pytest.raises(ValueError, match=r"changes with time.*layer='all'"):
+        read_graph(saved(text, name))
+    assert edges(read_graph(saved(text, name), layer="all")) == expect(("a", "b", weight))
+
+
+def test_pajek_s_names_hold_escapes_and_brackets(saved):
+    file = saved('*Vertices 3\n1 "&#34;x&#34; [2001]"\n2 "R&notes &amp; [2002]"\n3 "&#321;"\n', "g.net")
+    assert list(read_graph(file)) == ['"x" [2001]', "R&notes & [2002]", "Ł"]
 
 
 def test_a_pajek_project_and_its_partitions(saved):
@@ -141,9 +228,14 @@ def test_pajek_s_two_mode_matrices_and_signed_lists():
 
 
 def test_pajek_s_relations_are_not_merged_in_silence(saved):
-    with pytest.warns(UserWarning, match="2 relations"):
-        graph = read_graph(saved('*Vertices 3\n*Edges :1 "likes"\n1 2\n*Edges\n2: 2 3 4\n', "g.net"))
-    assert edges(graph) == expect((1, 2), (2, 3, 4))
+    file = saved('*Vertices 3\n*Edges :1 "likes"\n1 2\n*Edges\n2: 2 3 4\n', "g.net")
+    for layer in (None, 3):
+        with pytest.raises(ValueError, match=r"relations 1, 2.*layer='all'"):
+            read_graph(file, layer=layer)
+    assert edges(read_graph(file, layer="all")) == expect((1, 2), (2, 3, 4))
+    assert edges(read_graph(file, layer="likes")) == expect((1, 2))
+    assert edges(read_graph(file, layer=2)) == expect((2, 3, 4))
+    assert edges(read_graph(saved('*Vertices 2\n*Edges :1 "likes"\n1 2\n', "g.net"))) == expect((1, 2))
 
 
 def test_a_pajek_matrix_that_is_cut_short(saved):
@@ -159,6 +251,5 @@ def test_names_must_tell_the_vertices_apart(saved):
 
 def test_the_partition_of_another_network_is_passed_over(saved):
     file = saved("*Partition other\n*Vertices 2\n8\n9\n" + PROJECT, "g.paj")
-    with pytest.warns(UserWarning, match="first of 2"):
-        graph = read_graph(saved(file.read_text() + "*Network pair\n*Vertices 2\n", "h.paj"))
+    graph = read_graph(saved(file.read_text() + "*Network pair\n*Vertices 2\n", "h.paj"), network="club")
     assert read_labels(file, graph) == dict(zip("ABCDEF", "111222", strict=True))

@@ -3,6 +3,7 @@
 import io
 import pickle
 import tarfile
+import warnings
 import zipfile
 
 import networkx as nx
@@ -30,7 +31,8 @@ def test_a_two_mode_graph_has_two_sides():
         ("% bip unweighted\n% 2 9 2\n1 1\n2 2\n", [(1, 10), (2, 11)]),
         ("%bip\n0 0\n1 0\n", [(0, 2), (1, 2)]),
         ("\ufeff% bip positive\r\n1 1 1 1082040961\r\n1 1 1 1082040999\r\n", [(1, 2, 2)]),
-        ("% bip weighted\n1 2 5\n2 1 3\n", [(1, 4, 5), (2, 3, 3)]),
+        ("% bip posweighted\n1 2 5\n2 1 3\n", [(1, 4, 5), (2, 3, 3)]),
+        ("% bip unweighted\n% 2 2 9\n1 3\n2 4\n", [(1, 5), (2, 6)]),
     ],
 )
 def test_other_two_mode_graphs(saved, text, expected):
@@ -61,6 +63,42 @@ def test_what_else_a_first_line_states(saved, text, expected):
     assert (graph.is_directed(), edges(graph)) == (False, expect(*expected))
 
 
+@pytest.mark.parametrize(
+    ("kind", "sizes", "last"), [("sym", "5 5", 5), ("asym", "4 4", 4), ("bip", "3 4", 7)]
+)
+def test_konect_counts_its_isolated_vertices(saved, kind, sizes, last):
+    with warnings.catch_warnings(action="ignore"):  # the note on the second side
+        assert list(read_graph(saved(f"% {kind} unweighted\n% 1 {sizes}\n1 2\n"))) == list(range(1, last + 1))
+
+
+@pytest.mark.parametrize("kind", ["weighted", "multiweighted"])
+def test_konect_s_ratings_are_no_weights(saved, kind):
+    with pytest.warns(UserWarning, match="holds no weights"):
+        assert edges(read_graph(saved(f"% sym {kind}\n1 2 5\n2 3 -1\n3 4 0\n"))) == expect(
+            (1, 2), (2, 3), (3, 4)
+        )
+    assert edges(read_graph(saved(f"% sym {kind}\n1 2 5\n"), weight=3)) == expect((1, 2, 5))
+
+
+@pytest.mark.parametrize(
+    "weights",
+    [
+        (1_000_000_000, 2_000_000_000),
+        (1_500_000_000, 3_141_592_653),
+        (12, 1_600_000_123),
+        (1900, 2000),
+        (1999, 1999),
+        (1999.5, 2001.25),
+        (19_345_678, 20_987_654),
+        (123_456, 7_654_321),
+        (2**53 + 1, 2**60),
+    ],
+)
+def test_large_weights_are_no_times(saved, weights):
+    file = saved("a b {}\nb c {}\n".format(*weights))
+    assert tuple(edges(read_graph(file)).values()) == weights
+
+
 def test_edges_that_come_and_go_are_refused(saved):
     with pytest.raises(ValueError, match="KONECT dynamic"):
         read_graph(saved("% sym dynamic\n1 2 +1 5\n1 2 -1 6\n"))
@@ -70,17 +108,31 @@ def test_edges_that_come_and_go_are_refused(saved):
     "text",
     [
         (CASES / "timestamps.txt").read_text(),
+        "1 2 1600000000\n2 3 1600000500\n1 3 1600009000\n",
+        "1 2 1600041600\n2 3 1600128000\n",
         "1 2 1082040961000\n2 3 1082155839000\n",
         "1 2 1289241911.72\n2 3 1289241941.53\n",
         "1 2 20240131\n2 3 20240201\n",
         "1 2 1999\n2 3 2004\n",
     ],
 )
-def test_times_are_doubted_as_weights(saved, text):
-    with pytest.warns(UserWarning, match="look like times.*unweighted=True"):
+def test_times_are_no_weights_unless_named(saved, text):
+    with pytest.raises(ValueError, match=r"look like times.*weight=3 or unweighted=True"):
         read_graph(saved(text))
     assert set(edges(read_graph(saved(text), unweighted=True)).values()) == {1}
     assert min(edges(read_graph(saved(text), weight=3)).values()) > 1900
+
+
+@pytest.mark.parametrize("header", ["u,v,t", "u,v,day", "u,v,layer"])
+def test_steps_and_layers_are_no_weights_unless_named(saved, header):
+    with pytest.raises(ValueError, match=r"may hold the weights.*unweighted=True"):
+        read_graph(saved(f"{header}\na,b,1\nb,c,2\nc,a,3\na,d,4\n"))
+
+
+@pytest.mark.parametrize("unknown", ["0", ""])
+def test_an_unknown_time_does_not_hide_the_others(saved, unknown):
+    with pytest.raises(ValueError, match="look like times"):
+        read_graph(saved(f"1,2,1600000001\n2,3,{unknown}\n3,4,1600000777\n1,4,1600000999\n"))
 
 
 def test_times_are_not_to_be_summed():
@@ -94,22 +146,29 @@ def test_weights_in_a_dictionary(saved):
     for dictionary in ("{'value': 9}", '{"weight": 9}', "{'x': nan, 'note': 'a # b', 'WEIGHT': 9}  # c"):
         assert edges(read_graph(saved(f"0 1 {dictionary}\n"))) == expect((0, 1, 9))
     file = saved("0 1 {'cost': 4}\n1 2 {'cost': 2}\n")
-    with pytest.warns(UserWarning, match="weight='cost'"):
-        assert edges(read_graph(file)) == expect((0, 1), (1, 2))
+    with pytest.raises(ValueError, match="weight='cost'"):
+        read_graph(file)
+    assert edges(read_graph(file, unweighted=True)) == expect((0, 1), (1, 2))
+    assert edges(read_graph(saved("0 1 {}\n1 2 {'weight': 2}\n", "b.txt"))) == expect((0, 1), (1, 2, 2))
+    with pytest.raises(ValueError, match="weight='weight' or weight='Weight'"):
+        read_graph(saved("0 1 {'weight': 2, 'Weight': 3}\n", "b.txt"))
     assert edges(read_graph(file, weight="cost")) == expect((0, 1, 4), (1, 2, 2))
     with pytest.raises(ValueError, match="no edge has the attribute 'km'"):
         read_graph(file, weight="km")
 
 
-def test_numbers_beside_the_chosen_columns_are_pointed_out(saved):
-    with pytest.warns(UserWarning, match="column 3; give weight=3"):
+def test_numbers_beside_the_chosen_columns_are_not_dropped(saved):
+    with pytest.raises(ValueError, match="give weight=3 or unweighted=True"):
         read_graph(saved("1 2 5 7\n"), edge_columns=(1, 2))
 
 
 @pytest.mark.parametrize("other", ["bob", "Bob.", "Ｂｏｂ"])
 def test_names_that_look_alike(saved, other):
-    with pytest.warns(UserWarning, match=f"'Bob' and '{other}'.*spell them alike"):
-        assert len(read_graph(saved(f"from,to\nAnn,Bob\n{other},Cy\n"))) == 4
+    for file in (saved(f"from,to\nAnn,Bob\n{other},Cy\n"), saved(f"Ann Bob\n{other} Cy\n", "g.adjlist")):
+        with pytest.raises(ValueError, match=f"'Bob' and '{other}'.*ignore_case=True.*ignore_case=False"):
+            read_graph(file)
+        assert list(read_graph(file, ignore_case=True)) == ["Ann", "Bob", "Cy"]
+        assert len(read_graph(file, ignore_case=False)) == 4
 
 
 @pytest.mark.parametrize("name", ["g.adjlist", "g.adjlist.gz"])
@@ -142,39 +201,39 @@ def test_an_adjacency_list_holds_no_weights(saved, text):
 
 @pytest.mark.parametrize("read", [read_graph, read_labels, read_table])
 @pytest.mark.parametrize(
-    ("name", "text", "format_name"),
+    ("name", "text"),
     [
-        ("a.txt", (CASES / "libsvm.txt").read_text(), "LIBSVM"),
-        ("a.txt", "// roads\ndigraph G {\n a -> b;\n}\n", "DOT"),
-        ("a.txt", '{"nodes": [], "links": []}', "JSON"),
-        ("a.txt", "% about\n" * 300 + "@RELATION iris\n@DATA\n1,2,a\n", "ARFF"),
-        ("a.txt", "c roads\np sp 2 1\na 1 2 5\n", "DIMACS"),
-        ("a.dat", "DL n=3\nformat = edgelist1\ndata:\n1 2\n", "UCINET"),
-        ("a.csv", "<!DOCTYPE html>\n<html>", "HTML"),
-        ("a.tgf", "1 a\n2 b\n#\n1 2\n", "TGF"),
-        ("a.graph", "3 2\n2\n1 3\n2\n", "METIS"),
-        ("a.xls", "x", "old Excel"),
-        ("a.parquet", "x", "Parquet"),
+        ("a.txt", (CASES / "libsvm.txt").read_text()),
+        ("a.txt", "// roads\ndigraph G {\n a -> b;\n}\n"),
+        ("a.txt", '{"nodes": [], "links": []}'),
+        ("a.txt", "% about\n" * 300 + "@RELATION iris\n@DATA\n1,2,a\n"),
+        ("a.txt", "c roads\np sp 2 1\na 1 2 5\n"),
+        ("a.dat", "DL n=3\nformat = edgelist1\ndata:\n1 2\n"),
+        ("a.csv", "<!DOCTYPE html>\n<html>"),
+        ("a.tgf", "1 a\n2 b\n#\n1 2\n"),
+        ("a.metis", "3 2\n2\n1 3\n2\n"),
+        ("a.xls", "x"),
+        ("a.parquet", "x"),
     ],
 )
-def test_another_format_is_refused_under_its_name(saved, read, name, text, format_name):
-    with pytest.raises(ValueError, match=format_name):
+def test_another_format_is_refused_with_those_that_we_read(saved, read, name, text):
+    with pytest.raises(ValueError, match="formats that can be read are CSV"):
         read(saved(text, name))
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.gml", "a.graphml", "a.net"])
-def test_a_binary_file_is_known_by_its_content(tmp_path, name):
+def test_a_binary_file_is_refused(tmp_path, name):
     file = tmp_path / name
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr("edges.txt", "1 2\n")
-    with pytest.raises(ValueError, match=r"zip archive.*unpack"):
+    with pytest.raises(ValueError, match="formats that can be read"):
         read_graph(file)
     with tarfile.open(file, "w") as archive:
         archive.addfile(tarfile.TarInfo("edges.txt"), io.BytesIO())
-    with pytest.raises(ValueError, match="tar archive"):
+    with pytest.raises(ValueError, match="formats that can be read"):
         read_graph(file)
     file.write_bytes(pickle.dumps([1, 2]))
-    with pytest.raises(ValueError, match="pickle"):
+    with pytest.raises(ValueError, match="formats that can be read"):
         read_graph(file)
 
 

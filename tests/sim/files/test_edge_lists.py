@@ -54,6 +54,8 @@ def test_names_alone_as_people_save_them(saved, habit):
         "1 2 {'weight': 0.5}\n2 10 {'weight': np.int64(2)}\n",
         "# Nodes: 3\n# FromNodeId\tToNodeId\tWeight\n1\t2\t0.5\n2\t10\t2\n",
         "% konect\n1 2 1/2  # a bridge\n#3 4 1\n// end\n2 10 2\n",
+        "u,v,w\n1,2,0.5\n2,10,2\n",
+        "source,target,weight,origin\n1,2,0.5,map\n2,10,2,survey\n",
         ",source,target,weight\n0,1,2,0.5\n1,2,10,2\n",
         "Weight,Target,Source,Kind\n0.5,2,1,road\n2,10,2,rail\n",
     ],
@@ -111,6 +113,16 @@ def test_repeats_with_different_weights_are_settled_by_an_option(saved):
         ("from,to,year\n1,2,1999\n", "unweighted=True", {"unweighted": True}, [(1, 2)]),
         ("9 1 2 5\n", "4 columns.*edge_columns=", {"edge_columns": (2, 3), "weight": 4}, [(1, 2, 5)]),
         ("a -> b\nb -> c\n", "edge_columns=", {"edge_columns": (1, 3)}, ["ab", "bc"]),
+        ("who,whom,distance\n1,2,9\n", "weight='distance'", {"unweighted": True}, [(1, 2)]),
+        ("who,whom,time\n1,2,9\n", "unweighted=True", {"weight": "time"}, [(1, 2, 9)]),
+        ("target,weight\n1,2\n", "sources.*edge_columns=", {"edge_columns": (1, 2)}, [(1, 2)]),
+        ("target,who,kind\n1,2,x\n", "sources.*edge_columns=", {"edge_columns": (2, 1)}, [(1, 2)]),
+        ("node,weight\n1,2\n", "sources.*edge_columns=", {"edge_columns": (1, 2)}, [(1, 2)]),
+        ("1 2 3\n2 3\n", "graph_format='adjlist'", {"graph_format": "adjlist"}, [(1, 2), (1, 3), (2, 3)]),
+        ("3 2\n0 1\n1 2\n", "may count.*skip_rows=1", {"skip_rows": 1}, [(0, 1), (1, 2)]),
+        ("3 2\n0 1\n1 2\n", "may count.*header=False", {"header": False}, [(3, 2), (0, 1), (1, 2)]),
+        ("1 2\n2,3\n3,4\n", "line 1.*title.*skip_rows=1", {"skip_rows": 1}, [(2, 3), (3, 4)]),
+        ("a b\nb,c\nc,d\n", "line 1.*title.*skip_rows=1", {"skip_rows": 1}, ["bc", "cd"]),
         ("1-2\n2-3\n", "delimiter=", {"delimiter": "-"}, [(1, 2), (2, 3)]),
         ("0 1 0\n1 0 2\n0 2 0\n", "graph_format='matrix'", {"graph_format": "matrix"}, [(0, 1), (1, 2, 2)]),
         ("*Vertices 2\n*Edges\n1 2\n", "graph_format='pajek'", {"graph_format": "pajek"}, [(1, 2)]),
@@ -126,13 +138,12 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(saved, text, message
 @pytest.mark.parametrize(
     ("text", "warning", "expected"),
     [
-        ("u,v\n1,2\n2,3\n", "from 'u' to 'v'.*header=False", [(1, 2), (2, 3)]),
+        ("Von;Nach;Gewicht\n1;2;3\n", "third column, 'Gewicht'", [(1, 2, 3)]),
         ("Roads\na,b\nb,c\n", "skipped 1 line", ["ab", "bc"]),
-        ("1 2 3\n2 3\n", "weight 1 to 1 edge without one, from line 2", [(1, 2, 3), (2, 3)]),
-        ("3 2\n0 1\n1 2\n", "counts the vertices and edges.*skip_rows=1", [(3, 2), (0, 1), (1, 2)]),
+        ("1 2 0.5\n2 3\n", "weight 1 to 1 edge without one, from line 2", [(1, 2, 0.5), (2, 3)]),
     ],
 )
-def test_a_likely_reading_is_announced(saved, text, warning, expected):
+def test_a_clear_reading_is_noted(saved, text, warning, expected):
     with pytest.warns(UserWarning, match=warning):
         assert edges(read_graph(saved(text))) == expect(*expected)
 

@@ -7,8 +7,9 @@ from scipy import io
 
 from pcl_sim.files import read_graph, read_labels
 from pcl_sim.files.graph_files import read_edges
-from pcl_theory import Model
+from pcl_theory import InputError, Model
 from tests.examples import data_file
+from tests.sim.files.habits import CASES
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -72,6 +73,29 @@ def test_pajek_edges_after_arcs_go_both_ways(saved):
     assert list(graph.edges(data="weight")) == [(1, 2, Fraction(1, 3)), (2, 3, 2), (3, 2, 2)]
 
 
+@pytest.mark.parametrize(
+    ("name", "vertices", "weight"),
+    [
+        ("equal-edge-ids.gexf", ["a", "b", "c"], 2),
+        ("missing-edge-id.graphml", ["a", "b"], 2),
+        ("attribute-named-key.gexf", ["a", "b", "c"], 1),
+        ("konect-isolated.txt", [1, 2, 3, 4, 5], 2),
+        ("carriage-return.xlsx", ["a", "b", "c"], 3),
+        ("strict.xlsx", ["a", "b", "c"], 3),
+        ("quote.net", ["a", 'b "x"'], 1),
+    ],
+)
+def test_a_file_is_read_as_its_format_says(name, vertices, weight):
+    graph = read_graph(CASES / name)
+    assert (list(graph), graph.size(weight="weight")) == (vertices, weight)
+
+
+@pytest.mark.parametrize("name", ["undeclared-vertex.graphml", "letter-case.csv"])
+def test_a_file_with_two_readings_is_refused(name):
+    with pytest.raises(InputError):
+        read_graph(CASES / name)
+
+
 def test_a_pajek_matrix(saved):
     graph = read_graph(saved('*Vertices 2\n1 "a b"\n2 c\n*Matrix\n0 2\n0 0\n', "g.net"))
     assert list(graph.edges(data="weight")) == [("a b", "c", 2)]
@@ -91,8 +115,9 @@ def test_parallel_edges_add_up_only_in_a_multigraph(saved):
 
 def test_weights_under_another_name(saved):
     file = saved(GML_PAIR.format(GML_EDGE.format("value 1e-05")), "g.gml")
-    with pytest.warns(UserWarning, match="weight='value'"):
-        assert read_graph(file)["a"]["b"]["weight"] == 1
+    with pytest.raises(ValueError, match="weight='value' or unweighted=True"):
+        read_graph(file)
+    assert read_graph(file, unweighted=True)["a"]["b"]["weight"] == 1
     assert read_graph(file, weight="value")["a"]["b"]["weight"] == 1e-5
     with pytest.raises(ValueError, match="no edge has the attribute 'cost'"):
         read_graph(file, weight="cost")

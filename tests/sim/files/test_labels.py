@@ -40,20 +40,46 @@ def test_minus_one_can_be_a_class(saved):
     file = saved("1,-1\n2,+1\n3,0\n4,1.0\n")
     assert read_labels(file, unlabelled="0") == {1: "-1", 2: "+1", 4: "+1"}
     file = saved("1,-1\n2,+1\n")
-    with pytest.warns(UserWarning, match="only one class.*unlabelled=''"):
-        assert read_labels(file) == {2: "+1"}
+    with pytest.raises(ValueError, match=r"only one class.*unlabelled=''.*unlabelled='-1'"):
+        read_labels(file)
+    assert read_labels(file, unlabelled="-1") == {2: "+1"}
     assert read_labels(file, unlabelled="") == {1: "-1", 2: "+1"}
 
 
-def test_a_marker_beside_blanks_may_be_a_class(saved):
-    with pytest.warns(UserWarning, match="took 'NA' in 1 row for unlabelled"):
-        assert read_labels(saved("1,EU\n2,NA\n3,\n4,AS\n")) == {1: "EU", 4: "AS"}
+@pytest.mark.parametrize(
+    ("a", "marker", "b"), [("EU", "NA", "AS"), ("Mild", "None", "Bad"), ("0", "-1", "1")]
+)
+def test_a_marker_beside_blanks_may_be_a_class(saved, a, marker, b):
+    file = saved(f"1,{a}\n2,{marker}\n3,\n4,{b}\n")
+    with pytest.raises(ValueError, match=f"unlabelled='', and else give unlabelled='{marker}'"):
+        read_labels(file)
+    assert read_labels(file, unlabelled=marker) == {1: a, 4: b}
+    assert read_labels(file, unlabelled="") == {1: a, 2: marker, 4: b}
+
+
+def test_markers_that_are_unlike_the_classes_may_be_mixed(saved):
+    assert read_labels(saved("1,red\n2,NA\n3,\n4,?\n5,-1\n6,blue\n")) == {1: "red", 6: "blue"}
+    with pytest.raises(ValueError, match="empty those cells"):
+        read_labels(saved("1,EU\n2,NA\n3,?\n4,AS\n"))
 
 
 @pytest.mark.parametrize("other", ["Red", "red.", "ｒｅｄ"])
-def test_classes_that_look_alike_are_pointed_out(saved, other):
-    with pytest.warns(UserWarning, match="different classes"):
-        assert read_labels(saved(f"1,red\n2,{other}\n")) == {1: "red", 2: other}
+def test_classes_that_look_alike(saved, other):
+    file = saved(f"1,red\n2,{other}\n")
+    with pytest.raises(ValueError, match="ignore_case=True"):
+        read_labels(file)
+    assert read_labels(file, ignore_case=True) == {1: "red", 2: "red"}
+    assert read_labels(file, ignore_case=False) == {1: "red", 2: other}
+    assert read_labels(saved("1,a\n2,A\n")) == {1: "a", 2: "A"}
+
+
+def test_vertices_that_look_alike(saved):
+    file = saved("vertex,class\nAnn,a\nBob,\nbob,b\n")
+    for graph in (None, ["Ann", "Bob"]):
+        with pytest.raises(ValueError, match="ignore_case=True"):
+            read_labels(file, graph)
+        assert read_labels(file, graph, ignore_case=True) == {"Ann": "a", "Bob": "b"}
+    assert read_labels(file, ["Ann", "Bob", "bob"]) == {"Ann": "a", "bob": "b"}
 
 
 def test_columns_can_be_chosen(saved):
@@ -81,6 +107,11 @@ def test_bad_labels_are_refused(saved, text, message):
         read_labels(saved(text), range(3))
 
 
+def test_a_column_of_classes_alone_is_not_split_at_its_spaces(saved):
+    with pytest.raises(ValueError, match="line 1"):
+        read_labels(saved("class\ndark red\nblue\ndark red\n"))
+
+
 def test_a_mistyped_name_is_not_taken_for_a_header(saved):
     with pytest.raises(ValueError, match=r"line 1.*did you mean 'Anna'.*header=True"):
         read_labels(saved("Ana,a\nBob,b\n"), ["Anna", "Bob"])
@@ -88,7 +119,7 @@ def test_a_mistyped_name_is_not_taken_for_a_header(saved):
 
 def test_a_spreadsheet_s_error_is_doubted_as_a_class(saved):
     file = saved("1,a\n2,#REF!\n3,b\n")
-    with pytest.warns(UserWarning, match="unlabelled='#REF!'"):
+    with pytest.raises(ValueError, match="unlabelled='#REF!'"):
         read_labels(file)
     assert read_labels(file, unlabelled="#REF!") == {1: "a", 3: "b"}
 
@@ -103,9 +134,10 @@ def test_captions_are_no_classes_though_one_comes_twice(saved):
 
 def test_a_class_for_most_vertices_is_doubted(saved):
     file = saved("Id,Label\n0,Ann\n1,Bo\n2,Cy\n3,Di\n4,Ann\n5,Ed\n")
-    with pytest.warns(UserWarning, match="as names do.*label_column='Label'"):
+    with pytest.raises(ValueError, match=r"captions.*label_column='Label'"):
         read_labels(file, range(6))
     assert read_labels(file, range(6), label_column="Label") == read_labels(file, range(100))
+    assert len(read_labels(saved("0 a\n1 b\n2 c\n3 d\n4 e\n"), range(7))) == 5
 
 
 @pytest.mark.parametrize("last", ["", "blue"])

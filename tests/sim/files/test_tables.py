@@ -75,6 +75,7 @@ def test_thousands_or_decimals_must_be_said(saved):
         read_table(file)
     assert read_table(file, decimal=",").features.tolist() == [[1200], [980]]
     assert read_table(file, decimal=".").features.tolist() == [[1.2], [980]]
+    assert read_table(saved("x;label\n1.200;a\n1.006,4;b\n")).features.tolist() == [[1200], [1006.4]]
 
 
 @pytest.mark.parametrize("cell", ["", "NaN", "inf", "1e999", "#DIV/0!", "12%", "(3.5)", "1_000", "10²"])
@@ -93,8 +94,7 @@ def test_a_column_of_percentages_does_not_pass_for_text(saved):
 def test_a_counter_is_an_id_unless_named_as_a_feature(saved):
     rows = [[str(i), str(i * i % 7), "ab"[i % 2]] for i in range(12)]
     file = saved(joined([["visit", "dose", "label"], *rows]))
-    with pytest.warns(UserWarning, match="took column 'visit' for an id"):
-        assert read_table(file).feature_names == ["dose"]
+    assert read_table(file).feature_names == ["dose"]
     assert read_table(file, features=["visit", "dose"]).feature_names == ["visit", "dose"]
     assert read_table(saved(joined([["x", "y", "label"], *rows]))).feature_names == ["x", "y"]
 
@@ -106,8 +106,19 @@ def test_a_row_of_totals_is_left_out(saved):
 
 
 def test_a_column_of_measurements_is_doubted_as_classes(saved):
-    with pytest.warns(UserWarning, match="40 classes"):
-        read_table(saved(joined([["x", "y"], *([str(i), f"{i}.5"] for i in range(40))])), "y")
+    file = saved(joined([["x", "label"], *([str(i), f"{i}.5"] for i in range(40))]))
+    with pytest.raises(ValueError, match=r"differs in most rows.*label_column="):
+        read_table(file)
+    assert len(set(read_table(file, "label").labels)) == 40
+
+
+def test_a_first_column_that_rises_may_be_an_id_or_a_feature(saved):
+    file = saved(
+        joined([["age", "dose", "label"], *([str(i * i), str(i % 7), "ab"[i % 2]] for i in range(12))])
+    )
+    with pytest.raises(ValueError, match=r"ignore='age'.*features="):
+        read_table(file)
+    assert read_table(file, features=["age", "dose"]).feature_names == ["age", "dose"]
 
 
 @pytest.mark.parametrize(
@@ -152,9 +163,8 @@ def test_row_names_as_r_writes_them(saved, text):
 
 
 @pytest.mark.parametrize("text", ["x y kind\n1 1 2 NA\n2 3 4 a\n", "x\ty\tkind\np53\t1\t2\t\nmyc\t3\t4\ta\n"])
-def test_row_names_without_quotes_are_announced(saved, text):
-    with pytest.warns(UserWarning, match="row names"):
-        assert contents(read_table(saved(text), "kind", unlabelled="NA")) == ([[1, 2], [3, 4]], [None, "a"])
+def test_row_names_without_quotes(saved, text):
+    assert contents(read_table(saved(text), "kind", unlabelled="NA")) == ([[1, 2], [3, 4]], [None, "a"])
 
 
 def test_one_long_row_or_a_delimiter_at_the_end_makes_no_row_names(saved):
@@ -181,8 +191,7 @@ def test_a_blank_between_spaces_does_not_shift_the_cells(saved):
 
 def test_dates_and_codes_are_no_features(saved):
     file = saved("day;postcode;hour;dose;label\n31.12.2024;01067;07;0,5;a\n1.2.25;80331;12;2;\n")
-    with pytest.warns(UserWarning, match="took column 'postcode' for an id"):
-        table = read_table(file)
+    table = read_table(file)
     assert (table.features.tolist(), table.ignored["day"]) == ([[7, 0.5], [12, 2]], "text")
 
 
@@ -202,9 +211,10 @@ def test_a_name_alone_makes_no_id(saved):
     assert read_table(CASES / "gases.csv").feature_names == ["NO", "NO2", "O3"]
     assert read_table(saved("index;x;label\n0,5;1;a\n0,7;2;b\n")).feature_names == ["index", "x"]
     assert read_table(saved("No.,x,label\n1,1,a\n2,2,b\n")).feature_names == ["x"]
-    for text in ("NO,x,label\n12,1,a\n3,2,b\n", "patient_id,x,label\n7,1,a\n7,2,b\n"):
-        with pytest.warns(UserWarning, match="for an id; features="):
-            assert read_table(saved(text)).feature_names == ["x"]
+    for text in ("index,x,label\n1,1,a\n0,2,b\n", "patient_id,x,label\n7,1,a\n7,2,b\n"):
+        assert read_table(saved(text)).feature_names == ["x"]
+    with pytest.raises(ValueError, match="'NO' may be an id or a feature"):
+        read_table(saved("NO,x,label\n12,1,a\n3,2,b\n"))
 
 
 GAPS = "x,y,label\n1,2,a\n?,4,\n2,,b\n9,6,b\n"
@@ -228,12 +238,11 @@ def test_missing_cells_on_request(saved, missing, expected):
 
 
 def test_dropping_loses_no_class_in_silence(saved):
-    with pytest.warns(UserWarning, match="every row of the class 'b'"):
+    with pytest.raises(ValueError, match=r"row of the class 'b'.*missing='median'"):
         read_table(saved("x,label\n1,a\n?,b\n"), missing="drop")
     with pytest.raises(ValueError, match="every labelled row"):
         read_table(saved("x,label\n1,\n?,b\n"), missing="drop")
 
 
 def test_a_spreadsheet_s_count_of_days_is_no_feature(saved):
-    with pytest.warns(UserWarning, match="'date' for dates"):
-        assert read_table(saved("date,day,label\n45304,3,a\n45336,4,b\n")).feature_names == ["day"]
+    assert read_table(saved("date,day,label\n45304,3,a\n45336,4,b\n")).feature_names == ["day"]

@@ -107,3 +107,12 @@ def test_a_full_disk_is_reported_though_the_writer_s_cleanup_fails(tmp_path):
             raise OSError(errno.ENOSPC, "No space left on device")
         finally:
             raise AttributeError  # as matplotlib's PDF writer does
+
+
+def test_the_scratch_folder_is_an_ordinary_one_and_a_private_file_stays_private(saved, tmp_path):
+    (tmp_path / "plain").mkdir()
+    target = saved("old")
+    target.chmod(0o600)
+    with atomic_path(target) as temporary:
+        assert temporary.parent.stat().st_mode == (tmp_path / "plain").stat().st_mode
+        assert temporary.stat().st_mode == target.stat().st_mode

@@ -6,11 +6,13 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn import datasets
+from sklearn.base import clone
 from sklearn.neighbors import kneighbors_graph
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from benchmarks.gallery.dynamics import LocalPower
 from pcl_sim import ParticleCompetitionClassifier as Classifier
 from pcl_sim import graphs
 from pcl_sim.paper.datasets import balanced_split, partly_labelled
@@ -20,11 +22,7 @@ from tests.examples import every_rule_set
 pytestmark = pytest.mark.filterwarnings("ignore::pcl_sim.learn.UnreachedWarning")
 
 
-@parametrize_with_checks(
-    [Classifier(), Classifier(affinity="precomputed"), Classifier.paper()],
-    expected_failed_checks=lambda _: {"check_classifiers_classes": "-1 marks an unlabelled row"},
-)
-@pytest.mark.filterwarnings("ignore:only one class")
+@parametrize_with_checks([Classifier(), Classifier(affinity="precomputed"), Classifier.paper()])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -194,3 +192,14 @@ def test_a_bad_parameter_is_named(blobs, parameter, value):
 def test_what_scikit_learn_refuses_is_bad_input(options, X, y):
     with pytest.raises(InputError):
         Classifier(**options).fit(X, y)
+
+
+def test_a_variant_is_a_parameter_like_any_other():
+    X, y = [[0], [1], [2], [10], [11], [12]], ["low", None, None, None, None, "high"]
+    papers = Classifier(n_neighbors=3, random_state=0)
+    changed = clone(clone(papers).set_params(dynamics=LocalPower(3))).fit(X, y)
+    assert changed.model_.dynamics == LocalPower(3)
+    assert changed.transduction_.tolist() == ["low"] * 3 + ["high"] * 3
+    assert (changed.domination_ != papers.fit(X, y).domination_).any()
+    with pytest.raises(TypeError, match="must be an instance"):
+        papers.set_params(dynamics=LocalPower).fit(X, y)

@@ -1,4 +1,4 @@
-"""Input that could be misread in silence gets the right result, or a warning that names the remedy."""
+"""Input that could be misread in silence gets the right result, or a refusal that names the remedy."""
 
 import warnings
 
@@ -9,8 +9,8 @@ import pytest
 from scipy import sparse
 from scipy.spatial import distance
 from scipy.spatial.distance import cdist
-from sklearn.datasets import load_iris, make_blobs
-from sklearn.ensemble import VotingClassifier
+from sklearn.datasets import load_iris
+from sklearn.metrics import pairwise
 from sklearn.neighbors import KNeighborsTransformer, kneighbors_graph
 from sklearn.pipeline import make_pipeline
 
@@ -44,7 +44,7 @@ def documents():
     """Two topics of 30 rows, and a last row with a word of its own."""
     words = np.random.default_rng(0).random((60, 8)) < 0.7
     words[:, 0] = True
-    X = sparse.block_diag([words[:30], words[30:], [[True]]]).toarray().astype(float)
+    X = sparse.block_diag([sparse.coo_array(words[:30]), words[30:], [[True]]]).toarray().astype(float)
     return X, [0, *[-1] * 29, 1, *[-1] * 30]
 
 
@@ -89,62 +89,11 @@ def test_a_new_row_that_shares_nothing_is_unreached(precomputed):
         assert fitted.predict(rows[59:]).tolist() == [1, -1]
 
 
-@pytest.mark.parametrize(
-    ("y", "given", "meant"),
-    [
-        (FEW.astype(np.uint8), -1, 255),
-        (FEW.astype(np.uint16).astype(int), -1, 65535),
-        (FEW.astype(np.uint64), -1, 2**64 - 1),
-        (FEW + 1, -1, 0),
-        (np.where(np.arange(150) % 4, SPECIES + 1, 0), -1, 0),
-        ((FEW + 1).astype(str), -1, "0"),
-        (FEW.astype(float).astype(str), -1, "-1.0"),
-        (FEW, "-1", -1),
-        (FEW, 7, -1),
-        (np.where(FEW < 0, -999, FEW), -1, -999),
-        (np.array(["a", "b", "c", "?"])[FEW], -1, "?"),
-        (np.array(["a", "b", "c", "to do"])[FEW], -1, "to do"),
-    ],
-)
-def test_a_marker_that_became_a_class_is_named(y, given, meant):
-    with pytest.warns(UserWarning, match="looks like a marker") as caught:
-        classifier(unlabelled=given).fit(IRIS, y)
-    assert f"pass unlabelled={meant!r}," in str(caught[0].message)
-    assert len(classifier(unlabelled=meant).fit(IRIS, y).classes_) == 3
-    assert classifier(unlabelled=None).fit(IRIS, y).labelled_.all()
-
-
-def test_a_wrapper_that_renumbers_the_marker_gets_the_warning():
-    with pytest.warns(UserWarning, match="looks like a marker"):
-        VotingClassifier([("particles", classifier())]).fit(IRIS, FEW)
-
-
-@pytest.mark.parametrize(
-    "y",
-    [
-        FEW,
-        SPECIES,
-        (SPECIES + 2) % 3,
-        SPECIES + 253,
-        np.array(["none", "soft", "hard"])[SPECIES],
-        np.uint8(SPECIES > 0) * 255,
-        np.arange(150) % 3,
-    ],
-)
-def test_ordinary_classes_get_no_warning(y):
-    assert classifier().fit(IRIS, y).labelled_.tolist() == (y != -1).tolist()
-
-
-def test_a_large_class_0_with_a_region_of_its_own_gets_no_warning():
-    X, y = make_blobs([270, 15, 15], centers=[[0, 0], [4, 0], [0, 4]], random_state=0)
-    assert classifier().fit(X, y).labelled_.all()
-
-
 @pytest.mark.parametrize("triangle", [np.triu, np.tril])
 def test_one_triangle_of_distances_is_mirrored(triangle):
-    with pytest.warns(UserWarning, match="one triangle"):
-        mirrored = graph(triangle(DISTANCES), metric="precomputed")
-    assert (mirrored == graph(DISTANCES, metric="precomputed")).all()
+    assert (graph(triangle(DISTANCES), metric="precomputed") == graph(DISTANCES, metric="precomputed")).all()
+    stored = classifier(metric="precomputed").fit(sparse.csr_array(triangle(DISTANCES)), FEW)
+    assert np.mean(stored.transduction_ == SPECIES) > 0.85
 
 
 @pytest.mark.usefixtures("unreached_rows_are_no_fault")
@@ -156,7 +105,12 @@ def test_one_triangle_of_distances_is_mirrored(triangle):
         ("affinity", DISTANCES, "with metric='precomputed'"),
         ("affinity", sparse.csr_array(DISTANCES**2), "with metric='precomputed'"),
         ("affinity", kneighbors_graph(IRIS, 15, mode="distance"), "with metric='precomputed'"),
-        ("metric", sparse.triu(DISTANCES), "one triangle"),
+        ("affinity", cdist(IRIS, IRIS, "cosine"), "with metric='precomputed'"),
+        ("affinity", DISTANCES + 8 * np.eye(150), "with metric='precomputed'"),
+        ("affinity", DISTANCES[::10, ::10], "with metric='precomputed'"),
+        ("metric", IRIS @ IRIS.T, "with affinity='precomputed'"),
+        ("metric", np.triu(SIMILARITIES), "with affinity='precomputed'"),
+        ("metric", SIMILARITIES[::30, ::30], "with affinity='precomputed'"),
         ("metric", SIMILARITIES, "with affinity='precomputed'"),
         ("metric", SIMILARITIES * HOLLOW, "with affinity='precomputed'"),
         ("metric", kneighbors_graph(IRIS, 15).multiply(SIMILARITIES), "with affinity='precomputed'"),
@@ -165,9 +119,11 @@ def test_one_triangle_of_distances_is_mirrored(triangle):
         ("metric", DISTANCES[:, ::-1], "not in the rows' order"),
     ],
 )
-def test_a_doubtful_matrix_is_named(parameter, X, remedy):
-    with pytest.warns(UserWarning, match=remedy):
-        classifier(**{parameter: "precomputed"}).fit(X, FEW)
+def test_a_doubtful_matrix_is_refused_unless_the_user_insists(parameter, X, remedy):
+    y = np.resize(FEW, X.shape[0])
+    with pytest.raises(InputError, match=f"{remedy}.*check_matrix=False"):
+        classifier(**{parameter: "precomputed"}).fit(X, y)
+    assert classifier(**{parameter: "precomputed"}, check_matrix=False).fit(X, y).labelled_[0]
 
 
 @pytest.mark.usefixtures("unreached_rows_are_no_fault")
@@ -182,7 +138,27 @@ def test_a_doubtful_matrix_is_named(parameter, X, remedy):
         ("affinity", kneighbors_graph(IRIS, 10)),
         ("affinity", kneighbors_graph(IRIS, 10).multiply(SIMILARITIES)),
         ("affinity", nx.to_numpy_array(nx.path_graph(150))),
+        ("affinity", pairwise.linear_kernel(IRIS)),
+        ("affinity", pairwise.polynomial_kernel(IRIS)),
+        ("affinity", pairwise.laplacian_kernel(IRIS) * HOLLOW),
+        ("affinity", pairwise.cosine_similarity(IRIS) * HOLLOW),
+        ("affinity", pairwise.chi2_kernel(IRIS)),
+        ("affinity", pairwise.sigmoid_kernel(IRIS)),
+        ("affinity", pairwise.sigmoid_kernel(IRIS, gamma=0.01)),
+        ("affinity", HOLLOW / (DISTANCES + 0.01)),
+        ("affinity", (10**12 * SIMILARITIES).round() * HOLLOW),
+        ("affinity", SIMILARITIES / SIMILARITIES.sum(axis=1, keepdims=True)),
         ("metric", DISTANCES),
+        ("metric", DISTANCES**2),
+        ("metric", DISTANCES + 1e-3 * np.eye(150)),
+        ("metric", DISTANCES + 1e6 * np.eye(150)),
+        ("metric", DISTANCES * np.random.default_rng(0).uniform(1, 1.2, (150, 150))),
+        ("metric", 1 - SIMILARITIES),
+        ("metric", cdist(IRIS, IRIS, "chebyshev")),
+        ("metric", cdist(IRIS.round(), IRIS.round(), "hamming")),
+        ("metric", nx.floyd_warshall_numpy(nx.barabasi_albert_graph(150, 2, seed=0))),
+        ("metric", nx.floyd_warshall_numpy(nx.grid_2d_graph(10, 15))),
+        ("metric", KNeighborsTransformer(n_neighbors=15).fit_transform(IRIS)),
         ("metric", DISTANCES.round()),
         ("metric", cdist(IRIS, IRIS, "cosine")),
         ("metric", np.abs(SPECIES[:, None] - SPECIES)),
@@ -190,7 +166,7 @@ def test_a_doubtful_matrix_is_named(parameter, X, remedy):
         ("metric", kneighbors_graph(IRIS, 15, mode="distance")),
     ],
 )
-def test_an_ordinary_matrix_gets_no_warning(parameter, X):
+def test_an_ordinary_matrix_is_taken(parameter, X):
     assert classifier(**{parameter: "precomputed"}).fit(X, FEW).model_.n_vertices == 150
 
 
@@ -261,6 +237,16 @@ def test_metrics_with_parameters_agree_with_scipy(blobs, form, metric, params, s
     expected = graph(cdist(X, X, metric, **scipy_params), y, metric="precomputed")
     assert fitted.model_.adjacency.toarray() == pytest.approx(expected)
     assert fitted.predict(X[::30]).tolist() == truth[::30].tolist()
+
+
+def test_a_metric_on_sets_takes_counts_but_no_measurements():
+    X, y = documents()
+    counts = X[:60] * np.random.default_rng(0).integers(1, 9, X[:60].shape)
+    options = {"y": y[:60], "metric": "jaccard", "merge_duplicates": False}
+    counted, marked = graph(counts, **options), graph(X[:60], **options)
+    assert (counted == marked).all()
+    with pytest.raises(InputError, match="only asks which values are 0"):
+        classifier(metric="jaccard").fit(IRIS, FEW)
 
 
 def test_minkowski_takes_its_power(blobs):

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from pcl_sim import ParticleCompetitionClassifier as Classifier
+from pcl_sim.learn import LabelledKFold, holdout_accuracy
 
 NAMES = ["ant", "bee", "cow"]
 
@@ -29,8 +30,10 @@ def test_numbered_classes_with_any_blank(blobs, blank, form):
 
 def test_text_that_looks_missing_is_a_class(blobs):
     X, _, y = blobs
-    with pytest.warns(UserWarning, match="pass unlabelled='nan'"):
-        fitted = Classifier(n_runs=2).fit(X, [["NA", "None", "nan", None][code] for code in y])
+    y = [["NA", "None", "nan", None][code] for code in y]
+    with pytest.raises(ValueError, match=r"looks like a marker.*unlabelled=None"):
+        Classifier(n_runs=2).fit(X, y)
+    fitted = Classifier(n_runs=2, unlabelled=None).fit(X, y)
     assert fitted.classes_.tolist() == ["NA", "None", "nan"]
 
 
@@ -41,10 +44,16 @@ def test_minus_one_is_a_class_under_another_marker(blobs, marker):
     assert fitted.transduction_.tolist() == (2 * truth - 1).tolist()
 
 
-def test_one_class_left_is_a_warning_that_names_the_option(blobs):
+def test_minus_and_plus_one_are_not_taken_for_one_class(blobs):
     X, truth, _ = (part[:60] for part in blobs)
-    with pytest.warns(UserWarning, match="only one class.*-1 is a class too.*unlabelled"):
-        fitted = Classifier(n_neighbors=40).fit(X, 2 * truth - 1)
+    signs = 2 * truth - 1
+    for y in (signs, signs.astype(float), np.where(np.arange(60) % 5, np.nan, signs)):
+        fitted = Classifier(random_state=0).fit(X, y)
+        assert fitted.transduction_.tolist() == fitted.predict(X).tolist() == signs.tolist()
+        assert fitted.score(X, -signs) == 0 and fitted.score(X[:5], signs[:5]) == 1
+        assert holdout_accuracy(fitted, X, y)[::2] == (1, np.isfinite(y).sum())
+        assert sum(len(test) for _, test in LabelledKFold().split(X, y)) == np.isfinite(y).sum()
+    fitted = Classifier(n_neighbors=40).fit(X, np.where(truth, 1, None))
     assert fitted.label_distributions_.tolist() == [[1.0]] * 60
     assert fitted.predict(X).tolist() == [1] * 60
 

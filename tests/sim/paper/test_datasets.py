@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pcl_sim.paper import datasets, methods, shapes
+from pcl_sim.paper import datasets, methods
 from tests.examples import data_file
 
 
@@ -76,7 +76,7 @@ def test_a_random_split_has_every_class():
 
 @pytest.mark.parametrize(
     ("shape", "sizes"),
-    [(shapes.two_clusters, [50, 50]), (shapes.bananas, [300, 300]), (shapes.lithuanian, [250, 300])],
+    [(datasets.two_clusters, [50, 50]), (datasets.bananas, [300, 300]), (datasets.lithuanian, [250, 300])],
 )
 def test_shapes_have_the_papers_sizes_and_classes_that_can_be_told_apart(shape, sizes):
     points, classes = shape(0)

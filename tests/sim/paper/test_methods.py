@@ -4,7 +4,7 @@ import pytest
 
 from pcl_sim import ParticleCompetitionClassifier as Classifier
 from pcl_sim import summarize
-from pcl_sim.paper import methods, shapes
+from pcl_sim.paper import datasets, methods
 from pcl_sim.paper.datasets import partly_labelled
 from pcl_theory import solve
 
@@ -19,7 +19,7 @@ def test_the_error_of_single_runs_is_that_of_the_exact_law():
 
 
 def test_the_two_columns_are_the_classifiers_two_settings():
-    (X, classes), labelled = shapes.two_clusters(0), np.array([0, 50])
+    (X, classes), labelled = datasets.two_clusters(0), np.array([0, 50])
     y, model = (
         partly_labelled(classes, labelled),
         methods.paper_model(methods.plain_graph(X, 5), classes, labelled),

@@ -4,14 +4,17 @@ import pytest
 from scipy import stats
 
 from pcl_sim.paper import printed
-from pcl_sim.paper.ranks import average_ranks, critical_difference, iman_davenport, skillings_mack
+from pcl_sim.paper.experiments.rank_tests import (
+    average_ranks,
+    critical_difference,
+    iman_davenport,
+    skillings_mack,
+)
 
 
 @pytest.mark.parametrize(("n_labels", "statistic"), [(10, 27.71), (100, 30.39)])
 def test_skillings_mack_on_the_printed_tables(n_labels, statistic):
-    assert skillings_mack(printed.chapelle_table(n_labels)[0]).statistic == pytest.approx(
-        statistic, abs=0.005
-    )
+    assert skillings_mack(printed.chapelle_table(n_labels)[0])[0] == pytest.approx(statistic, abs=0.005)
 
 
 def test_the_printed_rank_of_1nn_in_table_5_does_not_follow_from_its_errors():

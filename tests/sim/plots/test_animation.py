@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from matplotlib import pyplot
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from pcl_sim import simulate, snapshots, trajectory
 from pcl_sim.plots import animate, plot_domination_history, plot_graph, plot_territories, save_figure
@@ -11,12 +11,6 @@ from pcl_theory import Model, Rules
 from tests.examples import path
 
 HOMELESS = Model(nx.path_graph(4), {}, starts=[0, 0, 3])
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    pyplot.close("all")
 
 
 def area(polygon):
@@ -55,6 +49,14 @@ def test_a_gif_has_a_frame_a_step_and_needs_no_outside_program(tmp_path, monkeyp
     for name, size in (("small.gif", (320, 220)), ("run.gif", (640, 440))):
         with Image.open(tmp_path / name) as gif:
             assert (gif.n_frames, gif.size, gif.info["duration"]) == (4, size, 250)
+
+
+@pytest.mark.parametrize("fps", [30, 34, 49, 50])
+def test_a_gif_plays_at_its_rate(tmp_path, fps):
+    animate(trajectory(path(2), 9, seed=0), fps=fps).save(tmp_path / "run.gif", dpi=40)
+    with Image.open(tmp_path / "run.gif") as gif:
+        delays = [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
+    assert min(delays) >= 20 and sum(delays) == pytest.approx(10_000 / fps, abs=5)
 
 
 def test_the_gifs_frames_are_what_matplotlib_draws():

@@ -17,12 +17,6 @@ from tests.examples import path, tangle
 ON_A_LINE = {vertex: (vertex, 0) for vertex in range(5)}
 
 
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    pyplot.close("all")
-
-
 def marks(ax):
     """The loops, the unlabelled vertices and the labelled ones."""
     return [each for each in ax.collections if isinstance(each, PathCollection)]

@@ -8,18 +8,12 @@ from matplotlib.colors import to_hex
 
 from pcl_sim import simulate, snapshots
 from pcl_sim.plots import plot_domination_history, plot_energy, plot_territories
-from pcl_theory import Model, Rules
+from pcl_theory import Model, Rules, solve
 from pcl_theory.display.drawing import class_colours
 from tests.examples import path, tangle, triangles
 
 RED, BLUE = map(str.lower, class_colours(["red", "blue"]))
 WHITE = "#ffffff"
-
-
-@pytest.fixture(autouse=True)
-def closed_figures():
-    yield
-    pyplot.close("all")
 
 
 @pytest.mark.parametrize(("ties", "tied"), [("nobody", WHITE), ("first", RED)])
@@ -69,7 +63,7 @@ def test_users_text_is_not_a_formula(plot):
         (lambda history: plot_energy(history, 2), "unknown particle"),
         (lambda history: plot_energy(history, run=1), "unknown run"),
         (lambda history: plot_territories(history, times=[1]), "no snapshot at t = 1"),
-        (lambda history: plot_territories(history, pyplot.gca()), "each of 2 times"),
+        (lambda history: plot_territories(history, pyplot.gca()), "2 panels need as many axes"),
         (lambda history: plot_territories(snapshots(path(2001), [0])), "need positions"),
         (lambda history: plot_domination_history(history, groups={"a": []}), "no vertices"),
         (lambda history: plot_domination_history(history, groups=[1, 2]), "map names"),
@@ -79,3 +73,16 @@ def test_users_text_is_not_a_formula(plot):
 def test_bad_input_is_named(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call(snapshots(path(), [0, 2], seed=0))
+
+
+def test_the_states_of_a_run_are_drawn_with_their_particles():
+    states, _ = solve(triangles(), 3).likeliest_path()
+    places = {vertex: (vertex, vertex % 2) for vertex in range(6)}
+    panels = plot_territories(states, positions=places)
+    assert [panel.get_title() for panel in panels] == [f"t = {t}" for t in range(4)]
+    for panel, state in zip(panels, states, strict=True):
+        assert tuple(ring.get_offsets()[0, 0] for ring in panel.collections[-2:]) == state.positions
+    with pytest.raises(ValueError, match="ends at t = 3"):
+        plot_territories(states, times=[4])
+    with pytest.raises(TypeError, match="list of States"):
+        plot_territories((states, 1))

@@ -11,6 +11,7 @@ from matplotlib.colors import to_hex
 
 from pcl_sim.plots import plot_laws, save_figure
 from pcl_theory import Distribution
+from pcl_theory.answers.passage import PassageLaw
 from pcl_theory.display import drawing, heights
 
 EXACT = Distribution({1: F(999, 1000), 2: F(1, 1000)}, quantity="count of particle 0")
@@ -19,12 +20,6 @@ SIMULATED = Distribution({1: 80, 2: 20}, "simulated")
 ESTIMATED = Distribution.from_repeats([Distribution({1: p, 2: 1 - p}, "estimated") for p in (0.4, 0.6)])
 LAWS = {"a": EXACT, "b": BOUNDED, "c": SIMULATED, "d": ESTIMATED, "_e": EXACT, r"$\nosuch$": EXACT}
 PAIR = Distribution({(1, "a"): F(1, 2), (2, "a"): F(1, 3), (2, "b"): F(1, 6)})
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    pyplot.close("all")
 
 
 def legend(ax):
@@ -85,7 +80,27 @@ def test_many_levels_share_bins_whatever_their_spans():
     laws = [Distribution({F(i, 100) + shift: F(1, 100) for i in range(101)}) for shift in (0, 1)]
     first, second = plot_laws(laws, bins=2).lines
     assert list(first.get_xdata()) == list(second.get_xdata()) == [0, 1, 2]
-    assert (list(first.get_ydata()[:2]), list(second.get_ydata()[:2])) == ([1, 0.01], [0, 1])
+    assert (list(first.get_ydata()[:2]), list(second.get_ydata()[:2])) == ([1, 0.005], [0.005, 1])
+
+
+def test_a_binned_law_is_drawn_in_its_bins():
+    bars = Distribution({F(1, 2): 1}, span=(0, 1)).bins(4).plot().patches
+    assert [(bar.get_x(), bar.get_width(), bar.get_height()) for bar in bars] == [
+        (0.25, 0.25, 0.5),
+        (0.5, 0.25, 0.5),
+    ]
+
+
+@pytest.mark.parametrize("bins", [2, [0, 0.5, 1]])
+def test_a_symmetric_pair_has_a_symmetric_heat_map(bins):
+    levels = F(1, 4), F(1, 2), F(3, 4)
+    ax = Distribution({(x, y): F(1, 9) for x in levels for y in levels}).plot(bins=bins)
+    assert ax.collections[0].get_array().ravel().tolist() == pytest.approx([1 / 4] * 4)
+
+
+def test_the_cdf_of_a_first_passage_ends_at_its_horizon():
+    [line] = PassageLaw({1: F(1, 4), 2: F(1, 4), "later": F(1, 2)}, "exact", 5).plot(kind="cdf").lines
+    assert line.get_xydata().tolist() == [[1, 0], [1, 0.25], [2, 0.5], [5, 0.5]]
 
 
 def test_a_pruned_law_shows_its_bound_at_a_value_that_it_lacks():
@@ -133,6 +148,9 @@ def test_names_of_colours_are_drawn_in_them_and_others_follow_the_users_style():
         (PAIR, {"kind": "cdf"}, "needs numbers"),
         (EXACT, {"kind": "heatmap"}, "law of a pair"),
         (EXACT, {"bins": 0}, "at least 1"),
+        (EXACT, {"steps": True}, "give bins"),
+        (EXACT.bins(2), {"bins": 3}, "would cut"),
+        ([EXACT.bins(2), EXACT.bins(3)], {}, "would cut"),
     ],
 )
 def test_bad_arguments_open_no_figure(laws, options, message):
@@ -171,3 +189,10 @@ def test_two_particles_on_one_vertex_are_a_pair():
     ax = law.plot()
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("particle 0", "particle 1")
     assert ax.collections[0].get_array().tolist() == [[None, 0.75], [0.25, None]]
+
+
+@pytest.mark.parametrize("inches", [2, 2.5, 3.25, 5])
+def test_no_name_is_broken_within_a_word(inches):
+    names = ["blue", "light red", "undecidedness"]
+    ax = Distribution(dict.fromkeys(names, 1), "simulated").plot(pyplot.subplots(figsize=(inches, 2))[1])
+    assert [" ".join(label.get_text().split()) for label in ax.get_xticklabels()] == names

@@ -3,19 +3,12 @@
 import networkx as nx
 import numpy as np
 import pytest
-from matplotlib import pyplot
 
 from pcl_sim import limit_shares, simulate
 from pcl_sim.plots import plot_class_probability, plot_evolution, plot_limits
 from pcl_theory import Model, estimate, long_run, solve
 from pcl_theory.symbolic import with_symbol
 from tests.examples import path
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    pyplot.close("all")
 
 
 def test_evolution_has_a_disc_per_step_and_value():

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from pcl_sim import compare, simulate, summarize, trajectory
 from pcl_sim.engine import stepper
 from pcl_theory import Distribution, Model, chain
-from pcl_theory.chain.recursion import layers
 from tests.examples import every_rule_set
 from tests.sim.engine.examples import assert_same_summary, models_without_homes
+from tests.theory.solver.reference import layers
 
 ALPHA = 1e-9
 

@@ -14,7 +14,7 @@ import sympy
 
 from pcl_sim import Sample, load, save, simulate, snapshots, summarize, sweep
 from pcl_theory import Model, Rules, chain, estimate, solve
-from pcl_theory.solver.compiled import CompiledSolution
+from pcl_theory.solver.solution import Solution
 from tests.examples import path, tangle, triangles
 from tests.sim.engine.examples import assert_same_runs, assert_same_summary, crowd
 
@@ -36,9 +36,7 @@ def reloaded(file):
 
 
 def forbid_solving(monkeypatch):
-    monkeypatch.setattr(
-        CompiledSolution, "_compute", lambda *_: pytest.fail("a saved answer was solved again")
-    )
+    monkeypatch.setattr(Solution, "_compute", lambda *_: pytest.fail("a saved answer was solved again"))
 
 
 def rewrite(file, name, change):
@@ -233,3 +231,17 @@ def test_a_file_that_does_not_add_up_is_refused(file, member, change, message):
     rewrite(file, member, change)
     with pytest.raises(ValueError, match=message):
         load(file)
+
+
+def test_a_solution_from_before_the_grid_rule_keeps_the_weights_that_it_was_solved_with(file):
+    def model(weight):
+        return Model(np.array([[0, weight, 1], [1, 0, 1], [1, 1, 0]]), {0: "red"})
+
+    def as_it_was_written(header):
+        del header["model"]["float_rule"]
+        return header
+
+    save(solve(model(0.1 + 0.2), 2), file)
+    assert load(file).model == model(0.3)
+    rewrite(file, "header.json", as_it_was_written)
+    assert load(file).model == model(Fraction("0.30000000000000004"))

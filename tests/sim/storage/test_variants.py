@@ -5,10 +5,10 @@ import zipfile
 
 import pytest
 
+from benchmarks.gallery.dynamics import Costly
 from pcl_sim import compare, load, save, simulate
 from pcl_theory import estimate, solve
 from tests.examples import triangles
-from tests.variants import Costly
 
 MODEL = triangles(delta="1/4", dynamics=Costly())
 

@@ -13,6 +13,7 @@ import pytest
 from pcl_sim import on_scheduler, simulate, summarize, sweep
 from pcl_sim.cli.app import main
 from pcl_sim.engine import run_tasks
+from pcl_theory import solve
 from pcl_theory.conjectures import check_claim
 from tests.examples import path, tangle
 from tests.sim.engine.examples import assert_same_runs, assert_same_summary, crowd, interrupt_once_begun
@@ -94,7 +95,7 @@ def test_a_counterexample_stops_the_rest_of_a_search_on_the_users_own_client(clu
         if solution.model.n_vertices == 4:
             (tmp_path / "begun").touch()
             while True:
-                time.sleep(0.01)
+                solve(path(4), 3).domination(1)
         while not (tmp_path / "begun").exists():
             time.sleep(0.01)
         return False
@@ -106,9 +107,9 @@ def test_a_counterexample_stops_the_rest_of_a_search_on_the_users_own_client(clu
 
 def test_the_users_own_joblib_calls_free_the_workers_too(cluster, tmp_path):
     def task(endless):
-        while endless or not (tmp_path / "begun").exists():
-            if endless:
-                (tmp_path / "begun").touch()
+        if endless:
+            simulate(tangle(), 10**15, runs=1, n_jobs=1, progress=lambda *_: (tmp_path / "begun").touch())
+        while not (tmp_path / "begun").exists():
             time.sleep(0.01)
         raise ZeroDivisionError
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pcl_sim import sweep
-from pcl_sim.sweeps.solved import SolvedMeasure
+from pcl_sim.sweeps.measures import SolvedMeasure
 from pcl_theory import BudgetExceeded, Model, Rules, solve
 from tests.examples import path, tangle, triangles
 from tests.theory.conjectures.examples import Lazy

@@ -6,7 +6,7 @@ import pytest
 
 from pcl_sim import simulate, summarize, sweep
 from pcl_sim.sweeps.measures import Measure
-from pcl_theory import Rules
+from pcl_theory import Dynamics, Rules
 from tests.examples import path, tangle, triangles
 from tests.theory.conjectures.examples import Lazy
 
@@ -192,3 +192,13 @@ def test_particles_without_homes_are_measured_on_every_vertex():
     model = triangles().replace(labels={}, starts=[0, 5])
     table = sweep(model, 9, {"lam": [0.6]}, runs=30)
     assert table.iloc[:, 1:].equals(summarize(model, 9, runs=30, seed=0).to_frame())
+
+
+def test_two_variants_never_share_a_name():
+    def constant(value):
+        return type("Mine", (Dynamics,), {"preferential_share": lambda self, state, particle: value})()
+
+    table = sweep(path(4), 2, {"dynamics": [constant(0), None, constant(1)]}, method="exact", vertices=[1])
+    red = table[table["class"] == "red"]
+    assert list(red["dynamics"]) == ["Mine() #1", "paper", "Mine() #3"]
+    assert list(red["frequency"] * 20) == [10, 13, 15]

@@ -3,20 +3,22 @@ import pickle
 import random
 import re
 from dataclasses import replace
+from unittest import SkipTest
 
 import networkx as nx
 import numpy as np
 import pytest
+from hypothesis import assume
 
+from benchmarks.gallery import bugs
+from benchmarks.gallery.batch import Batch
 from pcl_sim import simulate
 from pcl_sim.testing import ConformanceError, check_counts, check_simulator, shrinking
+from pcl_sim.testing.fixed_cases import fixed_cases
 from pcl_sim.testing.outcomes import OutcomeLaw, outcome_law
-from pcl_sim.testing.probes import probes
 from pcl_sim.testing.trials import GROWTH, LOOKS
 from pcl_theory import BudgetExceeded, Model, Rules
 from tests.examples import path, tangle, triangles
-from tests.sim.testing import gallery
-from tests.sim.testing.batch import Batch
 
 LIGHT = 0.02
 
@@ -58,25 +60,23 @@ def test_only_the_given_rules_and_supported_models_are_tried():
 
 
 def test_shrinking_keeps_to_supported_models():
-    assert (
-        failure(gallery.WeightsIgnored.run, where=lambda model: model.n_particles == 2).model.n_particles == 2
-    )
+    assert failure(bugs.WeightsIgnored.run, where=lambda model: model.n_particles == 2).model.n_particles == 2
 
 
 def test_shrinking_stops_when_the_simulator_is_slow(monkeypatch):
-    shrunk = failure(gallery.LambdaOff.run)
+    shrunk = failure(bugs.LambdaOff.run)
     monkeypatch.setattr(shrinking, "_MOST_SECONDS", -1)
-    assert failure(gallery.LambdaOff.run).model.n_vertices > shrunk.model.n_vertices
+    assert failure(bugs.LambdaOff.run).model.n_vertices > shrunk.model.n_vertices
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules.all()[-1], Rules(ties="first", energy="before")])
 def test_no_fixed_case_loses_steps_to_the_budget(rules):
-    for case in itertools.chain(*probes(rules, effort=1)):
+    for case in itertools.chain(*fixed_cases(rules, effort=1)):
         assert case.solved()[0] == case
 
 
 def test_a_failure_shows_expected_beside_observed_and_survives_pickling():
-    error = failure(gallery.LambdaSwapped.run)
+    error = failure(bugs.LambdaSwapped.run)
     assert isinstance(error, AssertionError)
     assert re.search("expected +observed", str(error))
     assert (error.model.n_vertices, error.t) == (3, 1)
@@ -98,6 +98,7 @@ def test_a_crash_is_shrunk_and_kept_as_the_cause():
     [
         (lambda counts: None, "not None"),
         (lambda counts: counts[1:], "must be an array of shape"),
+        (lambda counts: counts.T, "axes seem to be in the order columns × vertices × runs"),
         (lambda counts: counts[0], "must be an array of shape"),
         (lambda counts: [*counts.tolist(), []], "differ in length"),
         (lambda counts: counts / counts.sum(axis=2, keepdims=True), "whole numbers"),
@@ -149,10 +150,10 @@ def test_one_impossible_run_among_many_fails():
 def test_right_marginals_with_a_wrong_joint_law_fail():
     # Each particle has a star of its own, so only the joint law shows that they move as one.
     model = Model(nx.Graph([(0, 1), (0, 2), (3, 4), (3, 5)]), {0: "red", 3: "blue"})
-    counts = gallery.SharedRandomNumber.run(model, 1, 400, 0)
+    counts = bugs.SharedRandomNumber.run(model, 1, 400, 0)
     with pytest.raises(ConformanceError, match=r"N\[1\] +N\[2\] +N\[4\] +N\[5\]"):
         check_counts(model, 1, counts)
-    counts[:, 3:] = gallery.SharedRandomNumber.run(model, 1, 400, 1)[:, 3:]
+    counts[:, 3:] = bugs.SharedRandomNumber.run(model, 1, 400, 1)[:, 3:]
     assert check_counts(model, 1, counts) > 0.01
 
 
@@ -191,3 +192,55 @@ def test_every_look_that_could_be_taken_is_charged_to_the_false_alarm_rate(monke
     assert len(made) == summary.cases * LOOKS
     with pytest.raises(ConformanceError):
         check(0.99 * level)
+
+
+def raising(error):
+    raise error
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "skip",
+    [lambda: raising(NotImplementedError), lambda: raising(SkipTest), pytest.skip, lambda: assume(False)],
+    ids=["NotImplementedError", "SkipTest", "pytest", "assume"],
+)
+def test_a_simulator_may_skip_models_and_the_pass_says_so(skip):
+    skipped = []
+
+    def run(model, *arguments):
+        if model.starts != model.homes:
+            skipped.append(model)
+            skip()
+        return Batch.run(model, *arguments)
+
+    summary = check_simulator(run, effort=0.01)
+    assert summary.skipped == len(skipped) > 0 and f"{len(skipped)} were skipped" in str(summary)
+    assert "starts away from home" in summary.unseen and "weights" not in summary.unseen
+
+
+def test_shrinking_passes_over_skipped_models():
+    def run(model, *arguments):
+        assume(model.n_particles > 1)
+        return bugs.WeightsIgnored.run(model, *arguments)
+
+    error = failure(run)
+    assert (error.model.n_particles, error.__cause__) == (2, None)
+
+
+def test_a_check_that_skipped_nearly_everything_does_not_pass():
+    def run(model, *arguments):
+        return (
+            Batch.run(model, *arguments) if model.n_vertices > 20 else raising(NotImplementedError("small"))
+        )
+
+    for options in ({}, {"where": lambda model: model.n_vertices > 20}):
+        with pytest.raises(ValueError, match="too few are left to pass"):
+            check_simulator(run, effort=LIGHT, **options)
+
+
+def test_a_p_value_is_a_float_that_says_what_it_could_not_see():
+    model = path(delta="1/4")
+    p_value = check_counts(model, 3, Batch.run(model, 3, 500, 0))
+    assert "no jump can affect the counts by t = 3" in p_value.unseen
+    assert not any("λ" in words for words in p_value.unseen)
+    assert repr(p_value) == repr(float(p_value)) and pickle.loads(pickle.dumps(p_value)) == p_value

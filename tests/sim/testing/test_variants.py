@@ -5,12 +5,9 @@ from dataclasses import replace
 import networkx as nx
 import pytest
 
-from pcl_sim import trajectory
-from pcl_sim.testing import ConformanceError, check_counts, check_simulator, check_trajectory
-from pcl_theory import BudgetExceeded, Model, Rules
-from tests.examples import triangles
-from tests.sim.testing.batch import Batch
-from tests.sim.testing.variants import (
+from benchmarks.gallery.batch import Batch
+from benchmarks.gallery.dynamics import Costly, OwnLambda, Power
+from benchmarks.gallery.variants import (
     CostlyBatch,
     JumpsByDegree,
     OwnLambdaBatch,
@@ -18,7 +15,10 @@ from tests.sim.testing.variants import (
     WithoutHomes,
     lambdas_for,
 )
-from tests.variants import Costly, OwnLambda, Power
+from pcl_sim import trajectory
+from pcl_sim.testing import ConformanceError, check_counts, check_simulator, check_trajectory
+from pcl_theory import BudgetExceeded, Model, Rules
+from tests.examples import triangles
 
 worked = pytest.mark.parametrize(
     ("dynamics", "simulator"),

@@ -3,11 +3,12 @@ import pickle
 from decimal import Decimal
 from fractions import Fraction as F
 
+import networkx as nx
 import numpy as np
 import pytest
 import sympy
 
-from pcl_theory import Distribution, solve
+from pcl_theory import Distribution, Model, solve
 from tests.examples import path
 
 EXACT = Distribution({F(1, 2): F(1, 2), F(1, 5): F(1, 4), F(1): F(1, 4), F(0): F(0)}, span=(0, 1))
@@ -25,6 +26,11 @@ def test_it_is_a_sorted_immutable_mapping_without_zeros():
         EXACT[0] = 1
 
 
+def test_undecided_comes_last_within_a_tuple_too():
+    values = [("a", "b"), ("a", None), ("b", "a"), (None, "a"), None]
+    assert list(Distribution(dict.fromkeys(reversed(values), F(1, 5)))) == values
+
+
 def test_moments_cdf_and_quantiles_are_exact():
     assert (EXACT.mean(), EXACT.var()) == (F(11, 20), F(33, 400))
     assert [EXACT.cdf(x) for x in (-math.inf, 0.2, "1/2", 0.99, math.inf)] == [0, 0.25, 0.75, 0.75, 1]
@@ -36,9 +42,36 @@ def test_a_float_or_text_names_the_level_that_it_stands_for():
     assert EXACT.prob(0.3) == EXACT.prob("red") == 0
 
 
-def test_a_bin_holds_its_left_edge_and_the_last_one_its_right_edge_too():
-    assert EXACT.bins(2) == {0: F(1, 4), F(1, 2): F(3, 4)}
-    assert EXACT.bins(5) == {F(1, 5): F(1, 4), F(2, 5): F(1, 2), F(4, 5): F(1, 4)}
+def test_a_value_on_an_inner_edge_is_shared_by_both_bins():
+    assert EXACT.bins(2) == {0: F(1, 2), F(1, 2): F(1, 2)}
+    assert EXACT.bins(5) == {0: F(1, 8), F(1, 5): F(1, 8), F(2, 5): F(1, 2), F(4, 5): F(1, 4)}
+    assert EXACT.bins([0, 0.2, 0.9, 1]) == {0: F(1, 8), F(1, 5): F(5, 8), F(9, 10): F(1, 4)}
+    assert EXACT.bins(np.linspace(0, 1, 21)) == EXACT.bins(20)
+
+
+@pytest.mark.parametrize("count", [2, 4, 5, 12, 100])
+@pytest.mark.parametrize("arithmetic", ["exact", "float"])
+def test_a_symmetric_law_has_symmetric_bins(count, arithmetic):
+    model = Model(nx.path_graph(3), {0: "red", 2: "blue"})
+    bins = solve(model, 6, arithmetic=arithmetic).domination(1).bins(count)
+    heights = bins.prob([F(place, count) for place in range(count)]).astype(float)
+    assert heights == pytest.approx(heights[::-1]) and heights.sum() == pytest.approx(1)
+
+
+def test_simulated_bins_hold_whole_runs():
+    bins = Distribution({F(1, 4): 3, F(1, 2): 4, F(3, 4): 3}, "simulated", span=(0, 1)).bins(4)
+    assert (bins.runs, bins.count([0, 0.25, 0.5, 0.75]).tolist()) == (10, [1, 4, 4, 1])
+
+
+def test_bins_of_bins_do_not_move():
+    assert EXACT.bins(10).bins(10) == EXACT.bins(10)
+    assert EXACT.bins(10).bins(5) == EXACT.bins(5)
+
+
+@pytest.mark.parametrize("edges", [[0.5], [0, 1, 0.5], [0, 0, 1], [0, 0.5], [0.3, 1]])
+def test_edges_must_rise_and_hold_every_value(edges):
+    with pytest.raises(ValueError, match=r"increasing|outside the bins"):
+        EXACT.bins(edges)
 
 
 def test_pruned_bounds_put_the_missing_mass_anywhere():

@@ -2,7 +2,6 @@
 
 import math
 import pickle
-import warnings
 from fractions import Fraction as F
 
 import numpy as np
@@ -122,11 +121,9 @@ def test_undecided_names_its_row_unless_a_class_is_called_so():
     assert "undecided (tie)" in repr(taken)
 
 
-def test_only_a_class_that_the_model_lacks_warns():
+def test_only_a_class_that_the_model_lacks_is_refused():
     for law in (CLASSES, CLASSES.given(bool), pickle.loads(pickle.dumps(CLASSES))):
-        with pytest.warns(UserWarning, match="'Red' is not a class.*'red', 'blue'") as caught:
-            assert law.prob("Red") == 0
-        assert caught[0].filename == __file__
-    with warnings.catch_warnings(action="error"):
-        assert CLASSES.prob("blue") == CLASSES.map(str).prob("Red") == 0
-        assert CLASSES.given(bool).prob("undecided") == 0
+        with pytest.raises(ValueError, match=r"unknown class 'Red'.*'red', 'blue'"):
+            law.prob("Red")
+    assert CLASSES.prob("blue") == CLASSES.map(str).prob("Red") == 0
+    assert CLASSES.given(bool).prob("undecided") == 0

@@ -3,21 +3,23 @@
 import functools
 import itertools
 import pickle
+import threading
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
+import networkx as nx
 import numpy as np
 import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.gallery.dynamics import Costly, OwnLambda, Power, Same
 from pcl_sim import simulate, trajectory
 from pcl_theory import Dynamics, chain, estimate, solve, strategies
 from tests.examples import path, triangles
 from tests.theory.solver.reference import answers, readable_states
-from tests.variants import Costly, OwnLambda, Power, Same
 
 LAM = sympy.Symbol("λ")
 
@@ -166,9 +168,47 @@ def test_variants_are_equal_and_named_by_their_settings(kind, setting):
     assert {pickle.loads(pickle.dumps(model))} == {model}
 
 
-def test_a_misspelt_method_gets_a_warning():
-    with pytest.warns(UserWarning, match="did you mean preferential_move"):
-        returning("preferential_moves", {})
+class Mixin:
+    def next_counts(self, state):
+        return state.counts
+
+
+@pytest.mark.parametrize(
+    ("dynamics", "message"),
+    [
+        (returning("preferential_moves", {}), "preferential_moves .* did you mean preferential_move"),
+        (returning("helper", 1), "Mine.helper .* underscore"),
+        (type("Mixed", (Mixin, Dynamics), {})(), "Mixed.next_counts"),
+        (type("Mine", (Dynamics,), {"pull": staticmethod(abs)})(), "Mine.pull"),
+        (type("Mine", (Dynamics,), {"pull": classmethod(abs)})(), "Mine.pull"),
+        (type("Mine", (Dynamics,), {"pull": functools.cache(lambda self: 1)})(), "Mine.pull"),
+        (type("Mine", (Dynamics,), {"share": 1})(), "Mine.share must be a method"),
+    ],
+)
+def test_a_method_that_nothing_calls_is_refused(dynamics, message):
+    with pytest.raises(ValueError, match=message):
+        path(dynamics=dynamics)
+
+
+@dataclass
+class Settings(Dynamics):
+    share: list
+    other: object
+    shape: object = lambda x: x
+
+    def preferential_share(self, state, particle):
+        return self.shape(self.share[0])
+
+
+@pytest.mark.parametrize("other", [nx.path_graph(2), np, threading.Lock(), 1])
+def test_a_model_keeps_its_own_copy_of_its_variant(other):
+    variant = Settings([1], other)
+    model = path(dynamics=variant)
+    assert model == path(dynamics=variant) == model.replace()
+    variant.share[0] = 0
+    variant.shape = None
+    assert model != path(dynamics=variant)
+    assert solve(model, 4).joint_visits() == solve(path(lam=1), 4).joint_visits()
 
 
 def test_workers_change_no_answer():

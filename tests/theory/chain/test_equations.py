@@ -6,8 +6,8 @@ import networkx as nx
 import pytest
 
 from pcl_theory import Model, Rules, chain
-from pcl_theory.chain.recursion import layers
 from tests.examples import every_rule_set, path, tangle
+from tests.theory.solver.reference import layers
 
 
 def state_of(rules=None, **parts):

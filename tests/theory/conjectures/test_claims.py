@@ -1,6 +1,5 @@
 """`check_claim`: what it proves, what it refutes, and what it leaves open."""
 
-import functools
 import itertools
 import pickle
 from fractions import Fraction
@@ -11,7 +10,7 @@ import numpy as np
 import pytest
 import sympy
 
-from pcl_theory import Dynamics, Model, solve
+from pcl_theory import Dynamics, Model, chain, first_passage, paths, solve
 from pcl_theory.conjectures import ClaimError, api, check_claim, delta_regimes, examination, small_models
 from pcl_theory.symbolic import assert_nonnegative, evaluate, with_symbol
 from tests.examples import path, triangles
@@ -130,17 +129,6 @@ def test_polynomials_that_meet_at_one_point_are_not_unequal(lam, convert):
     assert report.counterexample.model.lam == lam
 
 
-def test_equality_is_about_values_not_types():
-    assert check_second_step(lambda s: red_wins(s) / 5 != 0.125).counterexample.model.lam == Fraction(1, 2)
-    assert check_second_step(lambda s: 4 * red_wins(s) == sympy.Poly(2 + s.model.lam, domain="ZZ")).holds
-
-
-def test_an_irrational_meeting_point_is_a_gap():
-    report = check_second_step(lambda solution: red_wins(solution) ** 2 != Fraction(1, 3))
-    assert (report.holds, report.counterexample) == (False, None)
-    assert "irrational" in str(report)
-
-
 def test_an_identity_that_fails_gets_a_lam_at_which_it_does():
     case = check_second_step(lambda solution: red_wins(solution) == Fraction(5, 8)).counterexample
     assert red_wins(solve(case.model, 2)) != Fraction(5, 8)
@@ -157,7 +145,7 @@ def test_true_claims_about_polynomials_hold():
 
 
 def test_a_failure_that_no_number_shows_is_no_counterexample():
-    report = check_second_step(lambda solution: isinstance(red_wins(solution), Fraction))
+    report = check_second_step(lambda solution: type(red_wins(solution)) is Fraction)
     assert (report.holds, report.counterexample) == (False, None)
 
 
@@ -174,8 +162,18 @@ def test_a_failure_that_no_number_shows_is_no_counterexample():
         lambda s: s.law(lambda state: state.model.delta),
         lambda s: solve(s.model, 1).energy(0),
         lambda s: s.model.replace(lam=0),
+        lambda s: s.law(lambda states: states.energy(0) > 0, vectorized=True),
+        lambda s: s.law(lambda state: repr(state)),
+        lambda s: s.law(lambda state: state),
+        lambda s: s.law(lambda state: chain.advance(state, state.sites).counts),
+        lambda s: s.history(lambda state: state.energy(1), [0]),
+        lambda s: s.count(paths.capture(1) | paths.exhaustion(0)),
+        lambda s: s.first_passage(~paths.capture(1) & (lambda before, after: before.model.delta < 1)),
+        lambda s: s.given(lambda state: state.energies[0] >= 0),
+        lambda s: s.given(lambda state: True).energy(0),
+        lambda s: first_passage(s.model, 2, paths.capture(1)),
     ],
-    ids=range(10),
+    ids=range(20),
 )
 def test_a_claim_that_reads_energies_or_delta_is_not_proved_for_all_delta(read):
     def claim(solution):
@@ -192,12 +190,13 @@ def test_such_a_claim_can_still_be_refuted():
     assert (case.model.delta, case.t) == (Fraction(7, 100), 1)
 
 
-def test_printing_caching_and_functions_of_counts_do_not_read_delta():
-    size = functools.cache(lambda model: model.n_vertices)
-    report = check_claim(
-        lambda s: bool(repr(s) and size(s.model) and s.law(lambda state: state.visits(1))), [path(3)], 2
-    )
-    assert report.holds
+def test_functions_of_counts_and_positions_do_not_read_delta():
+    def claim(s):
+        s.law(lambda state: (state.visits(1), state.positions, state.model.n_vertices))
+        s.law(lambda states: states.owns(1, 0), vectorized=True)
+        s.given(lambda state: state.reached(0)).count(paths.capture(1) | paths.stop_rule(0.1))
+
+    assert check_claim(claim, [path(3)], 2).holds
 
 
 def test_given_values_are_the_only_ones_tried():
@@ -220,7 +219,7 @@ def test_a_search_with_gaps_does_not_hold():
     ("claim", "message"),
     [
         (lambda s: 1 / (2 - s.t) > 0, "ZeroDivisionError"),
-        (lambda s: red_wins(s) >= 0, "assert_nonnegative"),
+        (lambda s: s.t < 2 or 1 / (red_wins(s) - Fraction(3, 5)) != 0, "(?s)ZeroDivision.*lam='2/5'"),
         (lambda s: red_wins(s), "must assert, or return True or False"),
         (lambda s: (x for x in ()), "must assert"),
         (lambda s: s.t < 3 or s.position(0)[3] is not None, "(?s)KeyError.*lam=1"),

@@ -21,7 +21,8 @@ def whiskers(container):
 def test_a_simulated_law_has_two_standard_errors_and_room_for_its_legend():
     ax = Distribution({1: 80, 2: 20}, "simulated").plot()
     assert whiskers(ax.containers[0]) == pytest.approx(np.array([[0.72, 0.88], [0.12, 0.28]]))
-    assert ax.get_ylim()[1] > 1
+    ax.figure.draw_without_rendering()
+    assert ax.get_legend().get_window_extent().y1 < ax.xaxis.label.get_window_extent().y0
 
 
 def test_a_bounded_law_reaches_from_its_lower_to_its_upper_bounds():
@@ -30,7 +31,7 @@ def test_a_bounded_law_reaches_from_its_lower_to_its_upper_bounds():
 
 
 def test_many_numbers_are_binned_without_loss():
-    law = Distribution({Fraction(i, 200): Fraction(1, 200) for i in range(200)}, span=(0, 1))
+    law = Distribution({Fraction(2 * i + 1, 400): Fraction(1, 200) for i in range(200)}, span=(0, 1))
     assert list(law.plot().containers[0].datavalues) == [0.02] * drawing.DEFAULT_BINS
 
 

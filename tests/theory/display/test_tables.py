@@ -7,8 +7,8 @@ import pytest
 import sympy
 
 from pcl_theory import Distribution, verify
-from pcl_theory.display import tables
-from pcl_theory.display.latex import latex
+from pcl_theory.display.latex import escape, latex
+from pcl_theory.display.tables import DATA, TEXT, Column, Table
 from tests.examples import path
 
 EXACT = Distribution({F(1, 3): F(1, 3), F(1, 2): F(2, 3)})
@@ -16,8 +16,45 @@ BOUNDED = Distribution({1: F(1, 10)}, "bounded", missing=F(7, 30))
 
 
 def test_control_characters_and_wide_ones_break_no_table():
-    rows = [["a\n\x1b[2J\u202e", 1], ["日本", 0.123456789]]
-    assert tables.aligned(rows).split("\n") == [r"a\n\x1b[2J\u202e  1", "日本" + " " * 14 + "0.123457"]
+    rows = [["a\n\x1b[2J\u202e", "1"], ["日本", 0.123456789]]
+    assert Table.of(rows[0], rows[1:]).text().split("\n") == [
+        r"a\n\x1b[2J\u202e  1",
+        "日本" + " " * 14 + "0.123457",
+    ]
+
+
+def test_one_table_has_every_rendering():
+    columns = [
+        Column("name", str, role="name"),
+        Column("third_low", lambda row: F(len(row), 3), heading="at least", role="low"),
+        Column("shout", str.upper, only=TEXT),
+        Column("length", len, only=DATA),
+    ]
+    table = Table(columns, ["<a", "b"], title="T&", notes=["<n>"], kind="exact", shown=["<a"])
+    lines = [line.split() for line in table.text().splitlines()]
+    assert lines == [
+        ["T&"],
+        ["name", "at", "least", "shout"],
+        ["<a", "0.666666", "<A"],
+        ["…", "1", "more"],
+        ["<n>"],
+    ]
+    assert all(part in table.html() for part in ("T&amp;", "<td>&lt;a</td>", "&lt;n&gt;"))
+    assert r"\textless{}a & $0.66$ \\" in table.latex(2)
+    assert (
+        table.records()[1]
+        == table.frame().iloc[1].to_dict()
+        == {"name": "b", "third_low": F(1, 3), "length": 1}
+    )
+    header, rows = table.spreadsheet()
+    assert header == ["name", "third_low", "length", "exact_third_low", "kind"]
+    assert list(rows)[1] == ("b", 1 / 3, "1", "1/3", "exact")
+
+
+def test_a_law_as_plain_data():
+    rows = [{"value": "1/3", "probability": "1/3"}, {"value": "1/2", "probability": "2/3"}]
+    assert EXACT.to_dict() == {"kind": "exact", "mean": "4/9", "values": rows}
+    assert "mean" not in BOUNDED.to_dict() and BOUNDED.to_dict()["values"][0]["bounds"] == ("1/10", "1/3")
 
 
 def test_a_frame_has_fractions_or_floats_and_each_kinds_uncertainty():
@@ -51,6 +88,15 @@ def test_names_stay_text_in_latex():
     assert r"{}[a]\_\%\&\# &" in text
     assert latex(sympy.Poly(sympy.Symbol("λ") ** 2)) == r"\lambda^{2}"
     assert r"\ensuremath{\lambda}\textless{}\textbackslash{}b &" in text
+
+
+def test_every_greek_letter_is_escaped():
+    assert (
+        escape("οΑόϵ") == r"\ensuremath{o}\ensuremath{\mathrm{A}}\ensuremath{\acute{o}}\ensuremath{\epsilon}"
+    )
+    assert escape(
+        "".join(filter(str.isalpha, map(chr, [*range(0x370, 0x400), *range(0x1F00, 0x2000)])))
+    ).isascii()
 
 
 def test_fractions_and_coefficients_of_any_length():

@@ -9,11 +9,13 @@ import numpy as np
 import pytest
 import sympy
 
-from pcl_theory import Dynamics, Model, Rules, chain, long_run, solve
+from benchmarks.gallery.dynamics import LocalCostly, LocalLambda, LocalPower, Power, SharedTies, Urn
+from pcl_sim import limit_shares, simulate
+from pcl_theory import Model, Rules, chain, long_run, solve
 from pcl_theory.chain.equations import next_energy
 from pcl_theory.meanfield import frozen, search, stability, stationary
 from pcl_theory.statements import energy_domain
-from tests.examples import every_rule_set, path, tangle, triangles
+from tests.examples import every_rule_set, path, tangle, triangles, variant
 
 
 def arcs(*triples):
@@ -57,11 +59,13 @@ def test_a_preferential_case_solved_by_hand():
     assert (limit.stability, limit.eigenvalue) == ("stable", pytest.approx(1 / 2, abs=1e-4))
 
 
-def readable_shares(model, limit, particle):
+def readable_shares(model, limit, particle, energies=None):
     """Visit shares from the equations themselves, on exact energies, with counts that have these levels."""
     visits = {v: [1 + round(1e12 * x) for x in limit.levels[model.index(v)]] for v in model.unlabelled}
     state = chain.make_state(model, visits=visits)
-    places = [(site, energy) for site in range(model.n_vertices) for energy in energy_domain(model)]
+    places = [
+        (site, energy) for site in range(model.n_vertices) for energy in energies or energy_domain(model)
+    ]
     matrix = np.zeros((len(places),) * 2)
     for row, (site, energy) in enumerate(places):
         here = dataclasses.replace(state, exhausted=(energy == 0,) * model.n_particles)
@@ -82,6 +86,20 @@ def test_limits_reproduce_themselves_under_the_readable_chain(rules):
     assert limit.visit_shares == pytest.approx(shares, abs=1e-8)
     rates = (shares @ np.eye(model.n_columns)[list(model.columns)])[1:3]
     assert limit.levels[1:3] == pytest.approx(rates / rates.sum(axis=1, keepdims=True), abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    "dynamics", [LocalPower(), LocalPower(0.5), LocalLambda(), LocalCostly(), SharedTies()]
+)
+def test_a_variants_limit_reproduces_itself_and_is_where_its_runs_go(dynamics):
+    model = triangles(delta="1/5", dynamics=dynamics)
+    limits = long_run(model, searches=1)
+    energies = [Fraction(tenths, 10) for tenths in range(11)]
+    shares = np.column_stack([readable_shares(model, limits[0], k, energies) for k in range(2)])
+    assert limits[0].visit_shares == pytest.approx(shares, abs=1e-8)
+    assert limits[0].levels[1:5] == pytest.approx(shares[1:5] / shares[1:5].sum(axis=1)[:, None], abs=1e-8)
+    sample = simulate(model, 200_000, runs=5, seed=0)
+    assert limit_shares(sample, limits, tolerance=0.1).close_shares[0] >= 0.6
 
 
 def test_the_solvers_for_large_models_agree_with_those_for_small_ones(monkeypatch):
@@ -171,7 +189,10 @@ def test_guesses_seeds_and_progress():
         (path(delta="1e-9"), {}, "the limit is 5,000,000"),
         (path(), {"searches": 0}, "at least 1"),
         (path(), {"searches": 10**9}, "the limit is 100,000"),
-        (path(dynamics=Dynamics()), {}, "long_run does not support the dynamics"),
+        (path(dynamics=Power()), {}, r"the dynamics Power.*, which replaces preferential_move"),
+        (path(dynamics=Urn()), {}, r"the dynamics Urn\(\), whose attraction depends on more than the level"),
+        (path(dynamics=variant(owns=lambda self, mine, rival: mine > rival + 1)), {}, "whose owns differs"),
+        (path(dynamics=variant(recharge=lambda self, energy, *_: energy / 2)), {}, "whose recharge leads"),
         (Model(nx.path_graph(4), {}, starts=[0, 3]), {}, "long_run does not support particles without homes"),
         (path(), {"guesses": ["even"]}, "array of numbers"),
         (path(), {"guesses": [np.ones((2, 2))]}, "shape"),

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pcl_theory import BudgetExceeded, Dynamics, Model, chain, first_passage, solve
+from benchmarks.gallery.dynamics import Same
+from pcl_theory import BudgetExceeded, Model, chain, first_passage, solve
 from pcl_theory.paths import capture, exhaustion, stop_rule
 from pcl_theory.symbolic import evaluate, with_symbol
 from tests.examples import every_rule_set, path, triangles
@@ -101,9 +102,14 @@ def test_every_condition_agrees_with_the_readable_chain(solved, data):
         small_change,
     ]
     condition = data.draw(st.sampled_from(conditions))
-    readable = first_passage(model.replace(dynamics=Dynamics()), t, condition)
+    readable = first_passage(model.replace(dynamics=Same()), t, condition)
     assert first_passage(model, t, condition) == readable
     assert evaluate(first_passage(with_symbol(model), t, condition), model.lam) == readable
+
+
+def test_the_stop_rule_sees_a_change_that_every_run_makes():
+    model = path(3, starts=[0, 1], dynamics=Same())
+    assert first_passage(model, 3, stop_rule("1/10")) == by_trajectories(model, 3, stop_rule("1/10"))
 
 
 def test_a_tiny_epsilon_and_huge_counts_do_not_overflow():

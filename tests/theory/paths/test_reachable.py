@@ -9,11 +9,12 @@ import pytest
 import sympy
 from hypothesis import given, settings, strategies
 
+from benchmarks.gallery.dynamics import Same
 from pcl_theory import BudgetExceeded, Model, first_passage, reachable_chain, solve
 from pcl_theory.paths import exhaustion
 from pcl_theory.symbolic import with_symbol
 from tests.examples import every_rule_set, path, tangle, triangles
-from tests.theory.statements.variants import Same, Staying, any_models, quick_steps, without_homes
+from tests.theory.statements.variants import Staying, any_models, quick_steps, without_homes
 
 
 @pytest.mark.parametrize(

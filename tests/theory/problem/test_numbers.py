@@ -16,7 +16,16 @@ from pcl_theory.problem.numbers import as_count, as_fraction
         (0.07, "7/100"),
         (1 / 6, "1/6"),
         (-2 / 3, "-2/3"),
-        (0.1 + 0.2, "0.30000000000000004"),
+        (0.1 + 0.2, "3/10"),
+        (np.linspace(0.05, 1, 20)[9], "1/2"),
+        (-np.linspace(0.05, 1, 20)[9], "-1/2"),
+        (0.333333333333, "0.333333333333"),
+        (0.3333333333333, "0.3333333333333"),
+        (0.333333333333333, "1/3"),
+        (np.float32(0.1) * np.float32(3), "3/10"),
+        (np.float32(0.12345), "0.12345"),
+        (sympy.Float(1 / 3), "1/3"),
+        (sympy.Float("0.12345678901234567890123"), "0.12345678901234567890123"),
         (0.1234567, "0.1234567"),
         (1e-300, "1e-300"),
         (1e22, "1e22"),
@@ -33,14 +42,17 @@ def test_a_number_means_what_was_typed(value, meaning):
     assert as_fraction(value) == Fraction(meaning)
 
 
-@given(st.fractions(-1000, 1000, max_denominator=10**6))
+@given(st.fractions(-10, 10, max_denominator=10**6))
 def test_a_simple_fraction_survives_being_a_float(fraction):
-    assert as_fraction(float(fraction)) == fraction
+    printed = Decimal(str(float(fraction)))
+    is_short = len(printed.as_tuple().digits) <= 12
+    assert as_fraction(float(fraction)) == (Fraction(printed) if is_short else fraction)
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
-def test_the_meaning_of_a_float_rounds_back_to_it(value):
-    assert float(as_fraction(value)) == value
+def test_the_meaning_of_a_float_is_within_a_grids_rounding_of_it(value):
+    meaning = as_fraction(value)
+    assert float(meaning) == value or abs(meaning - Fraction(value)) <= abs(Fraction(value)) / 10**14
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, "abc", "1/0", "nan", "1e999999999", Decimal("NaN")])

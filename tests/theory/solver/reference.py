@@ -5,15 +5,28 @@ import contextlib
 from hypothesis import strategies as st
 
 from pcl_theory import BudgetExceeded, Distribution, chain, strategies
-from pcl_theory.chain.budget import Budget
-from pcl_theory.chain.recursion import layers
+from pcl_theory.chain.recursion import Recursion
+from pcl_theory.runtime.budget import Budget
+
+
+def layers(start, t, max_states=10**6):
+    """The exact laws of steps 0 to t, by a plain forward recursion that no engine uses."""
+    recursion, budget = Recursion(start.model), Budget(max_states)
+    layer = {start: recursion.one}
+    for step in range(t + 1):
+        yield {state: recursion.public(mass) for state, mass in layer.items()}
+        earlier, layer = layer if step < t else {}, {}
+        for state, mass in earlier.items():
+            for after, p in recursion.successors(state, lambda _, states: budget.check(states, 0, 0, t)):
+                layer[after] = layer[after] + mass * p if after in layer else mass * p
+            budget.check(len(layer), 0, step, t)
 
 
 def readable_states(initial, t, max_states=400):
     """The last step up to `t` that has few enough states, and their law."""
     found = []
     with contextlib.suppress(BudgetExceeded):
-        found.extend(layers(initial, t, Budget(max_states=max_states)))
+        found.extend(layers(initial, t, max_states))
     return len(found) - 1, Distribution(found[-1])
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from pcl_theory import Model, estimate, solve
-from pcl_theory.solver.thinning import resample
+from pcl_theory.engines.thinning import resample
 from tests.examples import path, tangle
 from tests.theory.solver.reference import answers, solved_models
 
@@ -53,7 +53,7 @@ def test_one_repeat_has_no_standard_error():
 
 @pytest.mark.parametrize("keep", [pytest.param(1, marks=pytest.mark.deep), 4])
 def test_thinning_particle_by_particle_is_unbiased(keep, monkeypatch):
-    monkeypatch.setattr("pcl_theory.solver.compiled.advance_unless_wide", lambda *_: False)
+    monkeypatch.setattr("pcl_theory.engines.packed.sampling.advance_unless_wide", lambda *_: False)
     model = tangle()
     exact, estimated = solve(model, 4), estimate(model, 4, keep=keep, repeats=1500)
     for ask in (lambda result: result.visits(2, 0), lambda result: result.position(2)):
@@ -66,7 +66,7 @@ def test_thinning_particle_by_particle_is_unbiased(keep, monkeypatch):
 @given(solved_models(max_steps=4))
 def test_joining_the_moves_particle_by_particle_is_the_same_step(solved):
     model, t, states = solved
-    with mock.patch("pcl_theory.solver.compiled.advance_unless_wide", lambda *_: False):
+    with mock.patch("pcl_theory.engines.packed.sampling.advance_unless_wide", lambda *_: False):
         for law, true in answers(estimate(model, t, keep=10**5, repeats=1), states):
             assert dict(law) == pytest.approx({value: float(p) for value, p in true.items()}, rel=1e-12)
 

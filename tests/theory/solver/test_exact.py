@@ -1,6 +1,7 @@
 """The compiled solver equals the readable chain."""
 
 from fractions import Fraction
+from unittest import mock
 
 import networkx as nx
 import numpy as np
@@ -8,10 +9,9 @@ import pytest
 from hypothesis import given
 
 from pcl_theory import Model, Rules, chain, solve, strategies
-from pcl_theory.chain.recursion import layers
-from pcl_theory.solver.modular import lanes
+from pcl_theory.engines.modular import lanes, replay
 from tests.examples import every_rule_set, path, tangle, triangles
-from tests.theory.solver.reference import answers, readable_states, solved_models
+from tests.theory.solver.reference import answers, layers, readable_states, solved_models
 
 
 def assert_solved_exactly(initial, t, max_states=400):
@@ -26,6 +26,21 @@ def test_generated_models(solved):
     model, t, states = solved
     for law, true in answers(solve(model, t), states):
         assert law == true
+
+
+@given(solved_models())
+def test_a_smaller_common_denominator_changes_no_answer(solved):
+    model, t, states = solved
+    with mock.patch.object(replay, "_PASSES_WORTH_ANOTHER", 0):
+        assert solve(model, t).states() == states
+        for vertex, law in solve(model, t).vertex_laws().items():
+            assert law == states.map(lambda state, vertex=vertex: state.joint_visits([vertex])[0])
+
+
+def test_a_prime_that_one_trajectory_meets_too_often_to_count(monkeypatch):
+    monkeypatch.setattr(replay, "_PASSES_WORTH_ANOTHER", 0)
+    model = Model([[1, 2**40 - 1], [0, 1]], {0: "a", 1: "a"}, lam=0, delta="1/100")
+    assert solve(model, 10).position(0)[0] == Fraction(1, 2**400)
 
 
 @given(strategies.states())
@@ -119,5 +134,5 @@ def test_the_kernel_for_two_rivals_in_one_word_is_the_general_one(rules, delta, 
         return solution.visits(2), solution.territory(), solution.energy(1), solution.position(0)
 
     in_one_word = laws()
-    monkeypatch.setattr("pcl_theory.solver.packed.encoding._WORD_BITS", 20)
+    monkeypatch.setattr("pcl_theory.engines.packed.encoding._WORD_BITS", 20)
     assert laws() == in_one_word

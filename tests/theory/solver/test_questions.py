@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 from pcl_sim import load, save, simulate
 from pcl_theory import Model, State, estimate, solve
-from pcl_theory.solver.packed import expansion
+from pcl_theory.engines.packed import expansion
 from pcl_theory.symbolic import evaluate, with_symbol
 from tests.examples import path, tangle, triangles
 from tests.theory.solver.reference import answers, solved_models
@@ -152,13 +152,16 @@ def test_arrays_of_states_answer_as_states_do(make):
         ("energy", 0),
         ("accuracy", TRUTH),
         ("territory", 1),
+        ("owns", 2, 1),
+        ("owns", 0),
+        ("joint_visits", [3, 0]),
+        ("joint_domination", [3, 0]),
     ]:
 
         def ask(states, name=name, arguments=arguments):
             return getattr(states, name)(*arguments)
 
-        single = result.law(ask).map(lambda value: float(value) if isinstance(value, Fraction) else value)
-        assert_close(result.law(ask, vectorized=True), single)
+        assert_close(result.law(ask, vectorized=True), result.law(ask))
     rows = result.law(lambda states: np.hstack([states.counts[:, 2], states.exhausted]), vectorized=True)
     assert_close(rows, result.law(lambda state: (*state.counts[2], *state.exhausted)))
 
@@ -176,6 +179,7 @@ def test_whole_graph_questions_are_functions_of_the_state(kind):
         ("territory", 1),
         ("joint_visits", [4, 0, 1]),
         ("joint_domination", [3, 5]),
+        ("owns", 2),
     ]:
         by_state = result.states().map(
             lambda state, name=name, argument=argument: getattr(state, name)(argument)
@@ -238,8 +242,8 @@ def test_a_bad_question_is_named(ask, error, message):
 
 
 def test_a_truth_in_other_names_is_not_scored_in_silence():
-    with pytest.warns(UserWarning, match="none in common"):
-        assert solve(path(), 2).accuracy({1: "Red"}) == {0: 1}
+    with pytest.raises(ValueError, match="none in common"):
+        solve(path(), 2).accuracy({1: "green"})
 
 
 def test_a_wide_matrix_keeps_its_budget():

@@ -1,6 +1,7 @@
 """Budgets and bad arguments."""
 
 import pickle
+import re
 import tracemalloc
 import warnings
 
@@ -8,10 +9,13 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from pcl_theory import BudgetExceeded, Dynamics, Model, chain, estimate, first_passage, solve
-from pcl_theory.chain import recursion
+from benchmarks.gallery.dynamics import Same
+from pcl_theory import BudgetExceeded, Model, chain, estimate, first_passage, solve
+from pcl_theory.engines import readable
+from pcl_theory.engines.modular.integers import common_multiple
+from pcl_theory.engines.packed import forecast, pilots
+from pcl_theory.engines.packed.move_laws import LawKeys
 from pcl_theory.paths import capture, exhaustion, stop_rule
-from pcl_theory.solver.packed import forecast
 from pcl_theory.symbolic import with_symbol
 from tests.examples import path, triangles
 
@@ -38,7 +42,8 @@ def test_the_error_says_how_far_it_got_and_what_to_try():
     ids=["wide", "long", "one state with too many successors"],
 )
 def test_memory_is_checked_before_it_is_allocated(model, t, arithmetic):
-    solve(path(), 3, arithmetic=arithmetic).domination(2)  # compiling takes memory of its own
+    for small in (path(), KARATE):  # compiling takes memory of its own
+        solve(small, 3, arithmetic=arithmetic).domination(2)
     budget = 20 * 2**20
     tracemalloc.start()
     try:
@@ -73,11 +78,11 @@ def test_a_hopeless_function_is_refused_before_it_is_tried():
         solve(path(), 10**6, max_states=100).law(lambda state: pytest.fail("a million steps were walked"))
 
 
-@pytest.mark.parametrize("dynamics", [None, Dynamics()])
+@pytest.mark.parametrize("dynamics", [None, Same()])
 @pytest.mark.parametrize("condition", [stop_rule("1/6"), lambda *states: stop_rule("1/6")(*states)])
 def test_a_passage_that_ends_early_takes_any_horizon(condition, dynamics, monkeypatch):
     monkeypatch.setattr(forecast, "_LEAST_STATES_FOR_A_TREND", 50)
-    monkeypatch.setattr(recursion, "_LEAST_STATES_FOR_A_TREND", 50)
+    monkeypatch.setattr(readable, "_LEAST_STATES_FOR_A_TREND", 50)
     model = Model(nx.complete_graph(3), {}, starts=[0, 1], dynamics=dynamics)
     law = first_passage(model, 10**4, condition)
     assert law == first_passage(model.replace(dynamics=None), 12, stop_rule("1/6"))
@@ -124,7 +129,7 @@ def test_a_step_that_cannot_fit_is_refused_before_it_is_tried():
 
 
 def test_a_hopeless_variant_is_refused_after_its_first_steps():
-    model = Model(nx.complete_graph(10), {0: "red", 1: "blue"}, dynamics=Dynamics())
+    model = Model(nx.complete_graph(10), {0: "red", 1: "blue"}, dynamics=Same())
     with pytest.raises(BudgetExceeded, match="reached t = 2 of 7: at this rate of growth"):
         solve(model, 7).domination(2)
 
@@ -154,3 +159,68 @@ def test_long_fractions_get_a_warning_that_names_floats():
     nx.set_edge_attributes(graph, {edge: random.random() for edge in graph.edges}, "weight")
     with warnings.catch_warnings(action="error"), pytest.raises(UserWarning, match='arithmetic="float"'):
         solve(Model(graph, KARATE.labels), 4).domination(2)
+
+
+def test_too_many_digits_are_refused_before_the_large_steps_move_laws_are_worked_out(monkeypatch):
+    graph, random = nx.complete_graph(7), np.random.default_rng(0)
+    nx.set_edge_attributes(graph, {edge: random.random() for edge in graph.edges}, "weight")
+    work_out = LawKeys.work_out
+    monkeypatch.setattr(
+        LawKeys,
+        "work_out",
+        lambda keys, allow: pytest.fail("it began") if keys.are_slow else work_out(keys, allow),
+    )
+    with pytest.raises(ValueError, match=r'limit of about .* digits; use solve.*"float"'):
+        solve(Model(graph, {0: "red", 6: "blue"}), 6).vertex_laws()
+
+
+@pytest.mark.parametrize(("graph", "t"), [(nx.complete_graph(7), 5), (nx.wheel_graph(7), 6)])
+def test_the_estimate_of_the_digits_is_close(monkeypatch, graph, t):
+    random, ratios = np.random.default_rng(1), []
+    nx.set_edge_attributes(graph, {edge: random.random() for edge in graph.edges}, "weight")
+
+    def compare(model, shared, branches, job, allow):
+        for record in [*shared, *branches[0]]:
+            if record.pending:
+                denominators = set(record.pending.work_out(allow).fractions[:, 2])
+                ratios.append(
+                    record.pending.likely_bits(allow) / common_multiple([*denominators]).bit_length()
+                )
+        raise StopIteration
+
+    monkeypatch.setattr("pcl_theory.engines.packed.engine.exact_probabilities", compare)
+    with pytest.raises(StopIteration):
+        solve(Model(graph, {0: "red", 6: "blue"}), t).domination(2)
+    assert ratios
+    assert ratios == pytest.approx([1] * len(ratios), rel=0.05)
+
+
+def test_move_laws_that_wait_give_the_same_answer(monkeypatch):
+    graph, random = nx.complete_graph(4), np.random.default_rng(0)
+    nx.set_edge_attributes(graph, {edge: random.random() for edge in graph.edges}, "weight")
+    model = Model(graph, {0: "red", 3: "blue"})
+    expected = solve(model, 4).vertex_laws(), first_passage(model, 4, capture(1))
+    monkeypatch.setattr("pcl_theory.engines.packed.move_laws._SAMPLE", 10)
+    assert (solve(model, 4).vertex_laws(), first_passage(model, 4, capture(1))) == expected
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_request_a_few_steps_past_the_budget_says_early_what_it_needs():
+    model = Model(nx.complete_graph(12), {0: "red", 1: "blue"})
+    with pytest.raises(BudgetExceeded, match=r"likely to need [\d,]+ states.* MiB and .* minutes") as caught:
+        solve(model, 14, arithmetic="float").domination(2)
+    assert caught.value.reached <= 6
+
+
+def test_a_long_request_that_fits_is_announced_with_about_its_true_size(monkeypatch):
+    for name, value in {"_PILOT_TRANSITIONS": 50_000, "_LONG_TRANSITIONS": 1, "_LONG_SECONDS": 0}.items():
+        monkeypatch.setattr(pilots, name, value)
+    with pytest.warns(
+        UserWarning, match=r"t = 12 is likely to need .* the budget is 100,000,000 states"
+    ) as caught:
+        solve(triangles(), 12, arithmetic="float").domination(2)
+    states = int(re.search(r"need ([\d,]+)", str(caught[0].message))[1].replace(",", ""))
+    monkeypatch.undo()
+    solve(triangles(), 12, arithmetic="float", max_states=3 * states).domination(2)
+    with pytest.raises(BudgetExceeded):
+        solve(triangles(), 12, arithmetic="float", max_states=states // 2).domination(2)

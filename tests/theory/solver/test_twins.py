@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pcl_theory import BudgetExceeded, Model, chain, first_passage, solve, strategies
-from pcl_theory.chain.budget import Budget
+from pcl_theory.engines.packed.encoding import Encoding
 from pcl_theory.paths import capture, exhaustion, stop_rule
-from pcl_theory.solver.packed.encoding import Encoding
+from pcl_theory.runtime.budget import Budget
 from pcl_theory.symbolic import evaluate, with_symbol
 from tests.examples import every_rule_set
 from tests.theory.solver.reference import answers, readable_states
@@ -128,3 +128,11 @@ def test_pruning_misses_less_with_twins_merged():
     model = Model(nx.complete_graph(8), {0: "a", 1: "b"})
     merged, apart = (solve(model, 4, keep=500, symmetry=on).domination(5) for on in (True, False))
     assert merged.missing < apart.missing / 10
+
+
+def test_no_vertex_is_in_two_classes():
+    for size in range(4, 12):
+        graph = nx.complete_graph(size)
+        graph.add_weighted_edges_from((vertex, size, 2) for vertex in range(size))
+        start = chain.initial_state(Model(graph, {size: "red"}))
+        assert Encoding(start, 2, Budget(), energies=False, roles={}).twins == [list(range(size))]

@@ -39,7 +39,7 @@ def test_a_wrong_bound_fails_the_audit(monkeypatch):
 
 
 def test_a_wrong_clause_fails_the_audit(monkeypatch):
-    monkeypatch.setattr(transitions, "next_energy", lambda model, energy, owns: energy)
+    monkeypatch.setattr(transitions, "checked", lambda dynamics, method, state, k, owns: state.energies[k])
     failing = {verdict.statement for verdict in verify(path(3), 2).failures if verdict.claimed}
     assert failing == {"eqs. 19, 23, 24", "eq. 26", "eq. 31"}
 

@@ -8,13 +8,15 @@ import networkx as nx
 import pytest
 from hypothesis import given, settings
 
-from pcl_theory import BudgetExceeded, Model, Rules, chain, verify
+from benchmarks.gallery.dynamics import Same
+from pcl_theory import BudgetExceeded, Model, Rules, chain, solve, verify
 from pcl_theory import statements as st
-from pcl_theory.chain import recursion
-from pcl_theory.solver.packed import encoding
-from pcl_theory.statements import domains
+from pcl_theory.display.text import short_number
+from pcl_theory.engines.packed import encoding
+from pcl_theory.statements import domains, law_checks
 from tests.examples import every_rule_set, path, tangle, triangles
-from tests.theory.statements.variants import Same, any_models, quick_steps, without_homes
+from tests.theory.solver import reference
+from tests.theory.statements.variants import any_models, quick_steps, without_homes
 
 
 def assert_engines_agree(model, t):
@@ -31,7 +33,7 @@ def assert_engines_agree(model, t):
 def assert_shortcuts_change_nothing(audit):
     """The verdicts that skip some vertices, matrices or steps are those of every whole state."""
     model = audit.model
-    layers = list(recursion.layers(chain.initial_state(model), audit.t))
+    layers = list(reference.layers(chain.initial_state(model), audit.t))
     matrices = [{state.levels for state in layer} for layer in layers]
     levels = {level for matrix in matrices[-1] for row in matrix for level in row}
     assert audit["Lemma 4", "sharper"].attained == audit["Lemma 5", "for finite t"].attained == len(levels)
@@ -107,6 +109,18 @@ def test_a_wrong_transition_is_caught_beyond_the_literal_check(monkeypatch, flag
     assert "energy (eq. 19)" in verdict.detail
 
 
+def test_a_solver_that_gives_other_probabilities_is_caught(monkeypatch):
+    model = path(4, delta="1/4")
+    right, other = solve(model, 4), solve(model.replace(lam="1/2"), 4)
+    monkeypatch.setattr(law_checks, "solve", lambda *arguments, **options: other)
+    counts, levels = (verdict for verdict in verify(model, 4).failures if verdict.claimed)
+    assert (counts.statement, levels.statement) == ("eq. 31", "eq. 36")
+    ours, theirs = (law.joint_visits()[counts.witness.trajectory[-1].counts] for law in (right, other))
+    assert counts.detail.endswith(f"{short_number(ours)}, and their probability is {short_number(theirs)}")
+    last = levels.witness.trajectory[-1].levels
+    assert right.joint_domination()[last] != other.joint_domination()[last]
+
+
 def test_a_long_cycle_fits_a_small_budget_and_is_done_only_at_the_end():
     model, reports = Model(nx.cycle_graph(5000), {0: "red", 2500: "blue"}), []
     audit = verify(model, 5, max_memory=2**23, progress=lambda done, total: reports.append(done / total))
@@ -129,3 +143,9 @@ def test_the_advice_fits_the_call(call):
     with pytest.raises(BudgetExceeded, match="Try a smaller t") as refusal:
         call()
     assert "keep" not in str(refusal.value)
+
+
+def test_eq_31_as_printed_is_judged_alike_if_the_first_matrices_do_not_tell(monkeypatch):
+    whole = verify(triangles(delta="3/10"), 4)["eq. 31", "as printed"]
+    monkeypatch.setattr(law_checks, "_FIRST_MATRICES", 0)
+    assert verify(triangles(delta="3/10"), 4)["eq. 31", "as printed"] == whole

@@ -94,3 +94,12 @@ def test_refusals():
         st.joint_transition_matrix(chain.initial_state(path(100)))
     with pytest.raises(ValueError, match="labelled"):
         st.max_visits(path(), 0, 3)
+
+
+def test_the_probability_of_a_long_run_is_exact_and_prints():
+    model = Model([[0, 1, 10**20], [1, 0, 0], [1, 0, 0]], {0: "red"})
+    states = list(itertools.accumulate([(1,), (0,)] * 250, chain.advance, initial=chain.initial_state(model)))
+    probability = st.trajectory_probability(states)
+    assert probability == F(1, 10**20 + 1) ** 250
+    assert (str(probability), f"{probability:.1e}") == ("about 1.00000e-5000", "1.0e-5000")
+    assert repr([probability]) == "[<Fraction: about 1.00000e-5000>]"

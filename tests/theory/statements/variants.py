@@ -8,10 +8,6 @@ from pcl_theory import BudgetExceeded, Dynamics, solve
 from pcl_theory.strategies import models
 
 
-class Same(Dynamics):
-    """The paper's equations, which run on the readable chain because they are a variant's."""
-
-
 class Staying(Dynamics):
     """A particle stays where it is in place of a preferential move or a jump, and gains a third of Δ."""
 

@@ -1,14 +1,17 @@
 import itertools
+import subprocess
+import sys
 from fractions import Fraction
 
 import networkx as nx
+import numpy as np
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 
+from benchmarks import rare_events
 from pcl_theory import Rules, solve, strategies
 from pcl_theory.statements import trajectory_probability
 from tests.examples import path
-from tests.theory.strategies import events
 
 
 def smallest(strategy, condition=lambda example: True):
@@ -16,7 +19,7 @@ def smallest(strategy, condition=lambda example: True):
 
 
 def test_every_rare_event_is_in_a_tenth_of_the_trajectories():
-    shares = events.shares(500)
+    shares = rare_events.shares(500)
     assert min(shares.values()) >= 0.1, shares
 
 
@@ -91,3 +94,53 @@ def test_trajectories_shrink_to_the_first_exhaustion():
 def test_bad_bounds_are_refused_at_once(strategy, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         strategy(**options)
+
+
+@pytest.mark.parametrize(
+    ("name", "strategy", "is_wrong"),
+    [
+        ("graph", strategies.graphs(directed=True, weighted=True), lambda graph: graph.size("weight") > 3),
+        ("graph", strategies.graphs(), lambda graph: len(graph) > 2),
+        ("state", strategies.states(max_steps=3), lambda state: any(state.exhausted)),
+        ("states", strategies.trajectories(max_steps=3), lambda states: len(states) > 2),
+    ],
+)
+def test_a_failure_prints_code_that_rebuilds_its_example(name, strategy, is_wrong):
+    seen, rebuilt = [], {}
+
+    @settings(phases=[Phase.generate], report_multiple_bugs=False)
+    @given(strategy)
+    def claim(example):
+        seen.append(example)
+        assert not is_wrong(example)
+
+    with pytest.raises(AssertionError) as failure:
+        claim()
+    [code] = [note for note in failure.value.__notes__ if "import networkx" in note]
+    exec(code, rebuilt)
+    if name == "graph":
+        assert type(rebuilt[name]) is type(seen[-1]) and nx.utils.graphs_equal(rebuilt[name], seen[-1])
+    else:
+        assert list(np.ravel(rebuilt[name])) == list(np.ravel(seen[-1]))
+
+
+FIRST_TEST = """
+import pcl_sim, pcl_theory
+from hypothesis import HealthCheck, given, settings
+from numba.core import event
+from pcl_theory import strategies
+
+@settings(database=None, deadline=None, derandomize=True, max_examples=40, suppress_health_check=HealthCheck)
+@given(strategies.models(homes=None))
+def first(model):
+    with event.install_recorder("numba:compiler_lock") as loading:  # taken to compile, and to read the cache
+        pcl_theory.solve(model, 3).domination(model.unlabelled[0])
+        pcl_sim.simulate(model, 3, runs=50, seed=0).domination(model.unlabelled[0])
+    assert not loading.buffer
+
+first()
+"""
+
+
+def test_no_example_of_a_first_test_waits_for_a_kernel():
+    subprocess.run([sys.executable, "-c", FIRST_TEST], check=True)

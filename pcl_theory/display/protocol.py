@@ -1,0 +1,36 @@
+"""What a drawing reads of a law. A `Distribution` draws itself, so the drawings do not import it."""
+
+from collections.abc import Hashable, ItemsView, Iterator, Sequence, ValuesView
+from fractions import Fraction
+from typing import Any, Protocol
+
+import numpy as np
+
+
+class Law(Protocol):
+    """A mapping from value to probability; `Distribution` explains each member."""
+
+    kind: Any
+    description: str
+    quantity: str | None
+    classes: tuple[Hashable, ...] | None
+    span: tuple[Any, Any] | None
+    edges: Sequence[Fraction] | None
+    missing: Any
+    runs: int
+    repeats: Any
+    is_symbolic: bool
+    is_pruned: bool
+
+    @property
+    def numeric(self) -> bool: ...
+    def __iter__(self) -> Iterator[Any]: ...
+    def __len__(self) -> int: ...
+    def get(self, value: Any, default: Any, /) -> Any: ...
+    def items(self) -> ItemsView[Any, Any]: ...
+    def values(self) -> ValuesView[Any]: ...
+    def meant(self, asked: Any) -> Any: ...
+    def bins(self, count: Any) -> "Law": ...
+    def described(self, **details: Any) -> "Law": ...
+    def reweighted(self, weights: Any, kind: Any) -> "Law": ...
+    def estimates(self, sums: np.ndarray) -> np.ndarray: ...

@@ -1,0 +1,1 @@
+"""What long work needs besides its mathematics: a budget, progress, threads, checkpoints and kernels."""

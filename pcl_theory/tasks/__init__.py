@@ -1,1 +1,0 @@
-"""Independent tasks through joblib, which stop when their caller does."""
