@@ -11,7 +11,7 @@ test: $(VENV)/.has-test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4
 
 test-deep: $(VENV)/.has-test
-	HYPOTHESIS_PROFILE=deep $(BIN)/python -m pytest -n auto --maxprocesses 4 -m 'hypothesis or deep'
+	HYPOTHESIS_PROFILE=deep $(BIN)/python -m pytest -n auto --maxprocesses 4 -m 'hypothesis or deep' -o faulthandler_timeout=0
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

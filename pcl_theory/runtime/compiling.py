@@ -10,9 +10,7 @@ import hashlib
 import inspect
 import logging
 import re
-import signal
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -60,18 +58,6 @@ def _refuse_without_compiler(*arguments: object) -> NoReturn:
     raise InputValueError(
         "the kernels cannot run uncompiled; unset the environment variable NUMBA_DISABLE_JIT"
     )
-
-
-def _press_ctrl_c_again(report: Callable[[Any], object], ignored: Any) -> None:
-    """Ctrl-C while LLVM works is raised in one of its callbacks, where Python can only ignore it."""
-    module = ignored.exc_traceback.tb_frame.f_globals.get("__name__", "") if ignored.exc_traceback else ""
-    if ignored.exc_type is KeyboardInterrupt and module.startswith("llvmlite."):
-        threading.Timer(0.02, signal.raise_signal, [signal.SIGINT]).start()
-    else:
-        report(ignored)
-
-
-sys.unraisablehook = functools.partial(_press_ctrl_c_again, sys.unraisablehook)
 
 
 def source_digest(module: str) -> str:
