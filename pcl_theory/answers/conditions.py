@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from pcl_theory.answers.float_keys import comparing_floats
 from pcl_theory.answers.functions import FunctionQuestion
 from pcl_theory.answers.questions import Grouped, Reads
 from pcl_theory.answers.readings import FunctionReading, Needs, Pairs, Reading
@@ -18,7 +19,8 @@ from pcl_theory.answers.state import State
 from pcl_theory.answers.values import as_truth, require_returning
 from pcl_theory.problem.errors import InputTypeError
 from pcl_theory.problem.model import Model
-from pcl_theory.runtime.user_code import as_it_is_now, comparing_floats, named_values
+from pcl_theory.runtime.shared_settings import SharedSettings
+from pcl_theory.runtime.user_code import as_it_is_now, named_values
 
 StepFunction = Callable[[State, State], object]
 
@@ -86,13 +88,16 @@ def _combined(operator: str, first: Condition, second: StepFunction) -> Conditio
     return _Combination(operator, (*parts, second))
 
 
-def as_reading(function: Any, n_states: int, name: str, model: Model, *, truth: bool = True) -> Reading:
+def as_reading(
+    function: Any, n_states: int, name: str, model: Model, *, truth: bool = True, is_kept: bool = False
+) -> Reading:
     """Return a new reading of a built-in condition, or of a user's function of so many states.
 
-    An error calls it `name`. With `truth`, the function must say True or False.
+    An error calls it `name`. With `truth`, the function must say True or False. One that `is_kept` is
+    called again for later questions.
     """
     if isinstance(function, _Combination):
-        parts = tuple(as_reading(part, 2, "a condition", model) for part in function.parts)
+        parts = tuple(as_reading(part, 2, "a condition", model, is_kept=is_kept) for part in function.parts)
         return _Combination(function.operator, parts)
     if isinstance(function, Condition):
         function.needs(model)  # it checks its vertices and particles
@@ -100,19 +105,27 @@ def as_reading(function: Any, n_states: int, name: str, model: Model, *, truth: 
     _check_function(function, n_states, name)
     if truth:
         require_returning(function, name)
-    return FunctionReading(FunctionQuestion(_Fixed(function, name, truth), [Reads()] * n_states))
+    fixed = _Fixed(function, name, truth, is_kept)
+    return FunctionReading(FunctionQuestion(fixed, [Reads()] * n_states), fixed.require_unchanged)
 
 
 class _Fixed:
     """A user's function with its variables as they are now: `given` calls it later, perhaps after a loop."""
 
-    def __init__(self, function: Callable[..., Any], name: str, truth: bool) -> None:
+    def __init__(self, function: Callable[..., Any], name: str, truth: bool, is_kept: bool) -> None:
         self._original: Any = function
         self._name, self._truth = name, truth
-        self._function = comparing_floats(as_it_is_now(function))
+        self._function = as_it_is_now(function)
+        self._call = comparing_floats(self._function)
+        self._settings = SharedSettings(self._function) if is_kept else None
+
+    def require_unchanged(self) -> None:
+        """Refuse to go on if what is not fixed has changed: a helper's variable, or an entry of a list."""
+        if self._settings is not None:
+            self._settings.require_unchanged()
 
     def __call__(self, *states: State) -> Any:
-        value = self._function(*states)
+        value = self._call(*states)
         return as_truth(value, self._name) if self._truth else value
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -121,7 +134,7 @@ class _Fixed:
         if function is not self._original:
             now, fixed = named_values(self._original), named_values(function)
             function = self._original if all(now.get(key) is fixed[key] for key in fixed) else function
-        return _Fixed, (function, self._name, self._truth)
+        return _Fixed, (function, self._name, self._truth, self._settings is not None)
 
 
 def _check_function(function: Any, n_states: int, name: str) -> None:

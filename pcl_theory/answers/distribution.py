@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
 import numpy as np
 
 from pcl_theory.answers.bins import Bins
+from pcl_theory.answers.float_keys import comparing_floats, unwatched_hashes
 from pcl_theory.answers.kinds import KINDS, NEGLIGIBLE, Kind, Probabilities, Scalar, Span, Value, Weights
 from pcl_theory.answers.lookup import Lookup
 from pcl_theory.answers.values import (
@@ -28,7 +29,6 @@ from pcl_theory.display.tables import DATA, MOST_ROWS, TEXT, Column, Table, Tabu
 from pcl_theory.display.text import fraction_text, named, value_text
 from pcl_theory.problem.errors import InputTypeError, InputValueError, worded
 from pcl_theory.problem.numbers import Number, as_count, as_fraction
-from pcl_theory.runtime.user_code import comparing_floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -599,7 +599,8 @@ class Distribution(Tabular, Mapping[Value, Scalar]):
             is_name = isinstance(event, Hashable) and (event in self or event in (self.classes or ()))
             return list(self._in_event(event)) if callable(event) and not is_name else self._named(event)
 
-        return for_each(events, lambda event: answer(members(event)))
+        with unwatched_hashes():
+            return for_each(events, lambda event: answer(members(event)))
 
     def _named(self, asked: Hashable) -> list[Value]:
         return self._lookup.matches(asked)

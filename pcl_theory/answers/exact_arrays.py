@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
+from pcl_theory.answers.float_keys import unwatched_hashes
 from pcl_theory.answers.unpacking import group_rows, object_array
 
 _FOLDS: dict[Any, np.ufunc] = {np.sum: np.add, np.prod: np.multiply, np.max: np.maximum, np.min: np.minimum}
@@ -174,7 +175,10 @@ def coded(operand: Any) -> tuple[np.ndarray, np.ndarray]:
     entries = array.ravel()
     if array.dtype == object:
         places: dict[tuple[type, Any], int] = {}  # 0 and Fraction(0) divide differently
-        codes = np.array([places.setdefault((type(each), each), len(places)) for each in entries], np.int64)
+        with unwatched_hashes():
+            codes = np.array(
+                [places.setdefault((type(each), each), len(places)) for each in entries], np.int64
+            )
         return object_array([each for _, each in places]), codes.reshape(array.shape)
     if array.dtype.kind in "bi":
         examples, codes = group_rows(entries.astype(np.int64)[:, None])

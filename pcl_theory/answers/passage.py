@@ -8,11 +8,14 @@ import operator
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NoReturn, Self
 
+import numpy as np
+
 from pcl_theory.answers.distribution import Distribution, Predicate
 from pcl_theory.answers.kinds import Kind, Probabilities, Scalar, Value, Weights
 from pcl_theory.answers.values import as_limit, require_returning
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.numbers import Number, Probability
+from pcl_theory.runtime.user_code import keys_in_reach
 
 LATER = "later"
 _STEPS_SOUGHT_IN_A_SET = 1000
@@ -71,7 +74,9 @@ class PassageLaw(Distribution):
         later.horizon = self.horizon
         image = function(later)
         if later.sought:  # in a set or a dict, which may hold steps that it should have been compared with
-            for step in range(self.horizon + 1, self.horizon + _STEPS_SOUGHT_IN_A_SET):
+            keys = [key for key in keys_in_reach(function) if isinstance(key, int | float | np.integer)]
+            next_steps = range(self.horizon + 1, self.horizon + _STEPS_SOUGHT_IN_A_SET)
+            for step in (*next_steps, *(key for key in keys if key >= next_steps.stop)):
                 if function(step) != image:
                     _refuse(self.horizon, step)
         return LATER if image is later else image
@@ -84,6 +89,7 @@ class PassageLaw(Distribution):
             return predicate(value)
 
         require_returning(predicate)
+        guarded.__wrapped__ = predicate  # type: ignore[attr-defined]
         return super()._in_event(guarded)
 
     def _named(self, asked: Hashable) -> list[Value]:

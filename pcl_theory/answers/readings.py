@@ -2,7 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -117,8 +117,8 @@ class QuestionReading(Reading):
 class FunctionReading(Reading):
     """A user's function of the state after the step, or of both, called once for each distinct reading."""
 
-    def __init__(self, question: FunctionQuestion) -> None:
-        self._question, self.reads_before = question, len(question.known) == 2
+    def __init__(self, question: FunctionQuestion, check: Callable[[], None] | None = None) -> None:
+        self._question, self._check, self.reads_before = question, check, len(question.known) == 2
         self._known: dict[Hashable, Hashable] = {}
 
     def needs(self, model: Model) -> Needs:
@@ -143,6 +143,8 @@ class FunctionReading(Reading):
     def _values(self, *arguments: StateArrays) -> list[Hashable]:
         keys = self._question.keys(*arguments)
         if new := {key: place for place, key in enumerate(keys) if key not in self._known}:
+            if self._check is not None:
+                self._check()
             places = np.array([*new.values()])
             try:
                 values, groups = self._question.grouped(*(states.take(places) for states in arguments))

@@ -13,6 +13,7 @@ from pcl_theory.answers.asking import About, Questions, Read
 from pcl_theory.answers.cache import AnswerCache
 from pcl_theory.answers.conditions import StepFunction, as_reading
 from pcl_theory.answers.distribution import Distribution
+from pcl_theory.answers.float_keys import comparing_floats
 from pcl_theory.answers.functions import FunctionQuestion, retried
 from pcl_theory.answers.kinds import KINDS, Kind
 from pcl_theory.answers.observers import Count, FirstPassage, Given, History, Look
@@ -24,7 +25,6 @@ from pcl_theory.answers.state import State
 from pcl_theory.problem.checks import chosen_vertices
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.numbers import Probability, as_count
-from pcl_theory.runtime.user_code import comparing_floats
 
 
 class Result(Questions[Distribution]):
@@ -291,7 +291,7 @@ class Result(Questions[Distribution]):
         >>> solution.given(lambda state: state.prediction(1) == "red", at=2).probability
         Fraction(13, 20)
         """
-        reading = as_reading(event, 1, "an event", self.model)
+        reading = as_reading(event, 1, "an event", self.model, is_kept=self.kind != "simulated")
         steps = at if isinstance(at, Iterable) else [self.t if at is None else at]
         return self._conditioned(Given(self.model, [self._look(reading, steps, "at")]))
 

@@ -7,6 +7,7 @@ import operator
 import re
 import sys
 from collections.abc import Callable
+from contextvars import ContextVar
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -20,6 +21,9 @@ Number = int | float | Fraction | Decimal | str | np.integer | np.floating
 
 Probability: TypeAlias = Any
 """A `Fraction`, a float, or a polynomial where λ is a symbol."""
+
+HASHED: ContextVar[list[Fraction] | None] = ContextVar("hashed", default=None)
+"""While a user's function runs, the exact numbers that it has used as keys."""
 
 _LARGEST_DENOMINATOR = 10**6
 _TYPED_DIGITS = 12
@@ -124,6 +128,8 @@ class ExactNumber(Fraction):
     __array_priority__ = -1  # above NumPy's scalars, which then leave the reading to us; below its arrays
 
     def __hash__(self) -> int:  # type: ignore[override]
+        if (hashed := HASHED.get()) is not None:
+            hashed.append(self)
         if not hasattr(self, "_hash"):  # a Fraction's takes microseconds, and states are hashed often
             self._hash = super().__hash__()
         return self._hash

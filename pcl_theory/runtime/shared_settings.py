@@ -1,11 +1,12 @@
-"""What a variant reads and a model's copy of it does not hold: globals, closures and class attributes."""
+"""What a variant or an event reads and our copy of it does not hold: globals, closures and attributes."""
 
 import dis
 import functools
+import hashlib
 import inspect
 import numbers
-from collections.abc import Iterator, Mapping
-from types import CodeType, FunctionType, ModuleType
+from collections.abc import Callable, Iterator, Mapping
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -15,35 +16,44 @@ from pcl_theory.problem.model import Model
 from pcl_theory.runtime.user_code import closure, instructions, is_library
 
 _Named = tuple[str, Any]
-_GROWING = ("append", "extend", "update")
+_GROWING = ("append", "extend", "update", "add")
 
 
 class SharedSettings:
     """The numbers and words among them, as they are when a result is made that will do its work later."""
 
-    def __init__(self, model: Model) -> None:
-        self._model, self._values = model, _read(model)
+    def __init__(self, reader: Model | Callable[..., Any]) -> None:
+        self._reader, self._values = reader, _read(reader)
 
     def require_unchanged(self) -> None:
         """Refuse to go on with the result if they have changed."""
-        self._model.local_rules.forget()
-        for name, values in _read(self._model).items():
+        who, remedy = "the event that is given", "give the event its own copy"
+        if isinstance(self._reader, Model):
+            self._reader.local_rules.forget()
+            who, remedy = repr(self._reader.dynamics), "make it an attribute of the instance"
+        for name, values in _read(self._reader).items():
             if self._values.get(name, values) != values:
                 raise InputValueError(
-                    f"{self._model.dynamics!r} reads {name}, which has changed since this result was made; "
-                    f"ask your questions before it changes, or make it an attribute of the instance"
+                    f"{who} reads {name}, which has changed since this result was made; "
+                    f"ask your questions before it changes, or {remedy}"
                 )
 
 
-def _read(model: Model) -> dict[str, list]:
-    """What the variant's own code assigns to, such as a counter or a cache, is no setting."""
+def _members_of_variant(model: Model) -> list[_Named]:
     if not model.local_rules.replaced:
-        return {}
-    variant, settings, met = model.dynamics, dict[str, list](), dict[int, Any]()
-    named, assigned = set[Any](), set[str]()
+        return []
+    variant = model.dynamics
     found = [item for kind in type(variant).__mro__ for item in vars(kind).items() if item[0][:2] != "__"]
-    found += [(name, value) for name, value in vars(variant).items() if callable(value)]
+    return found + [(name, value) for name, value in vars(variant).items() if callable(value)]
+
+
+def _read(reader: Model | Callable[..., Any]) -> dict[str, list]:
+    """What the user's own code assigns to, such as a counter or a cache, is no setting."""
+    found = _members_of_variant(reader) if isinstance(reader, Model) else [("event", reader)]
+    settings, met = dict[str, list](), dict[int, Any]()
+    named, assigned = {"__call__"}, set[str]()
     holders: list[_Named] = []
+    taken = set[tuple[int, str]]()  # a mapping may make a new entry each time that it is asked
     while found:
         for name, value in found:
             value = _unwrapped(value)
@@ -59,8 +69,9 @@ def _read(model: Model) -> dict[str, list]:
                     found += _variables(value)
         # Only now is it known which of their members the code names.
         read = (holder for holder in holders if holder[0].rpartition(".")[2] not in assigned)
-        members = (member for holder in read for member in _members(*holder, named))
-        found = [each for each in members if each[0] not in settings and id(_unwrapped(each[1])) not in met]
+        members = {(id(holder[1]), each[0]): each for holder in read for each in _members(*holder, named)}
+        found = [each for place, each in members.items() if place not in taken]
+        taken.update(members)
     return {name: values for name, values in settings.items() if name.rpartition(".")[2] not in assigned}
 
 
@@ -73,13 +84,22 @@ def _unwrapped(value: Any) -> Any:
 def _variables(function: FunctionType) -> list[_Named]:
     used = sorted(_names(function.__code__, "LOAD_GLOBAL") & function.__globals__.keys())
     cells = [(name.removeprefix("nonlocal "), value) for name, value in closure(function).items()]
-    return [*((name, function.__globals__[name]) for name in used), *cells]
+    positional = function.__code__.co_varnames[: function.__code__.co_argcount]
+    defaults = dict(zip(positional[::-1], (function.__defaults__ or ())[::-1], strict=False))
+    defaults |= function.__kwdefaults__ or {}
+    return [*((name, function.__globals__[name]) for name in used), *cells, *defaults.items()]
 
 
 def _members(name: str, holder: Any, named: set[Any]) -> Iterator[_Named]:
     """The attributes that the code names, and the entries: of a mapping, those that it names, if any."""
     if isinstance(holder, np.ndarray):
-        yield f"{name}[:]", hash(holder.tobytes())
+        yield f"{name}[:]", hashlib.sha256(holder.tobytes()).hexdigest()
+    elif isinstance(holder, set):
+        yield f"{name}[:]", frozenset(filter(_is_plain, holder))
+    elif isinstance(holder, MethodType):
+        yield from ((f"{name}()", holder.__func__), (name, holder.__self__))
+    elif isinstance(holder, functools.partial):
+        yield from ((f"{name}.{part}", getattr(holder, part)) for part in ("func", "args", "keywords"))
     elif isinstance(holder, list | tuple):
         entries = tuple(holder)
         parts: Mapping = {":": entries} if _is_plain(entries) else dict(enumerate(entries))
@@ -115,6 +135,6 @@ def _names(code: CodeType, *operations: str) -> set[Any]:
 
 
 def _is_plain(value: Any) -> bool:
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | frozenset):
         return all(map(_is_plain, value))
     return isinstance(value, numbers.Number | str) and value == value  # NaN would always seem changed

@@ -9,11 +9,18 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
-from types import CellType, CodeType, FunctionType, MethodType, ModuleType
+from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
+
+import numpy as np
 
 OUR_PACKAGES = ("pcl_theory", "pcl_sim")
 CACHED_FUNCTION = type(functools.cache(len))
+_KEYED = (set, frozenset, dict)
+_COLLECTIONS = (*_KEYED, tuple, list, np.ndarray)
+# How code makes a set or a dict from the entries of a sequence.
+_FILLING = ("BUILD_CONST_KEY_MAP", "SET_UPDATE", "SET_ADD", "MAP_ADD")
+_CONVERTING = {"set", "frozenset", "dict"}
 
 
 def instructions(code: CodeType) -> Iterator[dis.Instruction]:
@@ -86,21 +93,9 @@ def as_it_is_now(function: Any) -> Any:
     return _rebuilt(function, code, dict(function.__globals__), cells)
 
 
-def comparing_floats(function: Any) -> Any:
-    """Return a function whose ``x in {0.6, 0.75}`` compares. By their hashes, 0.6 would miss 3/5."""
-    if type(function) is not FunctionType or (code := _with_tuples(function.__code__)) == function.__code__:
-        return function
+def with_code(function: FunctionType, code: CodeType) -> FunctionType:
+    """Return a function with the same variables and other code."""
     return _rebuilt(function, code, function.__globals__, function.__closure__)
-
-
-def _with_tuples(constant: Any) -> Any:
-    if isinstance(constant, CodeType):
-        return constant.replace(co_consts=tuple(map(_with_tuples, constant.co_consts)))
-    return tuple(constant) if isinstance(constant, frozenset) and _has_floats(constant) else constant
-
-
-def _has_floats(value: Any) -> bool:
-    return any(map(_has_floats, value)) if isinstance(value, tuple | frozenset) else isinstance(value, float)
 
 
 def _rebuilt(function: FunctionType, code: CodeType, scope: dict[str, Any], cells: Any) -> FunctionType:
@@ -111,13 +106,37 @@ def _rebuilt(function: FunctionType, code: CodeType, scope: dict[str, Any], cell
 
 def own_functions(root: Any) -> list[FunctionType]:
     """Return the user's functions that calling `root` can reach by name, or else an installed `root`."""
+    functions = [value for value in _in_reach(root) if type(value) is FunctionType]
+    return list(filter(_is_own_function, functions)) or functions[:1]
+
+
+def keys_in_reach(root: Any) -> list[Any]:
+    """Return the keys of the sets and dicts that calling `root` can reach, and what it may make keys of."""
+    values = _in_reach(root)
+    steps = [step for own in filter(_is_own_function, values) for step in instructions(own.__code__)]
+    values += [step.argval for step in steps if step.opname == "LOAD_CONST"]
+    displays = any(step.opname in ("BUILD_SET", "BUILD_MAP") and step.arg for step in steps)
+    names = {step.argval for step in steps if step.opcode in dis.hasname}
+    converts = displays or names & _CONVERTING or any(step.opname in _FILLING for step in steps)
+    keys, met = list(values) if displays else [], {}
+    while values:
+        value = values.pop()
+        if isinstance(value, _COLLECTIONS) and id(value) not in met:
+            met[id(value)] = value
+            if converts or isinstance(value, _KEYED):
+                keys += value.flat if isinstance(value, np.ndarray) else value
+            if not isinstance(value, np.ndarray):
+                values += value.values() if isinstance(value, dict) else value
+    return keys
+
+
+def _in_reach(root: Any) -> list[Any]:
     met, names, size = {id(root): root}, {"__call__", "__init__"}, 0
     while size < (size := len(met) + len(names)):  # a new name may be a member of what was met before
         for value in list(met.values()):
             names |= names_in(value) if _is_own_function(value) else set()
             met |= {id(part): part for part in _parts(value, names)}
-    functions = [value for value in met.values() if type(value) is FunctionType]
-    return list(filter(_is_own_function, functions)) or functions[:1]
+    return list(met.values())
 
 
 def _parts(value: Any, names: set[str]) -> list[Any]:
@@ -128,12 +147,14 @@ def _parts(value: Any, names: set[str]) -> list[Any]:
             return [value.func, value.args, value.keywords]
         case MethodType():
             return [value.__func__, value.__self__]
+        case BuiltinMethodType() if isinstance(value.__self__, _KEYED):
+            return [value.__self__]
         case property():
             return [value.fget]
         case tuple() | list() | dict() if not callable(value):
             return list(filter(callable, value.values() if isinstance(value, dict) else value))
     module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "builtins")
-    members = ["__call__"] if is_library(module) else names
+    members = ["__call__"] if is_library(module) and not isinstance(value, SimpleNamespace) else names
     found = [inspect.getattr_static(value, name, None) for name in members]
     return [*found, getattr(value, "__wrapped__", None)]
 

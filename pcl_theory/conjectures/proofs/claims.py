@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pcl_theory.answers.float_keys import comparing_floats
 from pcl_theory.answers.state import State
 from pcl_theory.conjectures.reports import ClaimError
 from pcl_theory.problem.errors import InputTypeError
@@ -24,7 +25,7 @@ class Claim:
                 "a claim or a lemma must be a function of (state, t), and with transition=True a claim is "
                 f"one of (before, after, t); {function!r} is not"
             ) from None
-        self._asserts = has_assertion(function)
+        self._asserts, self._on_states = has_assertion(function), comparing_floats(function)
 
     def judge(self, function: Callable[..., Any], *arguments: Any) -> bool:
         """Return what the claim's function, or a copy of it, says."""
@@ -44,6 +45,6 @@ class Claim:
         """Return whether the claim is false at the last step of a run."""
         t = len(run) - 1
         try:
-            return t >= self.first and not self.judge(self.function, *run[t - self.first :], t)
+            return t >= self.first and not self.judge(self._on_states, *run[t - self.first :], t)
         except Exception as error:
             raise ClaimError(run[t].model, t, f"{type(error).__name__}: {error}") from error

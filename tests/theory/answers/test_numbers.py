@@ -6,6 +6,7 @@ import operator
 import pickle
 from decimal import Decimal
 from fractions import Fraction as F
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -68,6 +69,59 @@ def test_a_decimal_is_found_in_a_set_that_the_function_spells_out():
         == wanted
     )
     assert theory.given(lambda state: state.domination(2) in {0.6}).probability == wanted
+
+
+LISTED, NAMED, GRID = [0.6, 0.75], {0.6, 0.75}, set(np.linspace(0, 1, 11))
+TABLES = SimpleNamespace(by_level={0.6: True}, by_name={"good": {(0.6, 2)}})
+
+
+def spelt_out(x):
+    return x in {0.6, 0.75}
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        lambda x: x in NAMED,
+        lambda x: x in GRID,
+        lambda x: x in set(LISTED),
+        lambda x: x in {*LISTED},
+        lambda x: x in {LISTED[0], LISTED[1]},
+        lambda x, wanted=NAMED: x in wanted,
+        lambda x: {0.6: True}.get(x, False),
+        lambda x: {0.6: True, 0.7: False}.get(x, False),
+        lambda x: TABLES.by_level.get(x, False),
+        lambda x: (x, 2) in TABLES.by_name["good"],
+        lambda x: not spelt_out(x),
+        functools.partial(operator.contains, NAMED),
+        TABLES.by_level.get,
+        NAMED.__contains__,
+    ],
+)
+def test_a_float_key_that_would_be_missed_is_refused(event):
+    theory = result("exact")
+    for ask in (
+        lambda: theory.domination(2).prob(event),
+        lambda: theory.domination(2).map(event),
+        lambda: result("simulated").law(lambda state: event(state.domination(2))),
+        lambda: theory.given(lambda state: event(state.domination(2))),
+        lambda: theory.count(lambda before, after: event(after.domination(2))),
+    ):
+        with pytest.raises(TypeError, match=r"does not find under the float 0\.\d+; write .* Fraction"):
+            ask()
+
+
+def test_keys_that_are_found_are_not_refused():
+    theory = result("exact")
+    law, exact, binary, by_lam = theory.domination(2), {F(3, 5)}, {0.5}, {0.6: theory.domination(2)}
+    assert law.prob(lambda x: x in exact and x >= 0.6) == law.prob("3/5") > 0
+    assert law.prob(lambda x: x in binary) == law.prob("1/2") > 0
+    assert law.prob(lambda x: x in LISTED) == law.prob("3/5") + law.prob("3/4")
+    assert law.map(lambda x: by_lam[0.6].prob(x)).mean() == sum(p * p for p in law.values())
+    distinct = theory.law(lambda s: len({s.domination(v) for v in (1, 2)}) > 1 and s.domination(2) >= 0.6)
+    assert distinct == theory.law(lambda s: s.domination(1) != s.domination(2) >= 0.6)
+    among = theory.law(lambda states: np.isin(states.domination(2), list(NAMED)), vectorized=True)
+    assert among.prob(True) == law.prob(lambda x: x in LISTED)
 
 
 @given(st.fractions(), st.fractions() | st.integers())

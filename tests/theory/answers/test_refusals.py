@@ -119,6 +119,8 @@ def test_a_number_and_its_text_are_one_class_spelt_twice():
         lambda law: law.given(lambda t: isinstance(t, int) and t != 8),
         lambda law: law.prob(lambda t: t in range(5, 9)),
         lambda law: law.prob(lambda t: t in {2, 8}),
+        lambda law: law.prob(lambda t: t in {2, 5000}),
+        lambda law: law.map({2: "soon", 5000: "late"}.get),
         lambda law: law.prob(lambda t: np.isin(t, [2, 8])),
         lambda law: law.prob(lambda t: 2 * t == 16),
         lambda law: law.prob(lambda t: t % 2 == 0),

@@ -1,5 +1,6 @@
 """Questions about whole runs, against sums over an explicit list of all the runs."""
 
+import functools
 import itertools
 import pickle
 import tracemalloc
@@ -270,6 +271,45 @@ def test_a_named_event_that_is_made_in_a_loop_keeps_its_own_vertex():
     plain = result.given(lambda state: state.visits(2) > 1)
     first, wanted = (each.history(lambda state: state.positions, [2, 5]) for each in (conditioned[0], plain))
     assert first == wanted
+
+
+VISITED = "def visited(state, v): return state.visits(v) > 1"
+WATCHER = (
+    "class Watcher:\n v = 2\n def __call__(self, state): return visited(state, self.v)\nwatcher = Watcher()"
+)
+
+
+@pytest.mark.parametrize(
+    ("setting", "event", "change"),
+    [
+        ("v = 2\ndef helper(state): return visited(state, v)", "lambda state: helper(state)", "v = 1"),
+        ("where = {'v': 2}", "lambda state: visited(state, where['v'])", "where['v'] = 1"),
+        ("vs = [2]", "lambda state: all(visited(state, v) for v in vs)", "vs.append(1)"),
+        ("vs = {2}", "lambda state, own=vs: all(visited(state, v) for v in own)", "vs.add(1)"),
+        ("vs = [2]", "partial(lambda own, state: visited(state, own[0]), vs)", "vs[0] = 1"),
+        (WATCHER, "watcher", "watcher.v = 1"),
+        (WATCHER, "watcher.__call__", "watcher.v = 1"),
+    ],
+)
+def test_an_event_is_not_called_again_once_what_it_reads_has_changed(setting, event, change):
+    scope = {"partial": functools.partial}
+    exec(f"{VISITED}\n{setting}", scope)
+    result = estimate(triangles(delta="1/4"), 12, keep=30, repeats=2)
+    kept, stale = result.given(eval(event, scope)), result.given(eval(event, scope))
+    plain = result.given(lambda state: state.visits(2) > 1)
+    first, wanted = (each.history(lambda state: state.positions, [2, 5]) for each in (kept, plain))
+    assert first == wanted
+    exec(change, scope)
+    with pytest.raises(ValueError, match=r"the event that is given reads .* which has changed"):
+        stale.history(lambda state: state.positions, [2, 5])
+
+
+def test_an_event_may_read_a_graph_or_a_set_of_states():
+    solution, graph = solve(triangles(), 4), nx.path_graph(6)
+    listed = set(solution.at(2).states())
+    near = solution.given(lambda state: state.positions[0] in graph.adj[1] and state in listed, at=2)
+    plain = solution.given(lambda state: state.positions[0] in (0, 2), at=2)
+    assert near.domination(2) == plain.domination(2)
 
 
 def test_a_function_is_called_once_for_each_reading():
