@@ -17,6 +17,13 @@ def repeat_ignored_interrupts() -> None:
 
 def _repeat_or_report(report: Callable[[Any], object], ignored: Any) -> None:
     if ignored.exc_type is KeyboardInterrupt and threading.main_thread().is_alive():
-        threading.Timer(_SECONDS_TO_LEAVE_THE_CALLBACK, signal.raise_signal, [signal.SIGINT]).start()
+        threading.Timer(_SECONDS_TO_LEAVE_THE_CALLBACK, _interrupt).start()
     else:
         report(ignored)
+
+
+def _interrupt() -> None:
+    if sys.platform == "win32":
+        signal.raise_signal(signal.SIGINT)
+    else:  # only a signal to the main thread itself ends its wait
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)

@@ -27,12 +27,12 @@ class Failing:
 
 
 def run(code):
-    return subprocess.run([sys.executable, "-c", PROGRAM + code], capture_output=True, text=True)
+    return subprocess.run([sys.executable, "-c", PROGRAM + code], capture_output=True, text=True, timeout=300)
 
 
 @pytest.mark.parametrize("dropping", ["Pressing()", "kept = weakref.ref(Plain(), press)"])
 def test_ctrl_c_is_heard_while_garbage_is_collected(dropping):
-    ended = run(f"try:\n {dropping}\n time.sleep(20)\nexcept KeyboardInterrupt:\n print('heard')")
+    ended = run(f"try:\n {dropping}\n time.sleep(1000)\nexcept KeyboardInterrupt:\n print('heard')")
     assert (ended.stdout, ended.stderr) == ("heard\n", "")
 
 
