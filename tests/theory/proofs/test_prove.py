@@ -242,6 +242,13 @@ def test_the_lemmas_are_judged_as_enumeration_does(model, short_search):
 LEMMAS = ("Lemma 1", "Lemma 2", "Lemma 3", "Remark ", "Lemma 4")
 
 
+def test_a_float_key_in_a_claim_is_found_or_refused():
+    levels = {0.6}
+    assert "Refuted at t = 3" in str(prove(lambda state, t: state.domination(1) not in {0.6}, path(4)))
+    with pytest.raises(ClaimError, match="does not find under the float"):
+        prove(lambda state, t: state.domination(1) not in levels, path(4))
+
+
 def test_a_variable_named_like_an_assertion_does_not_excuse_a_forgotten_return():
     def forgetful(state, t):
         assertion = t < 0  # noqa: F841
