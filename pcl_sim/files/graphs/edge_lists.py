@@ -8,7 +8,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from pcl_sim.files.faults import fault, warn
-from pcl_sim.files.graphs.attributes import TIME_NAMES, WEIGHT_NAMES
+from pcl_sim.files.graphs.attributes import WEIGHT_NAMES
 from pcl_sim.files.graphs.conventions import Declaration, with_declared_vertices, with_plain_lines
 from pcl_sim.files.graphs.edges import EdgeOptions, Edges
 from pcl_sim.files.graphs.matrices import weight_columns
@@ -23,10 +23,7 @@ _END = "(node|vertex|id|name)*"
 _TAIL = f"{_END}(source|src|from|tail|start|origin){_END}|(node|vertex|id)[1a]"
 _HEAD = f"{_END}(target|tgt|dst|dest|destination|to|head|end){_END}|(node|vertex|id)[2b]"
 _ROW_NUMBER = "|id|edge|edgeid|index|key|unnamed0"
-_NO_WEIGHTS = (
-    f"{TIME_NAMES}|t|day|week|month|hour|step|frame|period|snapshot|created(at)?"
-    "|dist(ance)?|length|km|cost|rating|rank|layer|relation|type|class|sign"
-)
+_OTHER_WEIGHT_NAMES = "gewicht|poids|peso|waga|vikt|counts?|freq(uency)?"
 # Years, dates such as 20241231, and Unix times from 1979 to 2039 in seconds, ms, µs and ns.
 _YEARS = (1900, 2040)
 _DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")
@@ -139,7 +136,7 @@ def _weight_column(sheet: Sheet, ends: list[int], weight: Column | None, *, chos
     for column in spare:
         if column not in sheet.named(_ROW_NUMBER) and any(map(is_number, sheet.columns[column])):
             plain = sheet.names and not sheet.dialect.recognised and len(sheet.columns) == 3
-            if plain and column not in sheet.named(_NO_WEIGHTS):
+            if plain and column in sheet.named(_OTHER_WEIGHT_NAMES):
                 warn(sheet.path, f"took the third column, {sheet.title(column)}, for the weights")
                 return column
             raise _doubtful_weights(sheet, column, "may hold the weights")
