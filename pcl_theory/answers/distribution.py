@@ -540,7 +540,7 @@ class Distribution(Tabular, Mapping[Value, Scalar]):
         elif self.is_sampled:
             columns += [
                 Column("probability", get, heading="frequency" if self.runs else "estimate"),
-                Column("error", self.prob_error, heading="std. error", role="error", write=".2g"),
+                Column("error", self._error_of, heading="std. error", role="error", write=".2g"),
             ]
         else:
             columns.append(Column("probability", get, write="" if self.is_symbolic else ".6g"))
@@ -557,7 +557,7 @@ class Distribution(Tabular, Mapping[Value, Scalar]):
         if self.is_sampled:
             fields |= {"runs": self.runs} if self.runs else {"repeats": len(self.repeats)}
             fields |= {"mean_error": self.mean_error()} if "mean" in fields else {}
-            rows = [row | {"error": self.prob_error(row["value"])} for row in rows]
+            rows = [row | {"error": self._error_of(row["value"])} for row in rows]
         elif self.kind in ("float", "bounded"):
             fields |= {"missing": self.missing, "rounding": self.rounding}
             if self and self.numeric and (self.span or not self.missing):
@@ -577,6 +577,10 @@ class Distribution(Tabular, Mapping[Value, Scalar]):
     @cached_property
     def _lookup(self) -> Lookup:
         return Lookup(self._probabilities.weights, self.classes, self.vertices, self.names, self.width)
+
+    def _error_of(self, value: Value) -> float:
+        """The standard error of one row, without the other floats that stand for the same number."""
+        return self._probabilities.error([value])
 
     def _apply(self, function: Callable[[Value], Any], value: Value) -> Any:
         return function(for_functions(value))

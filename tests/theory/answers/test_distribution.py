@@ -155,3 +155,10 @@ def test_a_symbolic_law_with_very_long_fractions_can_be_shown():
     tiny = sympy.Poly([sympy.Rational(1, 2**20_000), 0], lam, domain="QQ")
     law = Distribution({0: tiny, 1: 1 - tiny}, "symbolic")
     assert "(degree 1, with fractions of about 6000 digits)" in repr(law)
+
+
+def test_each_row_of_a_table_has_its_own_standard_error():
+    law = Distribution({0.3: 10, 0.1 + 0.2: 40, 1.0: 50}, "simulated")
+    wanted = pytest.approx([0.03, 0.24**0.5 / 10, 0.05])
+    assert law.to_frame()["error"].tolist() == wanted
+    assert [row["error"] for row in law.to_dict()["values"]] == wanted
