@@ -29,7 +29,7 @@ def read_gml(path: PathLike, text: str, options: EdgeOptions) -> Edges:
     kinds = [token.lastgroup for token in _TOKEN.finditer(text)]
     if kinds.count("graph") > 1 and options.network is None:
         raise fault(path, f"it has a nested graph; save that alone, or give {option('network', 1)}")
-    choose(path, "network", [graph.name], options.network)
+    choose(path, "network", [str(graph.name)], options.network)
     links = [Link(u, v, graph.is_directed(), _restored(found)) for u, v, found in graph.edges(data=True)]
     vertices = {vertex: _restored(found) for vertex, found in graph.nodes(data=True)}
     multigraph = "multigraph" in kinds

@@ -247,3 +247,9 @@ def test_text_is_not_written_under_an_archive_s_name(tmp_path):
 )
 def test_published_graphs_need_no_warning(name):
     assert read_graph(data_file(f"graphs/{name}")).number_of_edges() > 70
+
+
+def test_a_gml_graph_may_be_named_by_a_number(tmp_path):
+    file = tmp_path / "year.gml"
+    file.write_text("graph [ name 2024 node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 ] ]")
+    assert edges(read_graph(file, network="1")) == edges(read_graph(file, network="2024")) == expect((0, 1))
