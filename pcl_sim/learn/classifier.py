@@ -222,13 +222,15 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
             This classifier, fitted. After an error it is not fitted, whatever it was before.
         """
         try:
-            return self._fit(X, y, progress)
+            self._fit(X, y, progress)
+            self._warn_of_unreached(self.reached_, "were reached by no particle (see reached_)")
         except BaseException:
             for name in [name for name in vars(self) if name.endswith("_")]:
                 delattr(self, name)
             raise
+        return self
 
-    def _fit(self, X: Matrix, y: ArrayLike, progress: Progress | None) -> Self:
+    def _fit(self, X: Matrix, y: ArrayLike, progress: Progress | None) -> None:
         self._check_parameters()
         check_progress(progress)
         with as_input_errors("random_state"):
@@ -271,8 +273,6 @@ class ParticleCompetitionClassifier(ClassifierMixin, BaseEstimator):
         self.agreement_ = summary.frequencies[vertices, np.take(teams, winners)] * self.reached_
         self.abstained_ = self._abstains(self.confidence_, self.reached_)
         self.transduction_ = decode(classes, np.where(self.abstained_, NO_CLASS, winners), self._marker)
-        self._warn_of_unreached(self.reached_, "were reached by no particle (see reached_)")
-        return self
 
     def predict_proba(self, X: Matrix) -> np.ndarray:
         """Return class probabilities for new rows: the weighted mean of their fitted neighbours'.

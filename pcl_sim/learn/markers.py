@@ -54,6 +54,8 @@ def check_wrappers(marker: Hashable) -> None:
     """
     frame = inspect.currentframe()
     while frame := frame and frame.f_back:
+        if "self" not in frame.f_code.co_varnames + frame.f_code.co_freevars:
+            continue  # before Python 3.13, reading f_locals keeps a frame's variables alive
         wrapper = frame.f_locals.get("self")
         classes = vars(wrapper).get("classes_") if isinstance(wrapper, MetaEstimatorMixin) else None
         if not isinstance(classes, np.ndarray) or len(classes) < 3:

@@ -1,5 +1,7 @@
 """A marker of unlabelled rows never passes for a class, and ordinary classes never for a marker."""
 
+import weakref
+
 import numpy as np
 import pytest
 from joblib import parallel_config
@@ -11,7 +13,7 @@ from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier, OutputCo
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 
-from pcl_sim.learn import ParticleCompetitionClassifier, holdout_accuracy
+from pcl_sim.learn import ParticleCompetitionClassifier, UnreachedWarning, holdout_accuracy
 from pcl_theory import InputError
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::pcl_sim.learn.UnreachedWarning")
@@ -157,3 +159,18 @@ def test_a_failed_fit_leaves_it_unfitted(X, y):
             estimator.fit(X, y)
         with pytest.raises(NotFittedError):
             estimator.predict(IRIS)
+
+
+def test_a_fit_does_not_keep_the_callers_variables_alive():
+    large = np.zeros(10)
+    reference = weakref.ref(large)
+    ParticleCompetitionClassifier(random_state=0).fit(IRIS, FEW)
+    del large
+    assert reference() is None
+
+
+def test_the_warning_of_unreached_rows_points_at_the_call_of_fit():
+    rows = np.array([[0, 1, 2, 10, 11, 12, 100, 101, 102]], float).T
+    with pytest.warns(UnreachedWarning) as caught:
+        ParticleCompetitionClassifier(n_neighbors=2).fit(rows, ["a", *[None] * 4, "b", *[None] * 3])
+    assert caught[0].filename == __file__
