@@ -156,11 +156,14 @@ class History(Observer):
         values, groups = self._reading.grouped(pairs)
         examples, cases = group_rows(np.array([marks, groups]).T)
         following = []
+        bytes_each = (
+            self._bytes_each if step == self.last else _BYTES_PER_HISTORY
+        )  # only the last get a tuple
         for mark, group in zip(marks[examples].tolist(), groups[examples].tolist(), strict=True):
             following.append(self._marks.setdefault((mark, values[group]), len(self._histories)))
             if following[-1] == len(self._histories):
                 self._histories.append((mark, values[group]))
-                self.nbytes += self._bytes_each + _size(values[group])
+                self.nbytes += bytes_each + _size(values[group])
         if len(self._histories) > self.largest + 1:
             self.largest = 2**40 - 1
             raise Widened

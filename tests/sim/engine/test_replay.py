@@ -171,3 +171,12 @@ def test_a_sample_keeps_what_a_variant_remembers(tmp_path):
     assert sample.count(lambda before, after: after.memory[:-1] == before.memory) == {4: 1}
     save(sample, tmp_path / "runs.pcl")
     assert load(tmp_path / "runs.pcl").states() == sample.states()
+
+
+def test_a_long_history_of_few_runs_is_not_refused_for_its_size(monkeypatch):
+    monkeypatch.setattr(replay, "_MOST_BYTES", 2**21)
+    sample = simulate(TRIANGLES, 1000, runs=2, seed=0)
+    law = sample.history(lambda state: state.position(0), range(1001))
+    assert law.map(lambda walk: walk[-1]) == sample.position(0)
+    with pytest.raises(ValueError, match="ask about fewer steps"):
+        simulate(TRIANGLES, 1000, runs=20, seed=0).history(lambda state: state.position(0), range(1001))
