@@ -4,6 +4,7 @@ A run depends only on the seed and its number. So a sample keeps no earlier step
 runs again, shows them to an observer step by step, and lets them go.
 """
 
+import bisect
 import functools
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -132,7 +133,7 @@ def _joined(blocks: Sequence[Records]) -> Records:
 
 
 def _snapshot(states: RecordedStates, times: Sequence[int], step: int) -> RecordedStates:
-    return states.take(np.arange(times.index(step), len(states), len(times)))
+    return states.take(np.arange(bisect.bisect_left(times, step), len(states), len(times)))
 
 
 class _Moves:

@@ -169,7 +169,8 @@ class Sample(Result):
     @property
     def energies(self) -> np.ndarray:
         """The energies E, runs × K, rounded to floats; `energy` and `state` have the exact values."""
-        return self._states.energies.astype(float)
+        parts = map(self._states.energy_codes, range(self.model.n_particles))
+        return np.column_stack([np.array(table, float)[places] for places, table in parts])
 
     @property
     def evidence(self) -> Distribution:

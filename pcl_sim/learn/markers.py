@@ -25,13 +25,13 @@ def check_classes(classes: np.ndarray, codes: np.ndarray, marker: Hashable, edge
     whole = bool((codes != NO_CLASS).all())
     if marker is None or not (whole or str(marker) == "-1"):  # the user has said what is unlabelled
         return
-    names, edges = _names(classes), edges + edges.T
+    names = _names(classes)
     for code, (name, label) in enumerate(zip(names, classes.tolist(), strict=True)):
         rows = codes == code
         if _is_among(name, _MARKERS, names):
             suspect = True
         elif _is_among(name, _LIKELY, names):
-            suspect = len(names) > 2 and (rows.mean() > 0.5 or _clustering(rows, edges) < _CHANCE)
+            suspect = len(names) > 2 and (rows.mean() > 0.5 or _clustering(rows, edges + edges.T) < _CHANCE)
         elif whole:
             possible = len(names) > 2 and (name in (0, "none") or rows.mean() > 0.5)
             suspect = possible and _lies_as_marker(codes, rows, edges)
@@ -82,8 +82,11 @@ def _is_among(name: Any, markers: set[object], names: list[Any]) -> bool:
 
 def _lies_as_marker(codes: np.ndarray, rows: np.ndarray, edges: sparse.csr_array) -> bool:
     """A true class has a region of its own, while unlabelled rows lie all over those of the classes."""
+    if rows.sum() < _FEWEST_MARKED:
+        return False
+    edges = edges + edges.T
     own, others, unlabelled = _clustering(rows, edges), codes[~rows], codes == NO_CLASS
-    if own > _CHANCE or rows.sum() < _FEWEST_MARKED:
+    if own > _CHANCE:
         return False
     apart, repeats = _clustering(others, edges, ~rows), len(others) - len(set(others))
     # A few labels cannot show their regions beyond doubt, so the graph must show them too.

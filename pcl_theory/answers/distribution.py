@@ -144,6 +144,8 @@ class Distribution(Tabular, Mapping[Value, Scalar]):
     def bounds_on(self, probability: Scalar) -> tuple[Scalar, Scalar]:
         """Return rigorous bounds on the event, or the events, that this law gives this probability."""
         bounds = self._probabilities.bounds
+        if not is_array(probability):
+            return for_each(probability, bounds)
         return for_each(probability, lambda p: bounds(p)[0]), for_each(probability, lambda p: bounds(p)[1])
 
     def meant(self, asked: Hashable) -> Value:

@@ -14,6 +14,8 @@ from pcl_theory.problem.errors import InputTypeError
 from pcl_theory.problem.numbers import as_fraction, exact_number, needs_reading
 from pcl_theory.runtime.user_code import returns_nothing
 
+_NEVER_CONVERTED = frozenset({int, bool, str})
+
 
 def in_order(values: list[Any]) -> list[Any]:
     """Sort values that have an order, with None last; others stay as they came."""
@@ -49,7 +51,7 @@ def read_floats(value: Any) -> Any:
 
 
 def _within_tuples(value: Any, convert: Callable[[Any], Any]) -> Any:
-    if not isinstance(value, tuple):
+    if not isinstance(value, tuple) or _NEVER_CONVERTED.issuperset(map(type, value)):
         return value
     parts = tuple(map(convert, value))
     if all(new is old for new, old in zip(parts, value, strict=True)):

@@ -112,8 +112,9 @@ def _grid(law: Law, pairs: list[tuple[Any, Any]], sides: list[_Side]) -> np.ndar
     """The probability of each cell. One that has none is masked, and stays blank."""
     grid = np.zeros([side.size for side in sides])
     cells = [side.cells(own) for side, own in zip(sides, zip(*pairs, strict=True), strict=True)]
+    quarters = np.array(list(law.values()), dtype=float) / 4
     for corner in itertools.product(*cells):
-        np.add.at(grid, corner, np.array(list(law.values()), dtype=float) / 4)
+        np.add.at(grid, corner, quarters)
     return np.ma.masked_equal(grid.T, 0)
 
 

@@ -102,6 +102,7 @@ class ReadablePass(ForwardPass):
         self._entries, self.probabilities = [(start, mark)], [recursion.one]
         self._wanted: list[Probability] = []
         self._remembered: dict[State, int] = {}
+        self._in_order: list[State] = []  # listing the dict at every step would be quadratic in t
 
     @property
     def states(self) -> StateArrays:
@@ -134,9 +135,12 @@ class ReadablePass(ForwardPass):
 
     def remember(self) -> tuple[np.ndarray, StateArrays]:
         known, before = self._remembered, len(self._remembered)
-        numbers = np.array([known.setdefault(state, len(known)) for state, _ in self._entries])
+        for state, _ in self._entries:
+            if state not in known:
+                known[state] = len(known)
+                self._in_order.append(state)
         self.held += (len(known) - before) * state_bytes(self._start)
-        return numbers, ListedStates(list(known))
+        return np.array([known[state] for state, _ in self._entries]), ListedStates(self._in_order)
 
     def count_numbers(self, states: StateArrays) -> np.ndarray:
         numbers: dict[object, int] = {}

@@ -119,7 +119,7 @@ def _members(name: str, holder: Any, named: set[Any]) -> Iterator[_Named]:
 @functools.lru_cache(2**10)
 def _assigned(code: CodeType) -> set[str]:
     """The names that some code assigns to, and those whose entries it changes."""
-    steps = list(instructions(code))
+    steps = instructions(code)
     starts = {_start(step) for step in steps if step.opname == "STORE_SUBSCR" or step.argval in _GROWING}
     holders = {step.argval for step in steps if _start(step) in starts and step.opname.startswith("LOAD_")}
     return holders | _names(code, "STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR")

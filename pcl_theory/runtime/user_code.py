@@ -7,7 +7,6 @@ import itertools
 import site
 import sys
 import sysconfig
-from collections.abc import Iterator
 from pathlib import Path
 from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
@@ -23,12 +22,14 @@ _FILLING = ("BUILD_CONST_KEY_MAP", "SET_UPDATE", "SET_ADD", "MAP_ADD")
 _CONVERTING = {"set", "frozenset", "dict"}
 
 
-def instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    """Yield the instructions of some code, and of the functions and expressions inside it."""
-    yield from (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
+@functools.lru_cache(2**8)
+def instructions(code: CodeType) -> tuple[dis.Instruction, ...]:
+    """Return the instructions of some code, and of the functions and expressions inside it."""
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from instructions(constant)
+            steps += instructions(constant)
+    return tuple(steps)
 
 
 def names_in(function: FunctionType) -> set[str]:
@@ -38,7 +39,7 @@ def names_in(function: FunctionType) -> set[str]:
 
 def named_values(function: FunctionType) -> dict[str, Any]:
     """Return the globals that a function names, the modules that it imports, and its closure's values."""
-    scope, steps = function.__globals__, list(instructions(function.__code__))
+    scope, steps = function.__globals__, instructions(function.__code__)
     loaded = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
     found = {name: scope[name] for name in sorted(loaded & scope.keys())}
     for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):

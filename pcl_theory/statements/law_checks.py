@@ -42,7 +42,8 @@ class LawChecks:
         is_paper = survey.model is survey.paper
         # The literal check asks `compliance` of the readable chain: for a variant, at every step.
         chain = _readable_start(survey, max_literal if is_paper else math.inf)
-        compliant, last = one_by_one(chain), Occurrences(chain, survey.vertices, chain.t)
+        compliant = one_by_one(chain)
+        last = survey.steps[-1] if chain is survey else Occurrences(chain, survey.vertices, chain.t)
         sums = chain.sums(chain.t, last.matrix_numbers, compliant)
         self._literal_to, self._literal_breach = chain.t, chain.first_left_out(compliant)
         self._literal_visits = dict(zip(last.matrices(), map(sums.fraction, sums.numerators), strict=True))

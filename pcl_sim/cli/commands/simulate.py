@@ -78,8 +78,8 @@ def _report_summary(summary: "Summary", settings: dict[str, Any], shown: ReportO
     columns = {**name_columns(summary.vertices, summary.model.classes), **figures}
     title = f"Team levels and predictions at t = {summary.t} (simulated, {counted(summary.runs, 'run')})"
     table = Table.of(columns, zip(*columns.values(), strict=True), title=title, kind=summary.kind)
-    rows = table.records()
-    if summary.histograms is not None:
+    rows = table.records() if shown.as_json else []
+    if rows and summary.histograms is not None:
         histograms = summary.histograms.reshape(len(rows), summary.histograms.shape[2])
         rows = [row | {"histogram": histogram} for row, histogram in zip(rows, histograms, strict=True)]
     fields = {"kind": summary.kind, "steps": summary.t, "model": summary.model, **settings, "rows": rows}

@@ -126,7 +126,7 @@ def _pickled_parts(value: Any) -> list[Any]:
 
 def _values_from_inside(function: FunctionType) -> dict[str, Any]:
     """What a user's function names, unless that gives it values from outside the program."""
-    found, names, steps = named_values(function), names_in(function), list(instructions(function.__code__))
+    found, names, steps = named_values(function), names_in(function), instructions(function.__code__)
     loaded = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
     foreign = (loaded | names & _FILE_METHODS) - function.__globals__.keys()
     for value in found.values():
