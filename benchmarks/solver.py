@@ -143,14 +143,10 @@ def storms_engines() -> Rows:
         start = time.perf_counter()
         process.start()
         process.join(60)
-        yield (
-            engine,
-            "over 60"
-            if process.is_alive()
-            else "failed"
-            if process.exitcode
-            else f"{time.perf_counter() - start:.1f}",
-        )
+        if process.is_alive():
+            yield engine, "over 60"
+        else:
+            yield engine, "failed" if process.exitcode else f"{time.perf_counter() - start:.1f}"
         process.kill()
 
 

@@ -30,9 +30,9 @@ class Root:
         exact = as_fmpq(value)
         return cls(fmpq_poly([-exact.p, exact.q]), exact, exact)
 
-    def nearby(self, digits: int = 40) -> Fraction:
-        """Return the number if it is rational, and else a fraction within 10^−digits of it."""
-        while (self.high - self.low) * 10**digits > 1:
+    def nearby(self) -> Fraction:
+        """Return the number if it is rational, and else a fraction within 10^−40 of it."""
+        while (self.high - self.low) * 10**40 > 1:
             self._narrow()
         return as_python_fraction(self.low)
 

@@ -165,3 +165,8 @@ def counted_index(model: Model, vertex: Hashable) -> int:
             f"vertex {vertex!r} is labelled, so it has no visit counts; ask for its domination"
         )
     return index
+
+
+def members(model: Model, column: int) -> list[int]:
+    """Return the particles whose counts a column of N holds."""
+    return [k for k, own in enumerate(model.columns) if own == column]

@@ -73,9 +73,9 @@ def attraction(
     return rules.attraction(1, 1, exact=exact) if state.model.home_columns[vertex] == column else 0
 
 
-def preferential_move(state: State, particle: int, rules: LocalRules | None = None) -> MoveLaw:
+def preferential_move(state: State, particle: int, rules: LocalRules) -> MoveLaw:
     """Eq. 4: one row of P_pref. Where its denominator is 0, the random row stands in."""
-    weights, rules = state.model.exact_weights(state.sites[particle]), rules or state.model.local_rules
+    weights = state.model.exact_weights(state.sites[particle])
     pull = {head: weight * attraction(state, head, particle, rules) for head, weight in weights.items()}
     return _normalised(pull if any(pull.values()) else weights)
 

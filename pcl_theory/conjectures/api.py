@@ -97,7 +97,8 @@ def check_claim(
                 counterexample = Counterexample(model.replace(lam=lam, delta=delta), *details)
                 break
             symbolic |= findings["symbolic"]
-            covered += [] if its_gaps else [model]
+            if not its_gaps:
+                covered.append(model)
     return ClaimReport(
         counterexample, tuple(gaps), tuple(covered), len(ordered), scope.t, scope.lam, scope.delta, symbolic
     )

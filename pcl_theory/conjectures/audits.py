@@ -94,7 +94,8 @@ def verify_all(
             for statement, form, *outcome in findings["verdicts"]:
                 outcomes[statement, form].append(outcome)
             failing = {(statement, form) for statement, form, _, _, fails in findings["verdicts"] if fails}
-            smallest |= auditor.first_failures(model, failing - smallest.keys())
+            if new := failing - smallest.keys():
+                smallest |= auditor.first_failures(model, new)
     lams = {lam for model in ordered for lam in scope.lam or [model.lam]}
     deltas = {delta for model in ordered for delta in auditor.deltas(model)}
     return FamilyAudit(
@@ -146,7 +147,7 @@ class _Auditor:
     def first_failures(self, model: Model, names: set[Name]) -> dict[Name, Counterexample]:
         """Return the earliest failure of statements that are known to fail on a model."""
         found: dict[Name, Counterexample] = {}
-        for step, case in itertools.product(range(self.scope.t + 1), self.cases(model) if names else ()):
+        for step, case in itertools.product(range(self.scope.t + 1), self.cases(model)):
             if len(found) == len(names):
                 break
             with suppress(BudgetExceeded, MemoryError):  # that gap is reported already

@@ -53,8 +53,10 @@ class Scope:
     def ordered(self, models: Iterable[Model]) -> list[Model]:
         """Return the models as `in_order_of_size` does, if the regimes of Δ that it needs hold for them."""
         ordered = in_order_of_size(models, self.lam, self.delta)
+        if self.delta != "all":
+            return ordered
         try:
-            for model in ordered if self.delta == "all" else ():
+            for model in ordered:
                 regimes.SUPPORT.require(model)
         except InputValueError as error:
             raise InputValueError(f"{error}. Give values in place of 'all', as in delta=[0.1, 0.5]") from None

@@ -11,6 +11,7 @@ UNDECIDED = "undecided"
 # What moves the cursor, starts an escape sequence, reverses the line, or cannot be encoded.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MOST_LISTED = 8
+_UNPRINTABLE = 10**4300  # Python writes 4,300 digits by default
 _LONGEST_SHORT_BITS, _LONGEST_FRACTION_BITS = 40, 200
 
 
@@ -88,3 +89,24 @@ def rounded(number: Fraction | float, digits: int, role: str = "") -> decimal.De
     direction = {"low": decimal.ROUND_FLOOR, "high": decimal.ROUND_CEILING}.get(role, decimal.ROUND_HALF_EVEN)
     context = decimal.Context(digits, direction, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
     return context.divide(*number.as_integer_ratio())
+
+
+def printable_number(number: Any) -> Any:
+    """Return an equal number that Python can write."""
+    is_long = isinstance(number, Fraction) and number.denominator >= _UNPRINTABLE
+    return _LongFraction(number) if is_long else number
+
+
+class _LongFraction(Fraction):
+    """An exact number that prints rounded, and says so: Python refuses to write thousands of digits."""
+
+    __slots__ = ()
+
+    def __format__(self, specification: str) -> str:
+        return format(rounded(self, 28), specification) if specification else f"about {rounded(self, 6):.5e}"
+
+    def __str__(self) -> str:
+        return format(self)
+
+    def __repr__(self) -> str:
+        return f"<Fraction: {self}>"

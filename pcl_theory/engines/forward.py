@@ -82,6 +82,9 @@ class ForwardPass(ABC):
     transitions: Step
     """Those of the latest step, if the pass lists them."""
 
+    twins: Sequence[list[int]] = ()
+    """The classes of vertices that it may exchange, to merge states."""
+
     def __init__(self, t: int, job: Job, settings: Settings, observer: Observer | None) -> None:
         self.t, self.job, self.settings, self.observer = t, job, settings, observer
         self.budget = dataclasses.replace(job.budget, max_states=min(job.budget.max_states, self.most_states))

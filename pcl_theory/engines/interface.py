@@ -51,10 +51,6 @@ class Engine(ABC):
     def sizes(self, t: int, job: Job) -> tuple[int, ...]:
         """Return how many whole states each step up to `t` holds."""
 
-    def twins(self, t: int, needs: Needs) -> list[list[int]]:
-        """Return the classes of vertices that a pass may exchange, to merge states."""
-        return []
-
     def answers(self, t: int, asked: Sequence[Question], job: Job) -> list[Any]:
         """Return the answers to any questions."""
         found: dict[Question, Any] = {q: self.follow(q, job) for q in asked if isinstance(q, Observer)}
@@ -79,7 +75,7 @@ class Engine(ABC):
                 forward.want(np.flatnonzero(final))
                 forward.keep_only(np.flatnonzero(~final))
         masses = summed(map(observer.value, marks), forward.wanted())
-        twins = self.twins(observer.last, observer.needs()) if observer.is_position else []
+        twins = forward.twins if observer.is_position else ()
         return self.law(masses, forward, len(marks) - len(masses), twins)
 
     @property

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from pcl_theory.answers import readout
 from pcl_theory.chain.energies import EnergyCodes, exhaustion_codes
 from pcl_theory.chain.equations import Counts, initial_counts, initial_state, owns
 from pcl_theory.meanfield import stationary, variants
@@ -144,7 +145,7 @@ class FrozenChains:
     def _reach(self, column: int, counts: Counts) -> np.ndarray:
         """Where a column may arrive: along an arc, or by a jump. A start alone is no arrival."""
         model = self.model
-        members = [k for k, own in enumerate(model.columns) if own == column]
+        members = readout.members(model, column)
         sources = [i for k in members for i in (model.starts[k], model.homes[k])]
         unvisited = next((i for i, row in enumerate(counts) if row and i not in model.starts), sources[0])
         spreads = model.rules.reanimation != "home" and owns(model, counts, unvisited, column)

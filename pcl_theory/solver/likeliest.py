@@ -52,6 +52,7 @@ class _Search(NamedTuple):
     ways: list[_Ways]
     scores: np.ndarray
     best_dropped: float
+    twins: Sequence[list[int]] = ()
 
 
 def likeliest_run(engine: Engine, t: int, given: Given, job: Job) -> tuple[list[State], Probability]:
@@ -70,7 +71,7 @@ def likeliest_run(engine: Engine, t: int, given: Given, job: Job) -> tuple[list[
     if found.best_dropped >= (floor := _just_below(found.scores.max())):
         found = retried(_search, engine, t, given, whole, 0, floor)
     entries, probability = _exactly_best(found)
-    run, twins = [engine.start], engine.twins(t, _needs(given))
+    run, twins = [engine.start], found.twins
     for ways, entry in zip(found.ways, entries, strict=True):
         run.append(_successor_like(run[-1], ways.states.take(np.array([entry])).states()[0], twins))
     return run, probability if engine.settings.arithmetic == "exact" else float(probability)
@@ -115,7 +116,7 @@ def _search(engine: Engine, t: int, given: Given, job: Job, width: int, floor: f
         before, scores = forward.states, scores[kept]
         ways.append(_Ways(before, sources[taken], np.cumsum(kept)[targets[taken]] - 1, *listed.ratios(taken)))
         forward.held += forward.nbytes + sum(part.nbytes for part in ways[-1][1:])
-    return _Search(ways, scores, best_dropped)
+    return _Search(ways, scores, best_dropped, forward.twins)
 
 
 def _just_below(score: Any) -> Any:

@@ -13,6 +13,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from pcl_theory.algebra.polynomials import as_sympy
+from pcl_theory.answers import readout
 from pcl_theory.answers.state import State
 from pcl_theory.chain.dynamics import checked, dynamics_of, inexact_move_error
 from pcl_theory.chain.equations import is_exhausted, judged_counts, owns
@@ -20,14 +21,13 @@ from pcl_theory.chain.memory import next_memory
 from pcl_theory.chain.recursion import as_polynomial
 from pcl_theory.chain.states import starting_state
 from pcl_theory.chain.transition import move_law
-from pcl_theory.display.text import rounded
+from pcl_theory.display.text import printable_number
 from pcl_theory.problem.errors import InputTypeError, InputValueError
 from pcl_theory.problem.model import Model
 from pcl_theory.problem.numbers import Probability
 from pcl_theory.statements.bounds import require_paper
 
 Clause = Literal["visits", "energy", "exhaustion", "memory"]
-_MOST_DIGITS = 4300  # that Python writes by default
 _EQUATIONS = {"visits": 17, "energy": 19, "exhaustion": 21, "memory": None}
 
 
@@ -359,23 +359,7 @@ def trajectory_probability(
         (transition_probability(*step, as_printed=as_printed) for step in steps),
         start=_as_probability(model, Fraction(states[0] == starting_state(model, initial))),
     )
-    is_long = isinstance(product, Fraction) and product.denominator >= 10**_MOST_DIGITS
-    return _LongFraction(product) if is_long else product
-
-
-class _LongFraction(Fraction):
-    """An exact number that prints rounded, and says so: Python refuses to write thousands of digits."""
-
-    __slots__ = ()
-
-    def __format__(self, specification: str) -> str:
-        return format(rounded(self, 28), specification) if specification else f"about {rounded(self, 6):.5e}"
-
-    def __str__(self) -> str:
-        return format(self)
-
-    def __repr__(self) -> str:
-        return f"<Fraction: {self}>"
+    return printable_number(product)
 
 
 def _as_probability(model: Model, value: Probability) -> Probability:
@@ -389,7 +373,7 @@ def _wrong_counts(before: State, after: State) -> Iterator[Violation]:
         if old == new and site not in after.sites:
             continue
         for column, (count, found) in enumerate(zip(old, new, strict=True)):
-            members = [k for k, own in enumerate(model.columns) if own == column]
+            members = readout.members(model, column)
             arrivals = [k for k in members if after.sites[k] == site]
             if found != (expected := count + len(arrivals)):
                 yield Violation("visits", (arrivals or members)[0], expected, found, model.vertices[site])

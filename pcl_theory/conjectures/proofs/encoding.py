@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, assert_never
 
 import z3
 
+from pcl_theory.answers import readout
 from pcl_theory.answers.state import State
 from pcl_theory.chain.equations import initial_state, judged_counts
 from pcl_theory.problem.model import Model
@@ -120,15 +121,12 @@ class Encoding:
             rules.append(after.energies[k] == clamped)
         for i, row in enumerate(before.counts):
             for column, count in enumerate(row):
-                arrivals = [z3.If(after.at[k][i], 1, 0) for k in self.members(column)]
+                arrivals = [z3.If(after.at[k][i], 1, 0) for k in readout.members(self.model, column)]
                 rules.append(after.counts[i][column] == z3.Sum(count, *arrivals))
         return self.all(rules)
 
     def one_of(self, places: list[z3.BoolRef]) -> z3.BoolRef:
         return z3.And(self.any(places), z3.AtMost(*places, 1))
-
-    def members(self, column: int) -> list[int]:
-        return [k for k, own in enumerate(self.model.columns) if own == column]
 
     def initial(self, x: Variables) -> z3.BoolRef:
         """Eqs. 12–14."""

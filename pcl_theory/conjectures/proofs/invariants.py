@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import z3
 
+from pcl_theory.answers import readout
 from pcl_theory.chain.equations import initial_state
 from pcl_theory.conjectures.proofs.effort import Effort
 from pcl_theory.conjectures.proofs.encoding import Encoding, Variables, is_true
@@ -40,7 +41,7 @@ def guesses(encoding: Encoding, x: Variables) -> Iterator[Invariant]:
         moved = z3.Abs(energy - encoding.full // model.n_particles)
         yield Invariant("an energy is within tΔ of its start", moved <= x.t * encoding.delta)
     for column in range(model.n_columns):
-        members = encoding.members(column)
+        members = readout.members(encoding.model, column)
         added = [
             row[column] - first[column] for row, first in zip(x.counts, start.counts, strict=True) if row
         ]

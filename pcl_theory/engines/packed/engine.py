@@ -91,9 +91,6 @@ class PackedEngine(Engine):
         last.expand(steps.last_step(last.encoding))
         return (*shared.sizes, min(len(last.layer), self.settings.keep or len(last.layer)))
 
-    def twins(self, t: int, needs: Needs) -> list[list[int]]:
-        return self._encoding(t, needs).twins
-
     def _vertex_laws(self, t: int, asked: Sequence[VertexCounts], job: Job) -> list[Distribution]:
         """Twins have equal laws, which is that of one chosen at random."""
         encoding = self._encoding(t, Needs())

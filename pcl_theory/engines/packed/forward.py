@@ -49,7 +49,7 @@ class PackedPass(ForwardPass):
         lists: bool = False,
     ) -> None:
         super().__init__(encoding.t, job, settings, observer)
-        self.encoding, self.plan, self.lists = encoding, plan, lists
+        self.encoding, self.twins, self.plan, self.lists = encoding, encoding.twins, plan, lists
         self.recording, self.records = lists or settings.arithmetic == "exact", list[Transitions]()
         self.layer = encoding.initial_layer()
         self._set_marks(self.layer, mark)

@@ -6,8 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from pcl_theory.algebra.polynomials import as_python_fraction
 from pcl_theory.algebra.traced import as_polynomials
 from pcl_theory.answers.state import State
+from pcl_theory.chain.recursion import as_polynomial
 from pcl_theory.engines.packed.arrays import BASE, MASK, SHIFT, WORD
 from pcl_theory.problem.errors import InputValueError
 from pcl_theory.problem.model import Model
@@ -93,18 +95,11 @@ def linear_shares(model: Model, *, exact: bool = False) -> list[tuple[Fraction, 
     ]
     if not model.symbolic:
         return [(Fraction(share), Fraction(0)) for share in shares]
-    import sympy
-
     lines = []
     for share in shares:
-        polynomial = sympy.sympify(share).as_poly(model.lam)
-        if (
-            polynomial is None
-            or polynomial.degree() > 1
-            or not all(c.is_Rational for c in polynomial.coeffs())
-        ):
+        if (polynomial := as_polynomial(share, model.lam)) is None or polynomial.degree() > 1:
             return None
-        a, b = (Fraction(int(c.p), int(c.q)) for c in (polynomial.nth(0), polynomial.nth(1)))
+        a, b = as_python_fraction(polynomial[0]), as_python_fraction(polynomial[1])
         if not (0 <= a <= 1 and 0 <= a + b <= 1):
             return None
         lines.append((a, b))
